@@ -1,0 +1,46 @@
+package ratelimit
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Middleware limits the requests that pass through it. classify names a
+// request's bucket and rate; refuse writes the 429, whose headers are already set.
+func (l *Limiter) Middleware(classify func(*http.Request) (Bucket, Rate), refuse http.HandlerFunc) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			decision := l.Allow(classify(r))
+			decision.SetHeaders(w.Header())
+			if !decision.Allowed {
+				refuse(w, r)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	}
+}
+
+// SetHeaders tells the caller where it stands, and after a refusal when to come back.
+func (d Decision) SetHeaders(header http.Header) {
+	if d.Rate.Off() {
+		return
+	}
+	// This runs for every request: one slice for all values, and keys that are already canonical.
+	values := []string{strconv.Itoa(d.Rate.Limit), strconv.Itoa(d.Remaining), wholeSeconds(d.Reset)}
+	header["Ratelimit-Limit"] = values[0:1:1]
+	header["Ratelimit-Remaining"] = values[1:2:2]
+	header["Ratelimit-Reset"] = values[2:3:3]
+	if !d.Allowed {
+		header.Set("Retry-After", values[2])
+		header.Set("RateLimit", `"default";r=0;t=`+values[2])
+		header.Set("RateLimit-Policy", fmt.Sprintf(`"default";q=%d;w=%s`, d.Rate.Limit, wholeSeconds(d.Rate.Window)))
+	}
+}
+
+// wholeSeconds rounds up, so that a caller who waits as told finds room.
+func wholeSeconds(d time.Duration) string {
+	return strconv.FormatInt(int64((d+time.Second-1)/time.Second), 10)
+}

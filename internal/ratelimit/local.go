@@ -1,0 +1,78 @@
+package ratelimit
+
+import "time"
+
+const (
+	// generationBytes bounds each of the two generations of local logs.
+	generationBytes = 8 << 20
+	logBytes        = 250 // a map slot, the caller's text and the log's header
+	entryBytes      = 32  // an entry and its share of the slice's spare room
+)
+
+// localLogs is this replica's own record of passed requests. When the current
+// generation is full it becomes the previous one, so a flood of addresses
+// pushes out only the callers that stayed away for a whole generation.
+type localLogs struct {
+	start             time.Time
+	current, previous map[counter]*localLog
+	bytes             int
+}
+
+type localLog struct {
+	entries []localEntry
+	count   int
+}
+
+type localEntry struct {
+	at    time.Duration // since start, on the monotonic clock
+	count int
+}
+
+func newLocalLogs() *localLogs {
+	return &localLogs{start: time.Now(), current: map[counter]*localLog{}}
+}
+
+// settle decides the claim, unless Redis has, and records what it was granted.
+func (l *localLogs) settle(c *claim, instant time.Time) {
+	now := instant.Sub(l.start)
+	log := l.find(c.counter)
+	length := len(log.entries)
+	for len(log.entries) > 0 && log.entries[0].at <= now-c.Window {
+		log.count -= log.entries[0].count
+		log.entries = log.entries[1:]
+	}
+	if !c.decided {
+		c.room = max(c.Limit-log.count, 0)
+	}
+	if granted := c.granted(); granted > 0 {
+		log.add(granted, now, c.grain())
+	}
+	if !c.decided {
+		c.reset = log.entries[0].at + c.Window - now
+	}
+	l.bytes += (len(log.entries) - length) * entryBytes
+}
+
+func (l *localLogs) find(key counter) *localLog {
+	if l.bytes > generationBytes {
+		l.current, l.previous, l.bytes = map[counter]*localLog{}, l.current, 0
+	}
+	log := l.current[key]
+	if log == nil {
+		if log = l.previous[key]; log == nil {
+			log = &localLog{}
+		}
+		l.current[key] = log
+		l.bytes += logBytes + len(log.entries)*entryBytes
+	}
+	return log
+}
+
+func (l *localLog) add(count int, now, grain time.Duration) {
+	l.count += count
+	if last := len(l.entries) - 1; last >= 0 && l.entries[last].at/grain == now/grain {
+		l.entries[last] = localEntry{now, l.entries[last].count + count}
+		return
+	}
+	l.entries = append(l.entries, localEntry{now, count})
+}
