@@ -1,0 +1,86 @@
+package event
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// CategorySeparator stands between the levels of a nested category.
+const CategorySeparator = " > "
+
+// CleanCategory spells a category path the one way that boards know it: "Shoes > Trail".
+func CleanCategory(path string) string {
+	var levels []string
+	for level := range strings.SplitSeq(path, ">") {
+		if words := strings.Fields(level); len(words) > 0 {
+			levels = append(levels, strings.Join(words, " "))
+		}
+	}
+	return strings.Join(levels, CategorySeparator)
+}
+
+func (c *checker) changes(d *Draft) []Change {
+	var changes []Change
+	for field := ProductName; field < FieldCount; field++ {
+		v := d.Values[field]
+		switch {
+		case field == Categories && (v.Kind != Absent || d.Categories != nil):
+			changes = append(changes, Change{field, c.categories(v, d.Categories)})
+		case !v.Blank():
+			changes = append(changes, Change{field, c.attribute(field, v)})
+		case v.Kind != Absent:
+			changes = append(changes, Change{Field: field})
+		}
+	}
+	return changes
+}
+
+func (c *checker) attribute(field Field, v Value) string {
+	switch field {
+	case ParentID:
+		return c.id(field, v, false)
+	case ImageURL:
+		return c.text(field, v, MaxURLBytes)
+	case Price:
+		price := c.amount(field, v)
+		if price < 0 {
+			c.fail(field, "must not be negative")
+		}
+		return price.String()
+	case Hidden, InStock:
+		flag, err := strconv.ParseBool(v.Text)
+		if err != nil {
+			c.fail(field, "must be true or false, not %.40q", v.Text)
+		}
+		return strconv.FormatBool(flag)
+	default:
+		return strings.TrimSpace(c.text(field, v, MaxNameBytes))
+	}
+}
+
+func (c *checker) categories(v Value, listed []string) string {
+	var paths []string
+	add := func(path Value) bool {
+		if clean := CleanCategory(c.text(Categories, path, MaxNameBytes)); clean != "" && !slices.Contains(paths, clean) {
+			paths = append(paths, clean)
+		}
+		if len(paths) > MaxCategories {
+			c.fail(Categories, "has more than %d entries", MaxCategories)
+		}
+		return c.fault == nil
+	}
+	if v.Kind == Nested && strings.HasPrefix(v.Text, "[") {
+		gjson.Parse(v.Text).ForEach(func(_, path gjson.Result) bool { return add(ValueOf(path)) })
+	} else {
+		add(v)
+	}
+	for _, path := range listed {
+		if !add(Value{Text, path}) {
+			break
+		}
+	}
+	return strings.Join(paths, "\n")
+}

@@ -1,0 +1,91 @@
+package event
+
+// Field is a field that an event can have.
+type Field uint8
+
+// The fields. Those of an item come first, and those of the catalog last.
+const (
+	ProductID Field = iota
+	Quantity
+	FinalAmount
+	UnitPrice
+
+	EventType
+	EventID
+	OccurredAt
+	UserID
+	OrderID
+	Currency
+	Amount // a total without a product; read only to refuse a partial refund that has no items
+
+	ProductName
+	BrandName
+	Categories
+	Price
+	ImageURL
+	ParentID
+	Hidden
+	InStock
+
+	FieldCount
+	itemFieldCount = EventType
+)
+
+var fieldNames = [FieldCount]string{
+	"productId", "quantity", "finalAmount", "unitPrice",
+	"eventType", "eventId", "occurredAt", "userId", "orderId", "currency", "amount",
+	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock",
+}
+
+var fieldsByName = func() map[string]Field {
+	fields := map[string]Field{}
+	for field, name := range fieldNames {
+		fields[name] = Field(field)
+	}
+	return fields
+}()
+
+func (f Field) String() string { return fieldNames[f] }
+
+// OfItem reports whether an item can have the field.
+func (f Field) OfItem() bool { return f < itemFieldCount }
+
+// FieldNamed returns the field with that JSON name.
+func FieldNamed(name string) (Field, bool) {
+	field, found := fieldsByName[name]
+	return field, found
+}
+
+// Kind is how a source spelled a value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	Absent Kind = iota
+	Null
+	Text
+	Number
+	Bool
+	Nested // a JSON object or array, as its raw text
+)
+
+// Value is a field as its source gave it, not yet checked.
+type Value struct {
+	Kind Kind
+	Text string
+}
+
+// Blank reports whether v says nothing.
+func (v Value) Blank() bool { return v.Text == "" }
+
+// Draft is an event as its source gave it, not yet checked.
+type Draft struct {
+	Values [FieldCount]Value
+	// Items are the lines of an order or a refund. Without any, Values may hold one line.
+	Items []DraftItem
+	// Categories are paths that the source has already split, beside any in Values.
+	Categories []string
+}
+
+// DraftItem holds the fields for which OfItem is true.
+type DraftItem [itemFieldCount]Value

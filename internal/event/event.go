@@ -1,0 +1,102 @@
+// Package event says what a valid event is. Kafka records, HTTP batches and
+// files all become a Draft, and Rules.Check turns that into an Event or a Rejection.
+package event
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Limits on one event.
+const (
+	MaxBytes      = 1 << 20
+	MaxNesting    = 64
+	MaxItems      = 10_000
+	MaxIDBytes    = 128
+	MaxQuantity   = 1_000_000_000
+	MaxNameBytes  = 2048 // a product name, a brand or a category path
+	MaxURLBytes   = 8192
+	MaxCategories = 256
+	MaxAhead      = time.Hour
+)
+
+// Type is the eventType of an event.
+type Type string
+
+// The event types.
+const (
+	Viewed    Type = "PRODUCT_VIEWED"
+	Liked     Type = "PRODUCT_LIKED"
+	Unliked   Type = "PRODUCT_UNLIKED"
+	Ordered   Type = "ORDER_CREATED"
+	Cancelled Type = "ORDER_CANCELLED"
+	Refunded  Type = "ORDER_REFUNDED"
+	Updated   Type = "PRODUCT_UPDATED"
+)
+
+// ParseType returns the type that name stands for, or an *UnknownType.
+func ParseType(name string) (Type, error) {
+	switch t := Type(name); t {
+	case Viewed, Liked, Unliked, Ordered, Cancelled, Refunded, Updated:
+		return t, nil
+	case "ORDER_EXPIRED":
+		return Cancelled, nil
+	}
+	return "", &UnknownType{name}
+}
+
+// Event is a valid event. Which fields are set depends on Type.
+type Event struct {
+	Type      Type
+	ID        string
+	At        time.Time
+	ProductID string
+	UserID    string
+	OrderID   string // empty only for an order in a file, which is then an order of its own
+	Currency  string
+	Items     []Item   // of an order or a refund, one for each product
+	Changes   []Change // of a catalog update
+	// Row marks one row of a file. The rows of one order or refund add up,
+	// where two messages would be duplicates.
+	Row bool
+}
+
+// Item is one product of an order or a refund.
+type Item struct {
+	ProductID string
+	Quantity  int64
+	Amount    ranking.Decimal
+	// Unpriced is how many of a refund's units came with no amount. They refund their share of the order's.
+	Unpriced int64
+}
+
+// Change sets one catalog field. An empty Text clears it. A price is a decimal,
+// a flag is "true" or "false", and categories stand one on a line.
+type Change struct {
+	Field Field
+	Text  string
+}
+
+// Rejection says why an event cannot be counted.
+type Rejection struct {
+	Field  string // the field at fault, if there is one
+	Reason string
+}
+
+func (r *Rejection) Error() string {
+	if r.Field == "" {
+		return r.Reason
+	}
+	return r.Field + " " + r.Reason
+}
+
+func reject(field Field, format string, args ...any) error {
+	return &Rejection{Field: field.String(), Reason: fmt.Sprintf(format, args...)}
+}
+
+// UnknownType is the error for a well-formed event that is meant for somebody else.
+type UnknownType struct{ Name string }
+
+func (u *UnknownType) Error() string { return fmt.Sprintf("eventType %.64q is unknown", u.Name) }

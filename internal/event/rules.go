@@ -1,0 +1,133 @@
+package event
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Rules check drafts from one source.
+type Rules struct {
+	Calendar ranking.Calendar
+	// Now is what "more than an hour ahead" is measured from.
+	Now time.Time
+	// File is set for imports, where an order needs no id and rows add up.
+	File bool
+}
+
+// Parse checks an event in shelfrank's own JSON shape.
+func (r *Rules) Parse(text string, arrived time.Time) (Event, error) {
+	var draft Draft
+	if err := draft.ReadJSON(text); err != nil {
+		return Event{}, err
+	}
+	return r.Check(&draft, arrived)
+}
+
+// Check returns the event that d describes, or a *Rejection or an *UnknownType.
+// An event without a time gets arrived, and is rejected if that is zero.
+func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
+	if d.Values[EventType].Blank() {
+		return Event{}, reject(EventType, "is missing")
+	}
+	kind, err := ParseType(d.Values[EventType].Text)
+	if err != nil {
+		return Event{}, err
+	}
+	var c checker
+	e := Event{Type: kind, ID: c.id(EventID, d.Values[EventID], kind == Refunded)}
+	if e.At, err = r.occurredAt(d.Values[OccurredAt], arrived); err != nil {
+		return Event{}, err
+	}
+	if currency := d.Values[Currency]; !currency.Blank() {
+		e.Currency = strings.ToUpper(strings.TrimSpace(c.text(Currency, currency, MaxIDBytes)))
+	}
+
+	switch kind {
+	case Viewed:
+		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
+	case Liked, Unliked:
+		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
+		e.UserID = c.id(UserID, d.Values[UserID], true)
+	case Cancelled:
+		e.OrderID = c.id(OrderID, d.Values[OrderID], true)
+	case Ordered, Refunded:
+		e.OrderID = c.id(OrderID, d.Values[OrderID], !r.File || kind == Refunded)
+		e.Items = c.items(d, kind)
+		e.Row = r.File && len(d.Items) == 0
+	case Updated:
+		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
+		e.Changes = c.changes(d)
+	}
+	if c.fault != nil {
+		return Event{}, c.fault
+	}
+	return e, nil
+}
+
+// CheckID returns why id cannot be the given field of any event, or nil.
+func CheckID(field Field, id string) error {
+	var c checker
+	c.id(field, Value{Text, id}, true)
+	return c.fault
+}
+
+// checker keeps the first fault, so that a list of fields reads as a list.
+type checker struct{ fault error }
+
+func (c *checker) fail(field Field, format string, args ...any) {
+	if c.fault == nil {
+		c.fault = reject(field, format, args...)
+	}
+}
+
+func (c *checker) text(field Field, v Value, limit int) string {
+	switch {
+	case v.Kind == Nested || v.Kind == Bool:
+		c.fail(field, "must be text or a number, not %.40s", v.Text)
+	case len(v.Text) > limit:
+		c.fail(field, "has %d bytes; the limit is %d", len(v.Text), limit)
+	case strings.IndexByte(v.Text, 0) >= 0:
+		c.fail(field, "holds a NUL byte")
+	case !utf8.ValidString(v.Text):
+		c.fail(field, "is not UTF-8")
+	}
+	return v.Text
+}
+
+func (c *checker) id(field Field, v Value, required bool) string {
+	if v.Blank() {
+		if required {
+			c.fail(field, "is missing")
+		}
+		return ""
+	}
+	if v.Kind == Number && !allDigits(strings.TrimPrefix(v.Text, "-")) {
+		// Some encoders write every number as a float: 101.0 is the id 101.
+		whole, fraction, _ := strings.Cut(v.Text, ".")
+		if fraction == "" || strings.Trim(fraction, "0") != "" {
+			c.fail(field, "must be text or an integer, not %.40s", v.Text)
+		}
+		v.Text = whole
+	}
+	return c.text(field, v, MaxIDBytes)
+}
+
+func (c *checker) amount(field Field, v Value) ranking.Decimal {
+	amount, _, err := ranking.ParseDecimal(strings.TrimSpace(v.Text))
+	if err != nil {
+		c.fail(field, "%.40q %v", v.Text, err)
+	}
+	return amount
+}
+
+func allDigits(text string) bool {
+	for i := range len(text) {
+		if text[i]-'0' > 9 {
+			return false
+		}
+	}
+	return text != ""
+}
