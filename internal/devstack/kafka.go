@@ -33,7 +33,7 @@ func ServeKafka(ctx context.Context, port int, dir string) error {
 func (s *Stack) prepareKafka(addr string) *Process {
 	return s.process("kafka", addr,
 		func() *exec.Cmd {
-			return command(s.config.Binary, "dev-broker", portOf(addr), filepath.Join(s.Dir, "kafka"))
+			return command(s.Binary, "dev-broker", portOf(addr), filepath.Join(s.Dir, "kafka"))
 		},
 		func(ctx context.Context) error { return ensureTopics(ctx, addr, s.config.Topics) })
 }

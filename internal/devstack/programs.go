@@ -42,7 +42,7 @@ var (
 		byHand: "`sudo apt install redis-server` or `brew install redis`",
 	}
 	temporalProgram = program{
-		name: "temporal", oldest: 1, condaPkg: "temporalio-cli",
+		name: "temporal", condaPkg: "temporalio-cli", // any version: conda-forge's build calls itself 0.0.0
 		byHand: "`brew install temporal`, or from https://github.com/temporalio/cli/releases (apt has no package)",
 	}
 )
@@ -65,10 +65,14 @@ func (p program) find(ctx context.Context, progress io.Writer) (string, error) {
 }
 
 func (p program) wanted() string {
-	if p.newest == p.oldest {
+	switch p.oldest {
+	case 0:
+		return p.name
+	case p.newest:
 		return fmt.Sprintf("%s %d, which wrote the data in --dir", p.name, p.oldest)
+	default:
+		return fmt.Sprintf("%s %d or later", p.name, p.oldest)
 	}
-	return fmt.Sprintf("%s %d or later", p.name, p.oldest)
 }
 
 func (p program) candidates() []string {

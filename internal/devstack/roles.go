@@ -39,7 +39,7 @@ func (s *Stack) TestEnv() []string {
 		"SHELFRANK_TEST_DATABASE_URL=" + s.DatabaseURL,
 		"SHELFRANK_TEST_REDIS_URL=" + s.RedisURL,
 		"SHELFRANK_TEST_TEMPORAL_ADDRESS=" + s.Temporal.Addr,
-		"SHELFRANK_TEST_BINARY=" + s.config.Binary,
+		"SHELFRANK_TEST_BINARY=" + s.Binary,
 	}
 }
 
@@ -55,7 +55,7 @@ func (s *Stack) withdrawEnv() { _ = os.Remove(s.EnvFile()) }
 
 // Command prepares a shelfrank command that works on this stack.
 func (s *Stack) Command(args ...string) *exec.Cmd {
-	cmd := command(s.config.Binary, args...)
+	cmd := command(s.Binary, args...)
 	cmd.Env = append(os.Environ(), s.Env()...)
 	return cmd
 }

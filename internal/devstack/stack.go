@@ -55,6 +55,7 @@ type Stack struct {
 
 	// Dir is the absolute path of the data folder.
 	Dir           string
+	Binary        string
 	DatabaseURL   string
 	RedisURL      string
 	TemporalUIURL string
@@ -88,7 +89,7 @@ func Open(ctx context.Context, config Config) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stack{Dir: dir, config: config, lock: lock}
+	s := &Stack{Dir: dir, Binary: config.Binary, config: config, lock: lock}
 	if err := s.prepare(ctx); err != nil {
 		_ = lock.Close()
 		return nil, err
