@@ -35,7 +35,7 @@ func (s *Stack) prepareKafka(addr string) *Process {
 		func() *exec.Cmd {
 			return command(s.Binary, "dev-broker", portOf(addr), filepath.Join(s.Dir, "kafka"))
 		},
-		func(ctx context.Context) error { return ensureTopics(ctx, addr, s.config.Topics) })
+		func(ctx context.Context) error { return ensureTopics(ctx, addr, s.Topics) })
 }
 
 func ensureTopics(ctx context.Context, addr string, topics []string) error {

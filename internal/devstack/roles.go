@@ -19,19 +19,25 @@ func (s *Stack) Env() []string {
 		"SHELFRANK_DATABASE_URL=" + s.DatabaseURL,
 		"SHELFRANK_REDIS_URL=" + s.RedisURL,
 		"SHELFRANK_KAFKA_BROKERS=" + s.Kafka.Addr,
+		"SHELFRANK_KAFKA_TOPICS=" + strings.Join(s.Topics, ","),
 		"SHELFRANK_TEMPORAL_ADDRESS=" + s.Temporal.Addr,
 		"SHELFRANK_TEMPORAL_UI_URL=" + s.TemporalUIURL,
 		"SHELFRANK_HTTP_ADDR=" + s.HTTPAddr,
-		"SHELFRANK_OPS_ADDR=" + s.OpsAddr,
 		"SHELFRANK_TIMEZONE=" + s.Timezone,
 		"SHELFRANK_ADMIN_KEY=" + s.AdminKey,
 		"SHELFRANK_PUBLIC_SCORES=" + cmp.Or(os.Getenv("SHELFRANK_PUBLIC_SCORES"), "true"),
 	}
-	if namespace := os.Getenv("SHELFRANK_NAMESPACE"); namespace != "" {
-		env = append(env, "SHELFRANK_NAMESPACE="+namespace)
+	if s.config.Namespace != "" {
+		env = append(env, "SHELFRANK_NAMESPACE="+s.config.Namespace)
+	}
+	// Left out otherwise, so that roles started by hand do not all want the same port.
+	if slices.ContainsFunc(s.startedRoles(), isAPI) {
+		env = append(env, "SHELFRANK_OPS_ADDR="+s.OpsAddr)
 	}
 	return env
 }
+
+func isAPI(p *Process) bool { return p.Name == "api" }
 
 // TestEnv returns the settings that package testenv reads.
 func (s *Stack) TestEnv() []string {
@@ -89,7 +95,7 @@ func (s *Stack) StartRole(ctx context.Context, role string, settings ...string) 
 		return nil, err
 	}
 	s.mu.Lock()
-	if role == "api" && !slices.ContainsFunc(s.roles, func(p *Process) bool { return p.Name == role }) {
+	if role == "api" && !slices.ContainsFunc(s.roles, isAPI) {
 		opsAddr = s.OpsAddr
 	}
 	p := s.process(role, opsAddr,

@@ -43,6 +43,8 @@ type Config struct {
 	Timezone string
 	// AdminKey defaults to a random key that is kept in Dir.
 	AdminKey string
+	// Namespace is SHELFRANK_NAMESPACE.
+	Namespace string
 	// Topics are created at the start. The default is catalog-events and order-events.
 	Topics []string
 	// Progress is told about installations and restarts.
@@ -64,6 +66,7 @@ type Stack struct {
 	// HTTPAddr and OpsAddr are where the first API listens.
 	HTTPAddr, OpsAddr  string
 	Timezone, AdminKey string
+	Topics             []string
 
 	config      Config
 	lock        *os.File
@@ -75,7 +78,7 @@ type Stack struct {
 
 // Open locks the data folder, chooses the ports, and finds or installs the servers. It starts nothing.
 func Open(ctx context.Context, config Config) (*Stack, error) {
-	if config.Topics == nil {
+	if len(config.Topics) == 0 {
 		config.Topics = []string{"catalog-events", "order-events"}
 	}
 	if config.Progress == nil {
@@ -89,7 +92,7 @@ func Open(ctx context.Context, config Config) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stack{Dir: dir, Binary: config.Binary, config: config, lock: lock}
+	s := &Stack{Dir: dir, Binary: config.Binary, Topics: config.Topics, config: config, lock: lock}
 	if err := s.prepare(ctx); err != nil {
 		_ = lock.Close()
 		return nil, err

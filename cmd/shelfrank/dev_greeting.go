@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/url"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/shelfrank/shelfrank/internal/devstack"
+)
+
+// greet prints the addresses, and commands that work as pasted into another terminal in any folder.
+func (c *devCmd) greet(w io.Writer, stack *devstack.Stack) {
+	line := func(label, value string) { fmt.Fprintf(w, "  %-16s %s\n", label, value) }
+	envFile := shellWord(stack.EnvFile())
+	database, _ := url.Parse(stack.DatabaseURL) // the stack built it
+
+	fmt.Fprint(w, "\nshelfrank is ready. Ctrl-C stops it and keeps the data.\n\n")
+	if !c.ServicesOnly {
+		line("Dashboard, API", "http://"+stack.HTTPAddr)
+	}
+	line("Temporal Web UI", stack.TemporalUIURL)
+	line("Temporal", stack.Temporal.Addr)
+	line("Kafka", stack.Kafka.Addr)
+	line("PostgreSQL", database.Redacted())
+	line("Redis", stack.RedisURL)
+	line("Logs", filepath.Dir(stack.Postgres.Log))
+	line("Settings, keys", stack.EnvFile())
+
+	fmt.Fprintf(w, "\nPoint another terminal at it:\n\n  set -a; . %s; set +a; export TEMPORAL_ADDRESS=%s\n", envFile, stack.Temporal.Addr)
+	if c.ServicesOnly {
+		fmt.Fprintln(w)
+		return
+	}
+	temporal := shortest(stack.TemporalCLI) + " schedule list --address " + stack.Temporal.Addr
+	fmt.Fprintf(w, "\nThree commands to try:\n\n  curl 'http://%s/api/v1/rankings?size=3'\n  (set -a; . %s; %s top --period weekly)\n  %s\n\n",
+		stack.HTTPAddr, envFile, shortest(stack.Binary), temporal)
+}
+
+// shortest names a program by its bare name if PATH leads to it, and otherwise by its path.
+func shortest(path string) string {
+	name := filepath.Base(path)
+	if found, err := exec.LookPath(name); err == nil && found == path {
+		return shellWord(name)
+	}
+	return shellWord(path)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
