@@ -87,7 +87,7 @@ func TestEachServerComesBackFromAKillWithItsData(t *testing.T) {
 		must(t, err)
 		crash(t, stack.Temporal)
 		testenv.Eventually(t, "the workflow is found again", func() bool {
-			_, err := temporal.DescribeWorkflowExecution(ctx, "kept", "")
+			_, err := temporal.DescribeWorkflow(ctx, "kept", "")
 			return err == nil
 		})
 	})

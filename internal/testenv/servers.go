@@ -78,8 +78,8 @@ func Namespace(t testing.TB) string {
 		defer cancel()
 		keys := rdb.Scan(ctx, 0, "*"+namespace+"*", 1000).Iterator()
 		unlinks := rdb.Pipeline()
-		for keys.Next(ctx) {
-			unlinks.Unlink(ctx, keys.Val())
+		for key := range keys.Vals(ctx) {
+			unlinks.Unlink(ctx, key)
 		}
 		if err := keys.Err(); err != nil {
 			t.Errorf("list Redis keys: %v", err)
