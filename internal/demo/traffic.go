@@ -1,0 +1,152 @@
+package demo
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const (
+	day = 24 * time.Hour
+
+	// viewsPerHour is the shop's average; evenings and weekends are busier.
+	viewsPerHour = 90
+	shoppers     = 20000
+)
+
+// message is an event as a shop would send it.
+type message struct {
+	ID         string    `json:"eventId,omitempty"`
+	Type       string    `json:"eventType"`
+	OccurredAt time.Time `json:"occurredAt"`
+	Payload    any       `json:"payload"`
+}
+
+type interaction struct {
+	ProductID string `json:"productId"`
+	UserID    int    `json:"userId"`
+}
+
+type order struct {
+	OrderID string `json:"orderId"`
+	Items   []item `json:"items,omitempty"`
+}
+
+type item struct {
+	ProductID string  `json:"productId"`
+	Quantity  int     `json:"quantity"`
+	UnitPrice float64 `json:"unitPrice,omitempty"`
+}
+
+// demand is a product's share of attention over time: a base that follows Zipf's law, a slow swell that
+// moves the weekly and monthly boards, and a rare burst of a day or two that makes it trend.
+type demand struct {
+	base, swellDays, burstEveryDays, phase float64
+}
+
+func newDemand(place int, random *rand.Rand) demand {
+	return demand{
+		base:           1 / float64(place+4),
+		swellDays:      20 + 70*random.Float64(),
+		burstEveryDays: 40 + 80*random.Float64(),
+		phase:          random.Float64(),
+	}
+}
+
+func (d demand) at(t time.Time) float64 {
+	days := float64(t.Unix()) / day.Seconds()
+	swell := math.Exp(0.7 * math.Sin(2*math.Pi*(days/d.swellDays+d.phase)))
+	daysSinceBurst := math.Mod(days+d.phase*d.burstEveryDays, d.burstEveryDays)
+	return d.base*swell + 0.15*math.Exp(-daysSinceBurst)
+}
+
+// crowd makes up what shoppers do at about one time.
+type crowd struct {
+	products []product
+	// cumulative[i] is the demand for products[0] to products[i].
+	cumulative []float64
+	random     *rand.Rand
+}
+
+func (s shop) crowdAt(t time.Time, random *rand.Rand) crowd {
+	c := crowd{products: s.products, random: random}
+	total := 0.0
+	for _, p := range s.products {
+		total += p.demand.at(t)
+		c.cumulative = append(c.cumulative, total)
+	}
+	return c
+}
+
+func (c crowd) pick() *product {
+	i, _ := slices.BinarySearch(c.cumulative, c.random.Float64()*c.cumulative[len(c.cumulative)-1])
+	return &c.products[i]
+}
+
+func (c crowd) chance(p float64) bool { return c.random.Float64() < p }
+
+func (c crowd) id() string { return strconv.FormatUint(c.random.Uint64(), 36) }
+
+// visit is one view and whatever comes of it, all at time t.
+func (c crowd) visit(t time.Time) []message {
+	viewed := c.pick()
+	who := interaction{ProductID: viewed.ID, UserID: 1 + c.random.IntN(shoppers)}
+	messages := []message{{ID: c.id(), Type: "PRODUCT_VIEWED", OccurredAt: t, Payload: who}}
+	if c.chance(0.08) {
+		messages = append(messages, message{Type: "PRODUCT_LIKED", OccurredAt: t, Payload: who})
+	}
+	if !c.chance(0.07) {
+		return messages
+	}
+
+	placed := order{OrderID: c.id(), Items: []item{c.buy(viewed)}}
+	for c.chance(0.3) {
+		placed.Items = append(placed.Items, c.buy(c.pick()))
+	}
+	messages = append(messages, message{Type: "ORDER_CREATED", OccurredAt: t, Payload: placed})
+	switch {
+	case c.chance(0.03):
+		messages = append(messages, message{Type: "ORDER_CANCELLED", OccurredAt: t, Payload: order{OrderID: placed.OrderID}})
+	case c.chance(0.04):
+		refund := order{OrderID: placed.OrderID, Items: []item{{ProductID: placed.Items[0].ProductID, Quantity: 1}}}
+		messages = append(messages, message{ID: c.id(), Type: "ORDER_REFUNDED", OccurredAt: t, Payload: refund})
+	}
+	return messages
+}
+
+func (c crowd) buy(p *product) item {
+	bought := item{ProductID: p.ID, Quantity: 1, UnitPrice: p.Price}
+	if len(p.variants) > 0 {
+		bought.ProductID = p.variants[c.random.IntN(len(p.variants))]
+	}
+	for p.Price < 60 && c.chance(0.35) {
+		bought.Quantity++
+	}
+	return bought
+}
+
+// history returns what happened from one time up to another, with from's location as shop time. Each hour
+// has its own seed, so the same moment always gives the same events, which the ledger then counts once.
+func (s shop) history(from, until time.Time) []message {
+	var messages []message
+	for hour := from.Truncate(time.Hour); hour.Before(until); hour = hour.Add(time.Hour) {
+		c := s.crowdAt(hour, rand.New(rand.NewPCG(uint64(hour.Unix()), 2)))
+		for range views(hour) {
+			t := hour.Add(time.Duration(c.random.IntN(3600)) * time.Second)
+			if visit := c.visit(t); !t.Before(from) && t.Before(until) {
+				messages = append(messages, visit...)
+			}
+		}
+	}
+	return messages
+}
+
+func views(hour time.Time) int {
+	busy := 1 + 0.6*math.Cos(2*math.Pi*float64(hour.Hour()-18)/24)
+	if weekday := hour.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
+		busy *= 1.3
+	}
+	return int(viewsPerHour * busy)
+}
