@@ -138,6 +138,18 @@ function calls.vouch(args)
   return {missing = missing[1] and missing}
 end
 
+-- A Redis that is short of memory may evict single keys. A line with a part missing counts as lost.
+local function isWhole()
+  local inside = redis.call('ZCARD', key.inside)
+  return redis.call('XLEN', key.line) + redis.call('ZCARD', key.lobby) == room.waiting
+    and redis.call('HLEN', key.passes) == inside
+    and redis.call('HLEN', key.tickets) >= math.max(room.waiting + inside, redis.call('ZCARD', key.seen))
+end
+
+if room and not room.deleted and not isWhole() then
+  redis.call('UNLINK', unpack(KEYS))
+  room = nil
+end
 if ARGV[1] ~= 'configure' then
   if not room then return cjson.encode({refusal = 'NOT_IN_REDIS'}) end
   if room.deleted then return cjson.encode({refusal = 'NO_ROOM'}) end

@@ -1,0 +1,46 @@
+// Package browser starts a headless Chromium for tests of pages.
+package browser
+
+import (
+	"context"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/shelfrank/shelfrank/internal/testenv"
+)
+
+// patience bounds a test's whole use of the browser. Only a failing test waits for it.
+const patience = 2 * time.Minute
+
+// New starts Chromium with an empty profile and returns the context of its first tab, for chromedp.Do
+// and chromedp.Run. The browser stops when the test ends. Without Chromium the test is skipped, or
+// fails in CI.
+func New(t testing.TB) context.Context {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium")),
+		chromedp.DisableGPU,
+		// With chromedp's defaults, these keep the browser from calling anything but the page.
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+	)
+	if os.Geteuid() == 0 { // Chromium's sandbox does not start as root
+		options = append(options, chromedp.NoSandbox)
+	}
+
+	// Not t.Context, which ends before the cleanups that may still use the browser.
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(cancel)
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stopBrowser)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	if err := chromedp.Do(ctx, chromedp.Navigate("about:blank")); err != nil {
+		t.Fatalf("start Chromium: %v", err)
+	}
+	return ctx
+}
