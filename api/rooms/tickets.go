@@ -1,0 +1,60 @@
+package rooms
+
+import (
+	"net/http"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/ratelimit"
+	"github.com/shelfrank/shelfrank/internal/waitroom"
+)
+
+func (a *API) join(r *http.Request) (waitroom.Ticket, error) {
+	var body struct {
+		UserID *userID `json:"userId"`
+	}
+	if err := readBody(r, &body); err != nil {
+		return waitroom.Ticket{}, err
+	}
+	var user string
+	if body.UserID != nil {
+		if err := route.CallerOf(r).Require(route.Ingest, "joining with a userId"); err != nil {
+			return waitroom.Ticket{}, err
+		}
+		user = string(*body.UserID)
+	}
+	if address, limited := limitedAddress(r); limited {
+		if decision := a.joins.Allow(ratelimit.Bucket{Route: "join", Caller: address}, a.settings.JoinLimit); !decision.Allowed {
+			return waitroom.Ticket{}, tooMany("too many joins from this address", decision.Reset)
+		}
+	}
+	return a.rooms.Join(r.Context(), r.PathValue("room"), user)
+}
+
+// limitedAddress is the address whose limits a request counts against. A caller with a key has none.
+func limitedAddress(r *http.Request) (address string, limited bool) {
+	caller := route.CallerOf(r)
+	return caller.Address.String(), caller.Scope == ""
+}
+
+func (a *API) poll(r *http.Request) (waitroom.Ticket, error) {
+	return a.rooms.Poll(r.Context(), r.PathValue("room"), r.PathValue("ticket"))
+}
+
+func (a *API) leave(r *http.Request) (waitroom.Ticket, error) {
+	return a.rooms.Leave(r.Context(), r.PathValue("room"), r.PathValue("ticket"))
+}
+
+func (a *API) verify(r *http.Request) (waitroom.Verdict, error) {
+	var body struct {
+		Pass    *string `json:"pass"`
+		Consume bool    `json:"consume"`
+	}
+	if err := readBody(r, &body); err != nil {
+		return waitroom.Verdict{}, err
+	}
+	if body.Pass == nil {
+		return waitroom.Verdict{}, reply.BadRequest("pass is required")
+	}
+	return a.rooms.Verify(r.Context(), r.PathValue("room"), *body.Pass, body.Consume)
+}
