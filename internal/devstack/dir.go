@@ -13,7 +13,7 @@ import (
 )
 
 // lockPatience lets a stack that is just exiting finish before another is refused its folder.
-const lockPatience = time.Second
+const lockPatience = 3 * time.Second
 
 // claimDir creates the data folder and locks it until the returned file is closed or the process dies.
 func claimDir(ctx context.Context, dir string) (*os.File, error) {

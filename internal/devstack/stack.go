@@ -168,7 +168,13 @@ func (s *Stack) find(ctx context.Context, p program) (string, error) {
 func (s *Stack) process(name, addr string, command func() *exec.Cmd, probe func(context.Context) error) *Process {
 	return &Process{
 		Name: name, Addr: addr, Log: filepath.Join(s.Dir, "logs", name+".log"),
-		launch: ordinary, command: command, probe: probe,
+		launch: ordinary, probe: probe,
+		command: func() *exec.Cmd {
+			cmd := command()
+			// Sharing the lock makes the next stack wait for the last process of a killed one, and its port.
+			cmd.ExtraFiles = []*os.File{s.lock}
+			return cmd
+		},
 	}
 }
 
