@@ -30,20 +30,17 @@ func ParseProxies(texts []string) (Proxies, error) {
 	return proxies, nil
 }
 
-// ClientAddress names who sent a request: an IPv4 address, or an IPv6 /64, since
-// one subscriber holds a whole /64.
-func (p Proxies) ClientAddress(r *http.Request) string {
-	client, ok := parseHop(r.RemoteAddr)
-	if !ok {
-		return r.RemoteAddr
-	}
+// Client returns who sent a request: an IPv4 address, or the start of an IPv6 /64,
+// since one subscriber holds a whole /64.
+func (p Proxies) Client(r *http.Request) netip.Addr {
+	client, _ := parseHop(r.RemoteAddr)
 	if p.contain(client) {
 		client = p.forwardedFor(client, r.Header["X-Forwarded-For"])
 	}
-	if client.Is4() {
-		return client.String()
+	if client.Is6() {
+		return netip.PrefixFrom(client, 64).Masked().Addr()
 	}
-	return netip.PrefixFrom(client, 64).Masked().String()
+	return client
 }
 
 // forwardedFor reads the hops from the nearest one back. Whatever stands before

@@ -33,12 +33,12 @@ func TestClientAddress(t *testing.T) {
 		{"several lines", "10.0.0.1:1", []string{"203.0.113.5", "198.51.100.7:4711"}, "198.51.100.7"},
 		{"unreadable hop", "10.0.0.1:1", []string{"203.0.113.5, unknown"}, "10.0.0.1"},
 		{"no header", "10.0.0.1:1", nil, "10.0.0.1"},
-		{"IPv6", "[2001:db8:1:2:3:4:5:6]:1", nil, "2001:db8:1:2::/64"},
-		{"IPv6 behind IPv6", "[2001:db8:ffff::1]:1", []string{"2001:db8:1:2::9"}, "2001:db8:1:2::/64"},
+		{"IPv6", "[2001:db8:1:2:3:4:5:6]:1", nil, "2001:db8:1:2::"},
+		{"IPv6 behind IPv6", "[2001:db8:ffff::1]:1", []string{"2001:db8:1:2::9"}, "2001:db8:1:2::"},
 		{"mapped IPv4", "[::ffff:192.0.2.1]:1", nil, "192.0.2.1"},
 	} {
 		r := &http.Request{RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.forwarded}}
-		if got := proxies.ClientAddress(r); got != c.want {
+		if got := proxies.Client(r).String(); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
