@@ -8,6 +8,7 @@ import (
 	"net/netip"
 
 	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
 // Scope is what a key allows.
@@ -23,6 +24,9 @@ const (
 
 // Route is one endpoint. The server checks Scope before Handle runs, and
 // passes an error from Handle to reply.Fail. Path parameters are read with Request.PathValue.
+//
+// An answer may take any time while its client keeps reading. A GET whose Pattern ends in
+// /events is a stream of Server-Sent Events: its context ends as soon as the server drains.
 type Route struct {
 	Method  string
 	Pattern string
@@ -32,9 +36,11 @@ type Route struct {
 
 // Caller is who sent a request.
 type Caller struct {
-	Key     string // the key's name for the record of changes, never the secret; empty without a key
-	Scope   Scope  // empty without a key
-	Address netip.Addr
+	Key      string // the key's name for the record of changes, never the secret; empty without a key
+	KeyID    string // unique, which a name is not
+	KeyLimit ratelimit.Rate
+	Scope    Scope      // empty without a key
+	Address  netip.Addr // the client's, behind trusted proxies; for IPv6, the start of its /64
 }
 
 // Can reports whether the caller may do what needs scope.

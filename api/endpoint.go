@@ -1,0 +1,136 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/ratelimit"
+)
+
+const (
+	// maxBodyBytes is the most that any route reads. Routes with small bodies set less.
+	maxBodyBytes = 8 << 20
+	// changeTimeout ends a request that changes something. Reads are bounded by their caches' loads.
+	changeTimeout = 45 * time.Second
+)
+
+// An endpoint takes a route's requests through their steps: who calls, may they, is there room, answer.
+type endpoint struct {
+	server  *Server
+	route   route.Route
+	name    string // the method and pattern, which name the route's buckets
+	streams bool
+	metrics *routeMetrics
+	steps   http.Handler
+}
+
+// guarded is false for probes, the API's description and static pages. They
+// tell nothing of the shop, and must answer when keys and limits cannot be checked.
+func guarded(r route.Route) bool {
+	return r.Scope != route.Public || strings.HasPrefix(r.Pattern, "/api/")
+}
+
+func (s *Server) newEndpoint(r route.Route) *endpoint {
+	e := &endpoint{
+		server: s, route: r, name: r.Method + " " + r.Pattern, metrics: newRouteMetrics(r),
+		streams: r.Method == http.MethodGet && strings.HasSuffix(r.Pattern, "/events"),
+	}
+	e.steps = http.HandlerFunc(e.handle)
+	if guarded(r) {
+		e.steps = chi.Chain(e.authorize, s.limiter.Middleware(e.bucketOf(s.settings.keylessRate(r)), tooManyRequests)).Handler(e.steps)
+	}
+	return e
+}
+
+func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	started := time.Now()
+	a := &answer{ResponseWriter: w, keyed: len(r.Header["Authorization"]) > 0, variesByOrigin: len(e.server.settings.CORSOrigins) > 0}
+	defer func() {
+		cause := recover()
+		if err, _ := cause.(error); cause != nil && !errors.Is(err, http.ErrAbortHandler) {
+			slog.Error("request panicked", "route", e.name, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		}
+		cut := cause != nil && a.status != 0
+		if cause != nil && !cut {
+			a.fail(r, &reply.Problem{Status: http.StatusInternalServerError, Code: "INTERNAL_ERROR", Message: "the request failed"})
+		}
+		a.WriteHeader(http.StatusOK) // for a handler that wrote nothing
+		e.metrics.observe(a.status, time.Since(started))
+		if cut {
+			panic(http.ErrAbortHandler) // a broken connection tells the client that the answer is not whole
+		}
+	}()
+	e.steps.ServeHTTP(a, r)
+}
+
+func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case e.streams:
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(e.server.draining, cancel)()
+		r = r.WithContext(ctx)
+	case e.route.Method != http.MethodGet:
+		ctx, cancel := context.WithTimeout(r.Context(), changeTimeout)
+		defer cancel()
+		r = r.WithContext(ctx)
+		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+	}
+	if r.URL.RawPath != "" {
+		unescapePathValues(r)
+	}
+
+	err := e.route.Handle(w, r)
+	switch a := w.(*answer); {
+	case err == nil:
+	case a.status == 0:
+		a.fail(r, err)
+	case r.Context().Err() == nil:
+		slog.WarnContext(r.Context(), "answer cut short", "route", e.name, "error", err)
+		panic(http.ErrAbortHandler)
+	case !e.streams:
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// unescapePathValues lets an id hold any character: chi leaves values escaped when a path has, say, %2F.
+func unescapePathValues(r *http.Request) {
+	for _, name := range chi.RouteContext(r.Context()).URLParams.Keys {
+		if value, err := url.PathUnescape(r.PathValue(name)); err == nil {
+			r.SetPathValue(name, value)
+		}
+	}
+}
+
+func (e *endpoint) bucketOf(keyless ratelimit.Rate) func(*http.Request) (ratelimit.Bucket, ratelimit.Rate) {
+	return func(r *http.Request) (ratelimit.Bucket, ratelimit.Rate) {
+		caller := route.CallerOf(r)
+		switch {
+		case caller.KeyID != "":
+			return ratelimit.Bucket{Route: e.name, Caller: caller.KeyID}, caller.KeyLimit
+		case keyless.Off():
+			return ratelimit.Bucket{}, keyless
+		}
+		return ratelimit.Bucket{Route: e.name, Caller: caller.Address.String()}, keyless
+	}
+}
+
+func tooManyRequests(w http.ResponseWriter, r *http.Request) {
+	reply.Fail(w, r, rateLimited("too many requests"))
+}
+
+// rateLimited leaves Retry-After to the limiter's decision.
+func rateLimited(what string) error {
+	return &reply.Problem{Status: http.StatusTooManyRequests, Code: "TOO_MANY_REQUESTS", Message: what + "; wait for the seconds in Retry-After"}
+}

@@ -1,0 +1,3 @@
+openapi: 3.0.3
+info: { title: shelfrank, version: "1" }
+paths: {}
