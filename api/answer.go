@@ -25,6 +25,7 @@ type answer struct {
 	keyed          bool
 	variesByOrigin bool
 	wrote          bool
+	ownDeadlines   bool
 }
 
 // Unwrap lets http.ResponseController reach the connection.
@@ -67,7 +68,16 @@ func (a *answer) FlushError() error {
 	return http.NewResponseController(a.ResponseWriter).Flush()
 }
 
+// SetWriteDeadline lets a handler take charge of its deadlines, through http.ResponseController.
+func (a *answer) SetWriteDeadline(deadline time.Time) error {
+	a.ownDeadlines = true
+	return http.NewResponseController(a.ResponseWriter).SetWriteDeadline(deadline)
+}
+
 func (a *answer) extendDeadline() {
+	if a.ownDeadlines {
+		return
+	}
 	// This fails only on a closed connection, which the next write reports.
 	_ = http.NewResponseController(a.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout))
 }

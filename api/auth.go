@@ -14,8 +14,13 @@ import (
 
 // authorize puts the caller in the context, if it has the route's scope.
 func (e *endpoint) authorize(next http.Handler) http.Handler {
+	// Pages stay open: they hold nothing until they call the API, and a browser sends them no key.
+	closed := e.server.settings.RequireKey && strings.HasPrefix(e.route.Pattern, "/api/")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, err := e.server.identify(w, r)
+		if err == nil && closed && caller.KeyID == "" {
+			err = unauthorized("every request needs a key, as Authorization: Bearer KEY")
+		}
 		if err == nil {
 			err = caller.Require(e.route.Scope, e.name)
 		}
@@ -32,9 +37,6 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (route.Caller,
 	caller := route.Caller{Address: s.proxies.Client(r)}
 	given := r.Header["Authorization"]
 	if len(given) == 0 {
-		if s.settings.RequireKey {
-			return caller, unauthorized("every request needs a key, as Authorization: Bearer KEY")
-		}
 		return caller, nil
 	}
 	scheme, secret, _ := strings.Cut(given[0], " ")

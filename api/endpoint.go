@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -18,38 +17,28 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
-const (
-	// maxBodyBytes is the most that any route reads. Routes with small bodies set less.
-	maxBodyBytes = 8 << 20
-	// changeTimeout ends a request that changes something. Reads are bounded by their caches' loads.
-	changeTimeout = 45 * time.Second
-)
+// changeTimeout ends a request that changes something. Reads are bounded by their caches' loads.
+const changeTimeout = 45 * time.Second
 
 // An endpoint takes a route's requests through their steps: who calls, may they, is there room, answer.
 type endpoint struct {
 	server  *Server
 	route   route.Route
 	name    string // the method and pattern, which name the route's buckets
-	streams bool
 	metrics *routeMetrics
 	steps   http.Handler
 }
 
-// guarded is false for probes, the API's description and static pages. They
-// tell nothing of the shop, and must answer when keys and limits cannot be checked.
-func guarded(r route.Route) bool {
-	return r.Scope != route.Public || strings.HasPrefix(r.Pattern, "/api/")
+func (s *Server) newEndpoint(r route.Route) *endpoint {
+	e := &endpoint{server: s, route: r, name: r.Method + " " + r.Pattern, metrics: newRouteMetrics(r)}
+	e.steps = http.HandlerFunc(e.handle)
+	return e
 }
 
-func (s *Server) newEndpoint(r route.Route) *endpoint {
-	e := &endpoint{
-		server: s, route: r, name: r.Method + " " + r.Pattern, metrics: newRouteMetrics(r),
-		streams: r.Method == http.MethodGet && strings.HasSuffix(r.Pattern, "/events"),
-	}
-	e.steps = http.HandlerFunc(e.handle)
-	if guarded(r) {
-		e.steps = chi.Chain(e.authorize, s.limiter.Middleware(e.bucketOf(s.settings.keylessRate(r)), tooManyRequests)).Handler(e.steps)
-	}
+// guard puts keys and limits in front of the handler.
+func (e *endpoint) guard() *endpoint {
+	limit := e.server.limiter.Middleware(e.bucketOf(e.server.settings.keylessRate(e.route)), tooManyRequests)
+	e.steps = e.authorize(limit(e.steps))
 	return e
 }
 
@@ -75,17 +64,11 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
-	switch {
-	case e.streams:
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		defer context.AfterFunc(e.server.draining, cancel)()
-		r = r.WithContext(ctx)
-	case e.route.Method != http.MethodGet:
+	if e.route.Method != http.MethodGet {
 		ctx, cancel := context.WithTimeout(r.Context(), changeTimeout)
 		defer cancel()
 		r = r.WithContext(ctx)
-		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+		r.Body = http.MaxBytesReader(w, r.Body, route.MaxBodyBytes)
 	}
 	if r.URL.RawPath != "" {
 		unescapePathValues(r)
@@ -99,7 +82,7 @@ func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
 	case r.Context().Err() == nil:
 		slog.WarnContext(r.Context(), "answer cut short", "route", e.name, "error", err)
 		panic(http.ErrAbortHandler)
-	case !e.streams:
+	default:
 		panic(http.ErrAbortHandler)
 	}
 }

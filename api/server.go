@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -37,9 +38,7 @@ type Server struct {
 	limiter  *ratelimit.Limiter
 	ready    func() error
 	router   *chi.Mux
-
-	draining context.Context
-	drain    context.CancelFunc
+	draining atomic.Bool
 }
 
 // New returns a server of routes. It is ready while ready returns nil, which must not do I/O.
@@ -49,7 +48,6 @@ func New(settings Settings, verifier *keys.Verifier, limiter *ratelimit.Limiter,
 		return nil, fmt.Errorf("SHELFRANK_TRUSTED_PROXIES: %w", err)
 	}
 	s := &Server{settings: settings, proxies: proxies, keys: verifier, limiter: limiter, ready: ready, router: chi.NewRouter()}
-	s.draining, s.drain = context.WithCancel(context.Background())
 
 	if len(settings.CORSOrigins) > 0 {
 		allowOrigins, err := corsFor(settings.CORSOrigins)
@@ -58,16 +56,14 @@ func New(settings Settings, verifier *keys.Verifier, limiter *ratelimit.Limiter,
 		}
 		s.router.Use(allowOrigins)
 	}
-	routes = slices.Concat(routes, s.ownRoutes())
 	if err := settings.checkRoutes(routes); err != nil {
 		return nil, err
 	}
 	for _, r := range routes {
-		handler := s.newEndpoint(r)
-		s.router.Method(r.Method, r.Pattern, handler)
-		if r.Method == http.MethodGet && !handler.streams {
-			s.router.Method(http.MethodHead, r.Pattern, handler)
-		}
+		s.mount(s.newEndpoint(r).guard())
+	}
+	for _, r := range s.ownRoutes() {
+		s.mount(s.newEndpoint(r))
 	}
 	unmatched := s.newEndpoint(route.Route{Method: "other", Pattern: "unmatched", Scope: route.Public, Handle: s.unmatched})
 	s.router.NotFound(unmatched.ServeHTTP)
@@ -75,6 +71,15 @@ func New(settings Settings, verifier *keys.Verifier, limiter *ratelimit.Limiter,
 	return s, nil
 }
 
+func (s *Server) mount(e *endpoint) {
+	s.router.Method(e.route.Method, e.route.Pattern, e)
+	// HEAD of an event stream would never end.
+	if e.route.Method == http.MethodGet && !strings.HasSuffix(e.route.Pattern, "/events") {
+		s.router.Method(http.MethodHead, e.route.Pattern, e)
+	}
+}
+
+// ownRoutes tell nothing of the shop, and must answer when keys and limits cannot be checked.
 func (s *Server) ownRoutes() []route.Route {
 	return []route.Route{
 		{Method: http.MethodGet, Pattern: "/healthz", Scope: route.Public, Handle: answerOK},
@@ -108,14 +113,14 @@ func (s *Server) unmatched(w http.ResponseWriter, r *http.Request) error {
 
 // Ready returns why the server should get no traffic, or nil.
 func (s *Server) Ready(context.Context) error {
-	if s.draining.Err() != nil {
+	if s.draining.Load() {
 		return errors.New("the server is stopping")
 	}
 	return s.ready()
 }
 
-// Serve answers on listener until ctx ends. Then it ends event streams, whose clients
-// reconnect to another replica, and gives other requests DrainTimeout to finish.
+// Serve answers on listener until ctx ends. Then it gives requests DrainTimeout to finish.
+// Whoever holds endless streams should end them with the same ctx.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	// There is no WriteTimeout, which would cut streams and exports: an answer sets a deadline for each write.
 	server := &http.Server{
@@ -134,7 +139,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	}
 
-	s.drain()
+	s.draining.Store(true)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.settings.DrainTimeout)
 	defer cancel()
 	if server.Shutdown(ctx) != nil {

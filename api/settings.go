@@ -18,13 +18,13 @@ type Settings struct {
 	RateLimit      ratelimit.Rate            `env:"SHELFRANK_RATE_LIMIT" default:"600/1m" help:"Reads without a key, for each address and route; or off."`
 	RouteLimits    map[string]ratelimit.Rate `env:"SHELFRANK_ROUTE_LIMITS" mapsep:"," placeholder:"PATTERN=RATE,..." help:"Other limits without a key for some routes, such as /api/v1/ranks=60/1m."`
 	KeyRateLimit   ratelimit.Rate            `env:"SHELFRANK_KEY_RATE_LIMIT" default:"off" help:"Requests for each key and route, unless the key has a limit of its own; or off."`
-	RequireKey     bool                      `env:"SHELFRANK_REQUIRE_KEY" help:"Close everything under /api/ to callers without a key."`
+	RequireKey     bool                      `env:"SHELFRANK_REQUIRE_KEY" help:"Close boards, products and waiting rooms to callers without a key."`
 	TrustedProxies []string                  `env:"SHELFRANK_TRUSTED_PROXIES" placeholder:"CIDR" help:"Load balancers whose X-Forwarded-For is believed. Behind one that is not listed, all shoppers share one limit."`
 	CORSOrigins    []string                  `name:"cors-origins" env:"SHELFRANK_CORS_ORIGINS" placeholder:"ORIGIN" help:"Sites whose pages may call the API, such as https://shop.example or https://*.shop.example; * for any."`
 	DrainTimeout   time.Duration             `env:"SHELFRANK_DRAIN_TIMEOUT" default:"20s" help:"How long requests may take to finish after SIGTERM."`
 }
 
-var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodDelete}
+var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
 func (s Settings) checkRoutes(routes []route.Route) error {
 	for _, r := range routes {
@@ -33,8 +33,8 @@ func (s Settings) checkRoutes(routes []route.Route) error {
 		}
 	}
 	for pattern := range s.RouteLimits {
-		if !slices.ContainsFunc(routes, func(r route.Route) bool { return r.Pattern == pattern && r.Scope == route.Public && guarded(r) }) {
-			return fmt.Errorf("SHELFRANK_ROUTE_LIMITS: %q is not an API route that is open without a key; spell it as /openapi.json does", pattern)
+		if !slices.ContainsFunc(routes, func(r route.Route) bool { return r.Pattern == pattern && r.Scope == route.Public }) {
+			return fmt.Errorf("SHELFRANK_ROUTE_LIMITS: %q is not a route that is open without a key; spell it as /openapi.json does", pattern)
 		}
 	}
 	return nil

@@ -11,6 +11,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
+// MaxBodyBytes is the most of a body that the server lets any route read.
+const MaxBodyBytes = 8 << 20
+
 // Scope is what a key allows.
 type Scope string
 
@@ -25,8 +28,8 @@ const (
 // Route is one endpoint. The server checks Scope before Handle runs, and
 // passes an error from Handle to reply.Fail. Path parameters are read with Request.PathValue.
 //
-// An answer may take any time while its client keeps reading. A GET whose Pattern ends in
-// /events is a stream of Server-Sent Events: its context ends as soon as the server drains.
+// An answer may take any time while its client keeps reading. An error after its first
+// byte breaks the connection, so that a part is never taken for the whole.
 type Route struct {
 	Method  string
 	Pattern string

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shelfrank/shelfrank/api"
+	"github.com/shelfrank/shelfrank/api/ingest"
+	"github.com/shelfrank/shelfrank/internal/keys"
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/ratelimit"
+)
+
+func init() {
+	command("api", "Run", "Serve boards, products, waiting rooms and ingest over HTTP.", &apiCmd{})
+}
+
+type apiCmd struct {
+	HTTPAddr          string `env:"SHELFRANK_HTTP_ADDR" default:":8080" placeholder:"HOST:PORT" help:"Where to serve the API."`
+	opsSettings       `embed:""`
+	databaseSettings  `embed:""`
+	namespaceSettings `embed:""`
+	Timezone          string        `env:"SHELFRANK_TIMEZONE" required:"" group:"Shop" help:"Shop time, as an IANA name."`
+	Access            api.Settings  `embed:"" group:"Access"`
+	Keys              keys.Settings `embed:"" group:"Keys"`
+	redisSettings     `embed:""`
+	kafkaSettings     `embed:""`
+}
+
+func (*apiCmd) Help() string {
+	return `Any number may run. Each starts before its dependencies do, and drains on SIGTERM.
+
+	shelfrank api --http-addr :8080 --trusted-proxies 10.0.0.0/8 --cors-origins https://shop.example`
+}
+
+func (c *apiCmd) Run(ctx context.Context) error {
+	if err := c.Keys.Check(); err != nil {
+		return usageError("%w", err)
+	}
+	calendar, err := ranking.NewCalendar(c.Timezone)
+	if err != nil {
+		return usageError("%w", err)
+	}
+	// Keys have a pool of their own, so that slow boards cannot delay a revocation.
+	keysPool, err := c.pool(ctx)
+	if err != nil {
+		return err
+	}
+	defer keysPool.Close()
+	rdb, err := c.Redis.Client()
+	if err != nil {
+		return usageError("%w", err)
+	}
+	defer func() { _ = rdb.Close() }()
+	prefix := string(c.Namespace) + ":"
+
+	limiter := ratelimit.New(rdb, prefix)
+	verifier := keys.NewVerifier(c.Keys, keys.NewStore(keysPool), rdb, prefix, limiter)
+	events, err := c.ingest(calendar, rdb, prefix)
+	if err != nil {
+		return usageError("%w", err)
+	}
+	defer events.Close()
+	server, err := api.New(c.Access, verifier, limiter, verifier.Ready, slices.Concat(events.Routes()))
+	if err != nil {
+		return usageError("%w", err)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.HTTPAddr)
+	if err != nil {
+		return fmt.Errorf("%w (choose another address with --http-addr)", err)
+	}
+	slog.InfoContext(ctx, "serving the API", "addr", listener.Addr().String())
+
+	group, ctx := errgroup.WithContext(ctx)
+	// What requests rely on keeps running until the last of them is answered.
+	untilDrained, drained := context.WithCancel(context.WithoutCancel(ctx))
+	defer drained()
+	group.Go(func() error { return ops.Serve(untilDrained, c.OpsAddr, server.Ready) })
+	group.Go(func() error { verifier.Watch(untilDrained); return nil })
+	group.Go(func() error {
+		defer drained()
+		return server.Serve(ctx, listener)
+	})
+	return group.Wait()
+}
+
+func (c *apiCmd) ingest(calendar ranking.Calendar, rdb redis.UniversalClient, prefix string) (*ingest.API, error) {
+	kafka, err := c.Kafka.Options()
+	if err != nil {
+		return nil, err
+	}
+	topics := c.Kafka.Topics
+	if len(topics) == 0 {
+		return nil, fmt.Errorf("--kafka-topics must name a topic")
+	}
+	return ingest.New(ingest.Config{
+		Calendar: calendar, Redis: rdb, Prefix: prefix,
+		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
+	})
+}
