@@ -7,11 +7,13 @@ import (
 	"net"
 	"slices"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/api"
 	"github.com/shelfrank/shelfrank/api/ingest"
+	"github.com/shelfrank/shelfrank/api/rooms"
 	"github.com/shelfrank/shelfrank/internal/keys"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -27,9 +29,10 @@ type apiCmd struct {
 	opsSettings       `embed:""`
 	databaseSettings  `embed:""`
 	namespaceSettings `embed:""`
-	Timezone          string        `env:"SHELFRANK_TIMEZONE" required:"" group:"Shop" help:"Shop time, as an IANA name."`
-	Access            api.Settings  `embed:"" group:"Access"`
-	Keys              keys.Settings `embed:"" group:"Keys"`
+	Timezone          string         `env:"SHELFRANK_TIMEZONE" required:"" group:"Shop" help:"Shop time, as an IANA name."`
+	Access            api.Settings   `embed:"" group:"Access"`
+	Keys              keys.Settings  `embed:"" group:"Keys"`
+	Rooms             rooms.Settings `embed:""`
 	redisSettings     `embed:""`
 	kafkaSettings     `embed:""`
 }
@@ -48,6 +51,11 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return usageError("%w", err)
 	}
+	pool, err := c.pool(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
 	// Keys have a pool of their own, so that slow boards cannot delay a revocation.
 	keysPool, err := c.pool(ctx)
 	if err != nil {
@@ -59,7 +67,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 		return usageError("%w", err)
 	}
 	defer func() { _ = rdb.Close() }()
-	prefix := string(c.Namespace) + ":"
+	prefix := c.Namespace.redisPrefix()
 
 	limiter := ratelimit.New(rdb, prefix)
 	verifier := keys.NewVerifier(c.Keys, keys.NewStore(keysPool), rdb, prefix, limiter)
@@ -68,7 +76,9 @@ func (c *apiCmd) Run(ctx context.Context) error {
 		return usageError("%w", err)
 	}
 	defer events.Close()
-	server, err := api.New(c.Access, verifier, limiter, verifier.Ready, slices.Concat(events.Routes()))
+	waiting := rooms.New(pool, rdb, prefix, c.Rooms)
+	prometheus.MustRegister(waiting)
+	server, err := api.New(c.Access, verifier, limiter, verifier.Ready, slices.Concat(events.Routes(), waiting.Routes()))
 	if err != nil {
 		return usageError("%w", err)
 	}
@@ -84,6 +94,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	defer drained()
 	group.Go(func() error { return ops.Serve(untilDrained, c.OpsAddr, server.Ready) })
 	group.Go(func() error { verifier.Watch(untilDrained); return nil })
+	group.Go(func() error { waiting.Run(ctx); return nil }) // ends its streams as the drain begins
 	group.Go(func() error {
 		defer drained()
 		return server.Serve(ctx, listener)
@@ -104,4 +115,12 @@ func (c *apiCmd) ingest(calendar ranking.Calendar, rdb redis.UniversalClient, pr
 		Calendar: calendar, Redis: rdb, Prefix: prefix,
 		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
 	})
+}
+
+// redisPrefix starts every Redis key of the shop.
+func (n namespace) redisPrefix() string {
+	if n == "" {
+		return "shelfrank:"
+	}
+	return string(n) + ":shelfrank:"
 }
