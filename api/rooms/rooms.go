@@ -45,32 +45,22 @@ type API struct {
 	rooms    *waitroom.Rooms
 	joins    *ratelimit.Limiter
 	streams  streamCount
-
-	// running ends with Run, and ends the streams with it.
-	running context.Context
-	stop    context.CancelFunc
 }
 
 // New returns the rooms whose Redis keys start with prefix. Nobody is admitted on time unless Run runs.
 func New(db *pgxpool.Pool, client redis.UniversalClient, prefix string, settings Settings) *API {
-	a := &API{
+	return &API{
 		settings: settings,
 		rooms:    waitroom.New(db, client, prefix, slog.Default()),
 		joins:    ratelimit.New(client, prefix),
 		streams:  streamCount{byAddress: map[string]int{}},
 	}
-	a.running, a.stop = context.WithCancel(context.Background())
-	return a
 }
 
-// Run moves the lines on until ctx ends, and then ends every stream. End it before
-// http.Server.Shutdown, which would otherwise wait for streams that never finish.
-func (a *API) Run(ctx context.Context) {
-	context.AfterFunc(ctx, a.stop)
-	a.rooms.Run(ctx)
-}
+// Run moves the lines on until ctx ends.
+func (a *API) Run(ctx context.Context) { a.rooms.Run(ctx) }
 
-// Routes lists the endpoints. The one that ends in /events streams: put no timeout or compression around it.
+// Routes lists the endpoints. The one that ends in /events streams until its request's context ends.
 func (a *API) Routes() []route.Route {
 	const room, ticket = "/api/v1/rooms/{room}", "/api/v1/rooms/{room}/tickets/{ticket}"
 	return []route.Route{

@@ -29,15 +29,12 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) error {
 		return explain(err)
 	}
 	defer watcher.Close()
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	defer context.AfterFunc(a.running, cancel)()
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store, no-transform")
 	w.Header().Set("X-Accel-Buffering", "no")
 	// The stream ends when its reader goes or stalls, or the replica stops. None of these is a fault, or can be answered.
-	_ = a.sendEvents(ctx, w, watcher)
+	_ = a.sendEvents(r.Context(), w, watcher)
 	return nil
 }
 

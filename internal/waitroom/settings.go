@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -88,7 +89,8 @@ func (s Settings) check() error {
 	}
 	if s.RedirectURL != "" {
 		target, err := url.Parse(s.RedirectURL)
-		if err != nil || (target.Scheme != "https" && target.Scheme != "http") || target.Host == "" || len(s.RedirectURL) > maxURLBytes {
+		absolute := err == nil && (target.Scheme == "https" || target.Scheme == "http") && target.Host != ""
+		if !absolute || len(s.RedirectURL) > maxURLBytes || strings.ContainsFunc(s.RedirectURL, unicode.IsControl) {
 			return InvalidError(fmt.Sprintf("redirectUrl must be an absolute http or https address of at most %d bytes", maxURLBytes))
 		}
 	}

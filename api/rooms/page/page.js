@@ -78,7 +78,6 @@ function showWaiting(state) {
 }
 
 function show(state) {
-  failures = 0;
   if (state.state === "WAITING") {
     showWaiting(state);
   } else if (state.state === "ADMITTED" && state.redirectUrl) {
@@ -98,6 +97,7 @@ function show(state) {
 function listen() {
   const source = new EventSource(`${tickets}/${ticket}/events`);
   source.addEventListener("queue", (event) => {
+    failures = 0;
     const state = JSON.parse(event.data);
     if (state.state === "ENDED" || state.redirectUrl) source.close();
     show(state);
@@ -105,11 +105,11 @@ function listen() {
   // An EventSource does not say why it failed. A poll does, and keeps the place while streams are refused.
   source.addEventListener("error", () => {
     source.close();
-    retry("Reconnecting…");
+    retry("");
   });
 }
 
-// The delay is random so that a crowd does not come back all at once, and short enough to stay within the grace period.
+// The delay is random so that a crowd does not come back all at once, and stays well within a usual grace period.
 function retry(notice, atLeastSeconds = 0) {
   write("connection", notice);
   const seconds = Math.min(2 ** failures++, 8) * (0.5 + Math.random());
