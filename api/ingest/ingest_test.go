@@ -1,0 +1,187 @@
+package ingest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv"
+)
+
+const view = `{"eventType":"PRODUCT_VIEWED","productId":1}`
+
+func berlin(t *testing.T) ranking.Calendar {
+	t.Helper()
+	calendar, err := ranking.NewCalendar("Europe/Berlin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return calendar
+}
+
+type fixture struct {
+	t      *testing.T
+	config Config
+	reader *kgo.Client
+}
+
+func newFixture(t *testing.T) *fixture {
+	t.Parallel()
+	brokers := kgo.SeedBrokers(testenv.Kafka(t)...)
+	reader, err := kgo.NewClient(brokers, kgo.ConsumeTopics("catalog-events", "order-events"), kgo.FetchMaxWait(20*time.Millisecond))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(reader.Close)
+	return &fixture{t: t, reader: reader, config: Config{
+		Calendar: berlin(t), Kafka: []kgo.Opt{brokers}, CatalogTopic: "catalog-events", OrderTopic: "order-events",
+		Redis: testenv.Redis(t), Prefix: testenv.Namespace(t),
+	}}
+}
+
+// post sends each request to a replica of its own.
+func (f *fixture) post(query, body string, headers ...string) *httptest.ResponseRecorder {
+	f.t.Helper()
+	a, err := New(f.config)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	defer a.Close()
+	ctx := route.WithCaller(f.t.Context(), route.Caller{KeyID: "shop", Scope: route.Ingest})
+	r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/v1/events"+query, strings.NewReader(body))
+	for pair := range slices.Chunk(headers, 2) {
+		r.Header.Set(pair[0], pair[1])
+	}
+	w := httptest.NewRecorder()
+	if err := a.post(w, r); err != nil {
+		reply.Fail(w, r, err)
+	}
+	return w
+}
+
+// records returns the next count records as topic, key and value, sorted.
+func (f *fixture) records(count int) (lines []string) {
+	f.t.Helper()
+	testenv.Eventually(f.t, "records arrive", func() bool {
+		for _, record := range f.reader.PollFetches(nil).Records() { //nolint:staticcheck // a nil context polls without waiting
+			lines = append(lines, fmt.Sprintf("%s %s %s", record.Topic, record.Key, record.Value))
+		}
+		return len(lines) >= count
+	})
+	slices.Sort(lines)
+	return lines
+}
+
+func TestBatchIsJudgedEventByEvent(t *testing.T) {
+	f := newFixture(t)
+	before := time.Now()
+	w := f.post("", `[`+view+`, 7, {"eventType":"CART_OPENED"}, {"eventType":"PRODUCT_LIKED","productId":1},
+		{"eventType":"ORDER_CREATED","occurredAt":"2026-04-15T10:00","email":"x","payload":{"orderId":4,"items":[{"productId":1,"quantity":2,"unitPrice":"1.5"}]}}]`)
+	want := `{"accepted":2,"rejected":[{"index":1,"reason":"the event is not a JSON object"},` +
+		`{"index":2,"reason":"eventType \"CART_OPENED\" is unknown"},{"index":3,"reason":"userId is missing"}]}`
+	if got := gjson.Get(w.Body.String(), "data").Raw; w.Code != http.StatusAccepted || got != want {
+		t.Fatalf("got %d %s", w.Code, w.Body)
+	}
+	records := f.records(2)
+	if at := gjson.Get(strings.TrimPrefix(records[0], "catalog-events 1 "), "occurredAt").Time(); at.Before(before) || at.After(time.Now()) {
+		t.Errorf("the view does not have its arrival time: %s", records[0])
+	}
+	order := `order-events 4 {"eventType":"ORDER_CREATED","occurredAt":"2026-04-15T08:00:00Z","orderId":"4","items":[{"productId":"1","quantity":2,"finalAmount":3}]}`
+	if records[1] != order {
+		t.Errorf("got  %s\nwant %s", records[1], order)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	f := newFixture(t)
+	order := func(idBytes int) string {
+		items := make([]string, 10_000)
+		for i := range items {
+			items[i] = `{"productId":"` + (rand.Text() + rand.Text() + rand.Text() + rand.Text())[:idBytes] + `"}`
+		}
+		return `{"eventType":"ORDER_CREATED","orderId":1,"items":[` + strings.Join(items, ",") + `]}`
+	}
+	for name, c := range map[string]struct {
+		body   string
+		status int
+		says   string
+	}{
+		"a full batch":       {"[" + strings.Repeat(view+",", 999) + view + "]", 202, `"accepted":1000`},
+		"one more":           {"[" + strings.Repeat(view+",", 1000) + view + "]", 400, "at most 1000 events"},
+		"no events":          {"[]", 202, `"accepted":0,"rejected":[]`},
+		"no body":            {"", 400, "not valid JSON"},
+		"lines":              {view + "\n" + view, 400, "not valid JSON"},
+		"a number":           {"7", 400, "one event or an array"},
+		"endless nesting":    {strings.Repeat("[", route.MaxBodyBytes), 400, "not valid JSON"},
+		"too many bytes":     {strings.Repeat(" ", route.MaxBodyBytes) + view, 413, "at most 8 MiB"},
+		"the largest order":  {order(58), 202, `"accepted":1,`},
+		"an order too large": {order(100), 202, "the limit is 1048576"},
+	} {
+		if w := f.post("", c.body); w.Code != c.status || !strings.Contains(w.Body.String(), c.says) {
+			t.Errorf("%s: got %d %.200s", name, w.Code, w.Body)
+		}
+	}
+}
+
+func TestRetryAfterAHalfDoneTrySendsTheSameEvents(t *testing.T) {
+	f := newFixture(t)
+	const giveBack = `{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1}`
+	const body = `[` + view + `,` + view + `,{"eventType":"PRODUCT_LIKED","productId":1,"userId":7},` + giveBack + `]`
+	// What tells an event from its repeat: a view's id, and all of any other.
+	identities := func(records []string) []string {
+		for i, record := range records {
+			if strings.Contains(record, "PRODUCT_VIEWED") {
+				records[i] = gjson.Get(record[strings.Index(record, "{"):], "eventId").Str
+			}
+		}
+		slices.Sort(records)
+		return slices.Compact(records)
+	}
+
+	f.config.OrderTopic = "missing"
+	f.config.Kafka = append(f.config.Kafka, kgo.UnknownTopicRetries(1))
+	if w := f.post("", body, "Idempotency-Key", "a"); w.Code != http.StatusServiceUnavailable {
+		t.Fatalf("the first try got %d %s", w.Code, w.Body)
+	}
+	half := f.records(3)
+	f.config.OrderTopic = "order-events"
+	f.post("", body, "Idempotency-Key", "a")
+	whole := identities(f.records(4))
+	f.post("", strings.ReplaceAll(body, ",", " , "), "Idempotency-Key", "a")
+	if diff := cmp.Diff(whole, identities(slices.Concat(half, whole, f.records(4)))); diff != "" || len(whole) != 4 {
+		t.Errorf("three tries sent %v, and besides:\n%s", whole, diff)
+	}
+
+	f.post("", body, "Idempotency-Key", "b")
+	f.post("", strings.ReplaceAll(body, `"productId":1`, `"productId":2`), "Idempotency-Key", "a")
+	if all := identities(append(f.records(8), whole...)); len(all) != 12 {
+		t.Errorf("another key, and other events under the same key, gave %d distinct events, want 12", len(all))
+	}
+}
+
+func TestKafkaDownIs503(t *testing.T) {
+	f := newFixture(t)
+	gone, err := kfake.NewCluster(kfake.NumBrokers(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.config.Kafka = []kgo.Opt{kgo.SeedBrokers(gone.ListenAddrs()...)}
+	gone.Close()
+	w := f.post("", view)
+	if w.Code != http.StatusServiceUnavailable || w.Header().Get("Retry-After") == "" || strings.Contains(w.Body.String(), "127.0.0.1") {
+		t.Errorf("got %d %v %s", w.Code, w.Header(), w.Body)
+	}
+}

@@ -1,0 +1,161 @@
+package api_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Any route shows the limiter: a request that passes gets this one's 404.
+const ticket = "/api/v1/rooms/sale/tickets/"
+
+// passed sends requests all at once and counts those that were not limited.
+func passed(requests int, request func(i int) exchange) int {
+	var count atomic.Int64
+	var group sync.WaitGroup
+	for i := range requests {
+		group.Go(func() {
+			if request(i).status != http.StatusTooManyRequests {
+				count.Add(1)
+			}
+		})
+	}
+	group.Wait()
+	return int(count.Load())
+}
+
+func TestTwoReplicasShareLimits(t *testing.T) {
+	s := newShop(t, "SHELFRANK_RATE_LIMIT=10/1h", "SHELFRANK_KEY_RATE_LIMIT=20/1h")
+	s.run("migrate")
+	plain := s.run("keys", "create", "--scope", "read")
+	own := s.run("keys", "create", "--scope", "read", "--rate-limit", "30/1h")
+	direct := []*process{s.readyAPI(), s.readyAPI()}
+	proxied := []*process{s.readyAPI("--trusted-proxies", "127.0.0.1"), s.readyAPI("--trusted-proxies", "127.0.0.0/8")}
+
+	for _, c := range []struct {
+		name           string
+		replicas       []*process
+		key, forwarded string
+		want           int
+	}{
+		{"an untrusted peer that changes X-Forwarded-For", direct, "", "198.51.100.%d", 10},
+		{"one IPv6 /64", proxied, "", "2001:db8:0:1::%d", 10},
+		{"many addresses behind a trusted proxy", proxied, "", "198.51.100.%d", 100},
+		{"a key", proxied, plain, "198.51.100.%d", 20},
+		{"a key with its own limit", direct, own, "198.51.100.%d", 30},
+	} {
+		got := passed(100, func(i int) exchange {
+			return c.replicas[i%2].get(ticket+strconv.Itoa(i), c.key, "X-Forwarded-For", fmt.Sprintf(c.forwarded, i))
+		})
+		if got != c.want {
+			t.Errorf("%s: %d of 100 passed, want %d", c.name, got, c.want)
+		}
+	}
+}
+
+// The longer stories of the window are told in package ratelimit, where time can be moved.
+func TestWaitingAsToldFindsRoomOnAnotherReplica(t *testing.T) {
+	s := newShop(t, "SHELFRANK_RATE_LIMIT=3/1200ms")
+	s.run("migrate")
+	one, two := s.readyAPI(), s.readyAPI()
+	var refusal exchange
+	for refusal.status != http.StatusTooManyRequests && !t.Failed() {
+		refusal = one.get(ticket+"1", "")
+	}
+	wait, _ := strconv.Atoi(refusal.header.Get("Retry-After"))
+	if wait < 1 || wait > 2 || refusal.header.Get("RateLimit-Remaining") != "0" {
+		t.Fatalf("the refusal has %v", refusal.header)
+	}
+	due := time.Now().Add(time.Duration(wait) * time.Second)
+	time.Sleep(time.Until(due))
+	if got := two.get(ticket+"1", "").status; got == http.StatusTooManyRequests {
+		t.Error("the retry was refused")
+	}
+}
+
+func TestKeysOverTwoReplicas(t *testing.T) {
+	s := newShop(t, "SHELFRANK_LOG_LEVEL=debug")
+	one, two := s.start("api"), s.start("api")
+	if live, ready, keyed := one.get("/healthz", ""), one.get("/readyz", ""), one.get("/api/v1/rooms", "some-key"); live.status != 200 || ready.status != 503 || keyed.status != 503 {
+		t.Errorf("before the schema exists: got %d, %d and %d, want 200, 503 and 503", live.status, ready.status, keyed.status)
+	}
+	s.run("migrate")
+	created := s.run("keys", "create", "--scope", "read", "--name", "storefront", "--expires", "90d", "--format", "json")
+	id, key := gjson.Get(created, "id").Str, gjson.Get(created, "key").Str
+	for _, p := range []*process{one, two} {
+		p.await("/readyz", "", http.StatusOK)
+		p.await("/api/v1/rooms", key, http.StatusOK)
+	}
+
+	s.run("keys", "revoke", id)
+	one.await("/api/v1/rooms", key, http.StatusUnauthorized)
+	two.await("/api/v1/rooms", key, http.StatusUnauthorized)
+	list := s.run("keys", "list")
+	if !regexp.MustCompile(id + ` +read +revoked .* storefront`).MatchString(list) {
+		t.Errorf("keys list prints\n%s", list)
+	}
+
+	lookups := func() (total int) {
+		for _, found := range regexp.MustCompile(`key_lookups_total\{source="postgres"\} (\d+)`).FindAllStringSubmatch(one.metrics()+two.metrics(), -1) {
+			count, _ := strconv.Atoi(found[1])
+			total += count
+		}
+		return total
+	}
+	before := lookups()
+	for i := range 1000 {
+		if got := []*process{one, two}[i%2].get("/api/v1/rooms", "never-issued").status; got != http.StatusUnauthorized {
+			t.Fatalf("an unknown key got %d", got)
+		}
+	}
+	if got := lookups() - before; got != 1 {
+		t.Errorf("1,000 requests with one unknown key made %d lookups, want 1", got)
+	}
+	if told := list + one.log() + two.log(); strings.Contains(told, key) || strings.Contains(told, "some-key") {
+		t.Errorf("a secret was printed:\n%s", told)
+	}
+}
+
+func TestWrongUsageExitsWith2(t *testing.T) {
+	s := newShop(t)
+	for _, args := range [][]string{
+		{"api", "--admin-key", "short"}, {"api", "--rate-limit", "600"},
+		{"keys", "create", "--scope", "root"}, {"keys", "create", "--scope", "read", "--expires", "2001-01-01T00:00:00Z"},
+	} {
+		out, err := s.command(args...).CombinedOutput()
+		if exit, _ := errors.AsType[*exec.ExitError](err); exit == nil || exit.ExitCode() != 2 {
+			t.Errorf("%v: %v\n%s", args, err, out)
+		}
+	}
+}
+
+func TestSIGTERMEndsEventStreams(t *testing.T) {
+	const admin = "an-admin-key-for-tests"
+	s := newShop(t, "SHELFRANK_ADMIN_KEY="+admin)
+	s.run("migrate")
+	p := s.readyAPI()
+	send(t, http.MethodPut, p.url+"/api/v1/rooms/sale", admin, `{"capacity":1,"paused":true}`)
+	joined := send(t, http.MethodPost, p.url+"/api/v1/rooms/sale/tickets", "", "")
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, p.url+ticket+gjson.Get(joined.body, "data.ticket").Str+"/events", nil)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+
+	p.terminate()
+	if events, err := io.ReadAll(response.Body); err != nil || !strings.HasPrefix(string(events), "event: queue") {
+		t.Errorf("the stream gave %q and ended with %v", events, err)
+	}
+}
