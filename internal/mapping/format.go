@@ -1,0 +1,129 @@
+package mapping
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// file is a mapping as it is written. docs/mappings.md describes each key.
+type file struct {
+	Description string `json:"-"`
+	Extends     string `json:"-"`
+
+	Unwrap []string `json:",omitempty"`
+	Each   source   `json:",omitempty"`
+	Rest   source   `json:",omitempty"`
+
+	Aliases  map[string]texts `json:",omitempty"`
+	Optional []string         `json:",omitempty"`
+	Group    string           `json:",omitempty"`
+
+	When   conditions        `json:",omitempty"`
+	Types  map[string]string `json:",omitempty"`
+	Fields map[string]source `json:",omitempty"`
+	Items  map[string]source `json:",omitempty"`
+	Events []rule            `json:",omitempty"`
+}
+
+// rule is one of the events that a record may give.
+type rule struct {
+	When   conditions        `json:",omitempty"`
+	Fields map[string]source `json:",omitempty"`
+}
+
+// source lists where a value may come from. The first choice that gives one wins.
+type source []choice
+
+type choice struct {
+	From   string   `json:",omitempty"`
+	Header string   `json:",omitempty"`
+	Value  *string  `json:",omitempty"`
+	Join   []source `json:",omitempty"`
+	With   string   `json:",omitempty"`
+
+	First     bool              `json:",omitempty"`
+	When      conditions        `json:",omitempty"`
+	Strip     string            `json:",omitempty"`
+	Translate map[string]string `json:",omitempty"`
+	Lookup    string            `json:",omitempty"`
+	Split     string            `json:",omitempty"`
+	Digest    bool              `json:",omitempty"`
+
+	column int // From's place in Mapping.columns
+}
+
+// conditions must all hold.
+type conditions []condition
+
+type condition struct {
+	From     source
+	Is       texts  `json:",omitempty"`
+	Not      texts  `json:",omitempty"`
+	Prefix   string `json:",omitempty"`
+	Positive bool   `json:",omitempty"`
+}
+
+type texts []string
+
+func (f *file) decode(text []byte) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	err := decoder.Decode(f)
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file is empty")
+	}
+	return err
+}
+
+func (s *source) UnmarshalYAML(node *yaml.Node) error     { return oneOrMany(node, (*[]choice)(s)) }
+func (c *conditions) UnmarshalYAML(node *yaml.Node) error { return oneOrMany(node, (*[]condition)(c)) }
+func (t *texts) UnmarshalYAML(node *yaml.Node) error      { return oneOrMany(node, (*[]string)(t)) }
+
+func (c *choice) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		return node.Decode(&c.From)
+	}
+	type plain choice
+	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest")
+	origins := slices.DeleteFunc([]bool{c.From != "", c.Header != "", c.Value != nil, c.Join != nil}, func(given bool) bool { return !given })
+	if err == nil && len(origins) != 1 {
+		return fmt.Errorf("line %d: give exactly one of from, header, value and join", node.Line)
+	}
+	return err
+}
+
+func (c *condition) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		return node.Decode(&c.From)
+	}
+	type plain condition
+	err := decodeKeys(node, (*plain)(c), "from", "is", "not", "prefix", "positive")
+	if err == nil && c.From == nil {
+		return fmt.Errorf("line %d: a condition needs from", node.Line)
+	}
+	return err
+}
+
+func oneOrMany[T any](node *yaml.Node, list *[]T) error {
+	if node.Kind == yaml.SequenceNode {
+		*list = nil
+		return node.Decode(list)
+	}
+	*list = make([]T, 1)
+	return node.Decode(&(*list)[0])
+}
+
+// decodeKeys refuses unknown keys, which Node.Decode would let pass.
+func decodeKeys(node *yaml.Node, into any, known ...string) error {
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		if key := node.Content[i]; !slices.Contains(known, key.Value) {
+			return fmt.Errorf("line %d: %q is none of %q", key.Line, key.Value, known)
+		}
+	}
+	return node.Decode(into)
+}

@@ -1,0 +1,219 @@
+package mapping
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+)
+
+// Headers returns the value of a record's header, or "".
+type Headers func(name string) string
+
+// Emit takes one outcome of a record: a draft for event.Rules.Check, or else
+// an *event.Rejection or a *Skipped. The draft is valid until Emit returns.
+type Emit func(*event.Draft, error)
+
+// Reader applies a mapping to JSON records. It is for one goroutine.
+type Reader struct {
+	mapping *Mapping
+	draft   event.Draft
+}
+
+// NewReader returns a reader of m, which may be nil.
+func (m *Mapping) NewReader() *Reader { return &Reader{mapping: m} }
+
+// ReadJSON calls emit for each event of one record, and at least once. headers may be nil.
+func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
+	m := r.mapping
+	if m == nil || m.keepsOwnShape() {
+		if err := r.draft.ReadJSON(text); err != nil {
+			emit(nil, err)
+		} else {
+			emit(&r.draft, nil)
+		}
+		return
+	}
+	object, err := m.unwrap(text)
+	if err != nil {
+		emit(nil, err)
+		return
+	}
+	whole := record{object: object, outer: object, headers: headers}
+	batch, _ := whole.value(m.written.Each)
+	if batch.Kind != event.Nested || batch.Text[0] != '[' {
+		r.read(&whole, emit)
+		return
+	}
+	elements := gjson.Parse(batch.Text).Array()
+	switch {
+	case len(elements) == 0:
+		emit(nil, &Skipped{})
+	case len(elements) > event.MaxItems:
+		emit(nil, &event.Rejection{Reason: fmt.Sprintf("the record holds more than %d events", event.MaxItems)})
+	default:
+		for _, element := range elements {
+			r.read(&record{object: element, outer: object, headers: headers}, emit)
+		}
+	}
+}
+
+func (m *Mapping) keepsOwnShape() bool {
+	w := &m.written
+	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each) == 0 &&
+		len(w.Rest) == 1 && w.Rest[0].From == wholeRecord
+}
+
+// unwrap parses a record, and puts the objects that its strings hold in their places.
+func (m *Mapping) unwrap(text string) (gjson.Result, error) {
+	object, err := event.ParseObject(text)
+	for _, path := range m.written.Unwrap {
+		var inner string
+		switch {
+		case path == wholeRecord && err != nil && len(text) <= event.MaxBytes && json.Unmarshal([]byte(text), &inner) == nil:
+			object, err = event.ParseObject(inner)
+		case path != wholeRecord && err == nil:
+			held := object.Get(path)
+			if held.Type != gjson.String {
+				continue
+			}
+			if _, err = event.ParseObject(held.Str); err != nil {
+				return object, &event.Rejection{Field: path, Reason: "holds no event: " + err.Error()}
+			}
+			if start := held.Index - object.Index; start > 0 {
+				object, err = event.ParseObject(object.Raw[:start] + held.Str + object.Raw[start+len(held.Raw):])
+			}
+		}
+	}
+	return object, err
+}
+
+func (r *Reader) read(from *record, emit Emit) {
+	m, matched := r.mapping, false
+	if from.holds(m.written.When) {
+		for i := range m.rules {
+			if !from.holds(m.rules[i].when) {
+				continue
+			}
+			matched = true
+			if err := r.draftOf(from, m.rules[i].fields); err != nil {
+				emit(nil, err)
+			} else {
+				r.emitEach(emit)
+			}
+		}
+	}
+	if !matched {
+		emit(nil, &Skipped{})
+	}
+}
+
+func (r *Reader) draftOf(from *record, fields []boundField) error {
+	m, d := r.mapping, &r.draft
+	*d = event.Draft{}
+	rest, _ := from.value(m.written.Rest)
+	if rest.Kind == event.Nested {
+		if err := d.ReadJSON(rest.Text); err != nil {
+			return err
+		}
+	}
+	from.fill(d, fields)
+	if err := m.settleType(d); err != nil {
+		return err
+	}
+	switch kind := event.Type(d.Values[event.EventType].Text); {
+	case m.lines != nil:
+		return r.readItems(from)
+	case rest.Kind == event.Nested && d.Items == nil && (kind == event.Ordered || kind == event.Refunded) && strings.Contains(rest.Text, `"items"`):
+		// Draft.ReadJSON reads items only under a type that has them, and the first type that it meets stands.
+		var typed event.Draft
+		err := typed.ReadJSON(`{"eventType":"` + string(kind) + `",` + rest.Text[1:])
+		d.Items = typed.Items
+		return err
+	}
+	return nil
+}
+
+func (r *Reader) readItems(from *record) error {
+	d := &r.draft
+	kind, err := event.ParseType(d.Values[event.EventType].Text)
+	lines, _ := from.value(r.mapping.lines)
+	if err != nil || lines.Blank() || kind == event.Cancelled || kind == event.Updated {
+		return nil // Rules.Check reports an unknown type
+	}
+	if lines.Kind != event.Nested || lines.Text[0] != '[' {
+		return &event.Rejection{Field: "items", Reason: "must be an array of objects"}
+	}
+	d.Items = nil
+	for _, line := range gjson.Parse(lines.Text).Array() {
+		if len(d.Items) == event.MaxItems {
+			return &event.Rejection{Field: "items", Reason: fmt.Sprintf("has more than %d lines", event.MaxItems)}
+		}
+		var item event.DraftItem
+		of := record{object: line, outer: from.outer, headers: from.headers}
+		for _, mapped := range r.mapping.items {
+			item[mapped.field], _ = of.value(mapped.from)
+		}
+		d.Items = append(d.Items, item)
+	}
+	return nil
+}
+
+// emitEach makes a view or a like of several items into one event for each.
+func (r *Reader) emitEach(emit Emit) {
+	d := &r.draft
+	kind := event.Type(d.Values[event.EventType].Text)
+	if d.Items == nil || !d.Values[event.ProductID].Blank() || kind != event.Viewed && kind != event.Liked && kind != event.Unliked {
+		emit(d, nil)
+		return
+	}
+	shared := *d
+	for i, item := range shared.Items {
+		*d = event.Draft{Values: shared.Values}
+		d.Values[event.ProductID] = item[event.ProductID]
+		if id := d.Values[event.EventID]; i > 0 && !id.Blank() {
+			d.Values[event.EventID] = text(id.Text + "/" + strconv.Itoa(i))
+		}
+		emit(d, nil)
+	}
+}
+
+// OwnShape spells d as shelfrank's own JSON, which event.Draft.ReadJSON reads back.
+func OwnShape(d *event.Draft) []byte {
+	object := objectOf(d.Values[:])
+	if d.Categories != nil {
+		object[event.Categories.String()] = d.Categories
+	}
+	if d.Items != nil {
+		items := make([]map[string]any, len(d.Items))
+		for i := range d.Items {
+			items[i] = objectOf(d.Items[i][:])
+		}
+		object["items"] = items
+	}
+	var spelled strings.Builder
+	encoder := json.NewEncoder(&spelled)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(object) // raw values were checked by objectOf
+	return []byte(strings.TrimSuffix(spelled.String(), "\n"))
+}
+
+func objectOf(values []event.Value) map[string]any {
+	object := map[string]any{}
+	for field, v := range values {
+		switch name := event.Field(field).String(); {
+		case v.Kind == event.Absent:
+		case v.Kind == event.Null:
+			object[name] = nil
+		case v.Kind != event.Text && json.Valid([]byte(v.Text)):
+			object[name] = json.RawMessage(v.Text)
+		default:
+			object[name] = v.Text
+		}
+	}
+	return object
+}

@@ -1,0 +1,25 @@
+description: Shopify's orders export (CSV)
+
+optional: [Currency, Cancelled at, Financial Status, Lineitem name]
+# Only the first row of an order has the order's own fields.
+group: Name
+fields:
+  orderId: Name
+  occurredAt: {from: Created at, first: true}
+  # The export has no product id. shopify-products knows a variant without a SKU by this name too.
+  productId: [{from: Lineitem sku, strip: "'"}, Lineitem name]
+  productName: Lineitem name
+  quantity: Lineitem quantity
+  unitPrice: Lineitem price
+  currency: {from: Currency, first: true}
+events:
+  - fields:
+      eventType: {value: ORDER_CREATED}
+  # A cancel is dated as its order, so that --from and --until keep the two together.
+  - when: Cancelled at
+    fields:
+      eventType: {value: ORDER_CANCELLED}
+  # The export does not say which lines a partial refund was for; a full one withdraws the order.
+  - when: [{from: Financial Status, is: [refunded, voided]}, {from: Cancelled at, is: ""}]
+    fields:
+      eventType: {value: ORDER_CANCELLED}

@@ -1,0 +1,185 @@
+package mapping
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+)
+
+// record is what values are read from: the row of a table, or else JSON.
+type record struct {
+	table *Table
+	cells []string
+	first []string // the first row of the group that cells is in
+
+	object  gjson.Result
+	outer   gjson.Result // the whole record, when object is an element of it
+	headers Headers
+}
+
+func (r *record) at(c *choice) event.Value {
+	if r.table != nil {
+		v := cell(r.cells, r.table.places[c.column])
+		if c.First && v.Blank() && r.first != nil {
+			return cell(r.first, r.table.places[c.column])
+		}
+		return v
+	}
+	if path, outer := strings.CutPrefix(c.From, "$."); outer {
+		return event.ValueOf(find(r.outer, path))
+	}
+	return event.ValueOf(find(r.object, c.From))
+}
+
+func find(object gjson.Result, path string) gjson.Result {
+	if path == wholeRecord {
+		return object
+	}
+	return object.Get(path)
+}
+
+// cell is absent when it is empty: a table cannot tell "unknown" from "none".
+func cell(cells []string, place int) event.Value {
+	if place < 0 || cells[place] == "" {
+		return event.Value{}
+	}
+	return text(cells[place])
+}
+
+func text(s string) event.Value { return event.Value{Kind: event.Text, Text: s} }
+
+// value returns the first value that is not blank, and the choice that gave it.
+// Failing that it returns a blank that was spelled out, which clears a catalog field.
+func (r *record) value(from source) (event.Value, *choice) {
+	var blank event.Value
+	for i := range from {
+		c := &from[i]
+		if c.When != nil && !r.holds(c.When) {
+			continue
+		}
+		switch v := r.chosen(c); {
+		case !v.Blank():
+			return v, c
+		case v.Kind != event.Absent:
+			blank = v
+		}
+	}
+	return blank, nil
+}
+
+func (r *record) chosen(c *choice) (v event.Value) {
+	switch {
+	case c.From != "":
+		v = r.at(c)
+	case c.Value != nil:
+		v = text(*c.Value)
+	case c.Join != nil:
+		var parts []string
+		for _, from := range c.Join {
+			if part, _ := r.value(from); !part.Blank() {
+				parts = append(parts, part.Text)
+			}
+		}
+		if parts != nil {
+			v = text(strings.Join(parts, c.With))
+		}
+	case r.headers != nil:
+		if header := r.headers(c.Header); header != "" {
+			v = text(header)
+		}
+	}
+	if v.Blank() {
+		return v
+	}
+	v.Text = strings.TrimPrefix(v.Text, c.Strip)
+	if meant, listed := c.Translate[v.Text]; listed {
+		v = text(meant)
+	}
+	if c.Lookup != "" && r.table != nil {
+		if product, found := r.table.products[reference{c.Lookup, v.Text}]; found {
+			v = text(product)
+		}
+	}
+	if c.Digest {
+		sum := sha256.Sum256([]byte(v.Text))
+		v = text(hex.EncodeToString(sum[:16]))
+	}
+	return v
+}
+
+func (r *record) holds(when conditions) bool {
+	for _, c := range when {
+		v, _ := r.value(c.From)
+		same := func(listed string) bool { return strings.EqualFold(listed, v.Text) }
+		switch {
+		case c.Is == nil && c.Not == nil && v.Blank(),
+			c.Is != nil && !slices.ContainsFunc(c.Is, same),
+			slices.ContainsFunc(c.Not, same),
+			!strings.HasPrefix(v.Text, c.Prefix),
+			c.Positive && !positive(v.Text):
+			return false
+		}
+	}
+	return true
+}
+
+// positive needs no knowledge of the decimal mark.
+func positive(number string) bool {
+	first := strings.IndexAny(number, "123456789")
+	return first >= 0 && !strings.ContainsAny(number[:first], "-−(")
+}
+
+// split cuts list at each separator that has no backslash before it.
+func split(list, separator string) []string {
+	var parts []string
+	open := false
+	for part := range strings.SplitSeq(list, separator) {
+		if open {
+			last := &parts[len(parts)-1]
+			*last = strings.TrimSuffix(*last, `\`) + separator + part
+		} else {
+			parts = append(parts, part)
+		}
+		open = strings.HasSuffix(part, `\`)
+		if len(parts) > 4*event.MaxCategories {
+			break // far past what any event may have
+		}
+	}
+	return parts
+}
+
+// fill sets the mapped fields of d. What d holds already stays where the mapping finds nothing.
+func (r *record) fill(d *event.Draft, fields []boundField) {
+	for i := range fields {
+		field := fields[i].field
+		v, c := r.value(fields[i].from)
+		switch {
+		case c == nil && (v.Kind == event.Absent || !d.Values[field].Blank()):
+		case c == nil || c.Split == "" || v.Kind != event.Text:
+			d.Values[field] = v
+		case field == event.Categories:
+			d.Values[field], d.Categories = event.Value{}, split(v.Text, c.Split)
+		default:
+			d.Values[field] = text(strings.TrimSpace(split(v.Text, c.Split)[0]))
+		}
+	}
+}
+
+// settleType translates the type of d, or returns a *Skipped.
+func (m *Mapping) settleType(d *event.Draft) error {
+	if len(m.written.Types) == 0 {
+		return nil
+	}
+	name := d.Values[event.EventType].Text
+	meant := m.translateType(name)
+	if meant == skipType {
+		return &Skipped{name}
+	}
+	d.Values[event.EventType] = text(meant)
+	return nil
+}
