@@ -35,7 +35,7 @@ func startReplica(ctx context.Context, binary, room, key string) (*replica, erro
 		return nil, err
 	}
 	// The process outlives an interrupt for as long as it takes to delete the room.
-	process := exec.CommandContext(context.WithoutCancel(ctx), binary, "api")
+	process := exec.CommandContext(context.WithoutCancel(ctx), binary, "api", "--log-level=warn")
 	process.Env = append(os.Environ(), "SHELFRANK_HTTP_ADDR="+address, "SHELFRANK_OPS_ADDR=127.0.0.1:0", "SHELFRANK_ADMIN_KEY="+key)
 	process.Stderr = os.Stderr
 	if err := process.Start(); err != nil {
