@@ -31,7 +31,11 @@ var (
 	}, []string{"result"})
 	allowedTotal = decisions.WithLabelValues("allowed")
 	refusedTotal = decisions.WithLabelValues("refused")
-	localGauge   = promauto.NewGauge(prometheus.GaugeOpts{
+	localTotal   = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "shelfrank_ratelimit_local_decisions_total",
+		Help: "Requests that this replica decided by itself, without Redis.",
+	})
+	localGauge = promauto.NewGauge(prometheus.GaugeOpts{
 		Name: "shelfrank_ratelimit_local",
 		Help: "1 while this replica cannot reach Redis and limits by itself.",
 	})
@@ -160,6 +164,9 @@ func (l *Limiter) decide(b *batch) {
 		// The local logs follow Redis's decisions too, so that losing Redis
 		// does not hand every caller a fresh allowance.
 		l.local.settle(c, now)
+		if !c.decided {
+			localTotal.Add(float64(c.wanted))
+		}
 		wanted += c.wanted
 		granted += c.granted()
 	}
