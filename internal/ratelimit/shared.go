@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"strconv"
@@ -63,13 +64,19 @@ func (s *sharedLogs) decide(ctx context.Context, claims map[counter]*claim) erro
 
 func (s *sharedLogs) decideShard(ctx context.Context, shard string, claims []*claim) error {
 	keys := append(make([]string, 0, 1+len(claims)), shard+"receipt:"+s.replica)
-	args := append(make([]any, 0, 1+4*len(claims)), s.sequence)
+	asked := make([]byte, 0, 16*len(claims))
+	var name []byte
 	for _, c := range claims {
 		window := c.Window.Milliseconds()
-		keys = append(keys, shard+c.Route+":"+c.Caller+":"+strconv.Itoa(c.Limit)+"/"+strconv.FormatInt(window, 10))
-		args = append(args, c.wanted, c.Limit, window, c.grain().Microseconds())
+		name = append(append(append(append(name[:0], shard...), c.Route...), ':'), c.Caller...)
+		name = strconv.AppendInt(append(name, ':'), int64(c.Limit), 10)
+		name = strconv.AppendInt(append(name, '/'), window, 10)
+		keys = append(keys, string(name))
+		for _, number := range [...]int64{int64(c.wanted), int64(c.Limit), window, c.grain().Microseconds()} {
+			asked = binary.LittleEndian.AppendUint32(asked, uint32(number))
+		}
 	}
-	answers, err := windowScript.Run(ctx, s.client, keys, args...).Int64Slice()
+	answers, err := windowScript.Run(ctx, s.client, keys, s.sequence, asked).Int64Slice()
 	if err != nil {
 		return fmt.Errorf("count requests: %w", err)
 	}
