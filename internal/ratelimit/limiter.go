@@ -5,6 +5,10 @@ package ratelimit
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -22,6 +26,12 @@ const (
 	probeInterval = 500 * time.Millisecond
 	// maxBatchBuckets keeps one script from blocking Redis for long.
 	maxBatchBuckets = 512
+	// With two shards, Redis decides one batch while the other's callers are answered.
+	// All replicas must agree on these counts.
+	singleServerShards = 2
+	clusterShards      = 16
+	// localBytes bounds the memory of a replica's own logs.
+	localBytes = 16 << 20
 )
 
 var (
@@ -59,11 +69,15 @@ type Decision struct {
 
 // Limiter decides requests. It is safe for concurrent use and needs no closing.
 type Limiter struct {
-	shared *sharedLogs
-	local  *localLogs // touched only by the one running drain
-	alone  atomic.Bool
-	// probeAfter is when to try Redis again, in Unix nanoseconds.
-	probeAfter atomic.Int64
+	client redis.UniversalClient
+	shards []*shard
+	alone  atomic.Bool // Redis is away
+}
+
+// A shard holds some of the callers, under a hash tag of its own. It has one batch at Redis at a time.
+type shard struct {
+	shared sharedLogs // the logs are touched only by the one running drain
+	local  *localLogs
 
 	mu       sync.Mutex
 	queue    []*batch
@@ -97,7 +111,18 @@ func (c *claim) granted() int { return min(c.wanted, c.room) }
 // New returns a limiter whose Redis keys start with prefix. The client should
 // have ContextTimeoutEnabled, or a frozen Redis is noticed only at its ReadTimeout.
 func New(client redis.UniversalClient, prefix string) *Limiter {
-	return &Limiter{shared: newSharedLogs(client, prefix), local: newLocalLogs()}
+	count := singleServerShards
+	if _, ok := client.(*redis.ClusterClient); ok {
+		count = clusterShards
+	}
+	l := &Limiter{client: client}
+	for i := range count {
+		l.shards = append(l.shards, &shard{
+			shared: sharedLogs{prefix: fmt.Sprintf("%slimit:{limit%d}:", prefix, i), replica: rand.Text()},
+			local:  newLocalLogs(localBytes / count),
+		})
+	}
+	return l
 }
 
 // Allow counts one request if the bucket has room for it. A refusal is not counted.
@@ -106,12 +131,13 @@ func (l *Limiter) Allow(bucket Bucket, rate Rate) Decision {
 		return Decision{Allowed: true}
 	}
 	key := counter{bucket, rate}
+	s := l.shards[crc32.ChecksumIEEE([]byte(bucket.Caller))%uint32(len(l.shards))]
 
-	l.mu.Lock()
-	if n := len(l.queue); n == 0 || len(l.queue[n-1].claims) == maxBatchBuckets {
-		l.queue = append(l.queue, &batch{claims: map[counter]*claim{}, done: make(chan struct{})})
+	s.mu.Lock()
+	if n := len(s.queue); n == 0 || len(s.queue[n-1].claims) == maxBatchBuckets {
+		s.queue = append(s.queue, &batch{claims: map[counter]*claim{}, done: make(chan struct{})})
 	}
-	b := l.queue[len(l.queue)-1]
+	b := s.queue[len(s.queue)-1]
 	c := b.claims[key]
 	if c == nil {
 		c = &claim{counter: key}
@@ -119,11 +145,11 @@ func (l *Limiter) Allow(bucket Bucket, rate Rate) Decision {
 	}
 	c.wanted++
 	place := c.wanted
-	if !l.draining {
-		l.draining = true
-		go l.drain()
+	if !s.draining {
+		s.draining = true
+		go l.drain(s)
 	}
-	l.mu.Unlock()
+	s.mu.Unlock()
 
 	<-b.done
 	return Decision{Allowed: place <= c.room, Rate: rate, Remaining: max(c.room-place, 0), Reset: c.reset}
@@ -131,31 +157,30 @@ func (l *Limiter) Allow(bucket Bucket, rate Rate) Decision {
 
 // drain decides batches one at a time until none waits. A lone request is thus
 // sent at once, and batches grow with the load.
-func (l *Limiter) drain() {
+func (l *Limiter) drain(s *shard) {
 	for {
-		l.mu.Lock()
-		if len(l.queue) == 0 {
-			l.draining = false
-			l.mu.Unlock()
+		s.mu.Lock()
+		if len(s.queue) == 0 {
+			s.draining = false
+			s.mu.Unlock()
 			return
 		}
-		b := l.queue[0]
-		l.queue = l.queue[1:]
-		l.mu.Unlock()
+		b := s.queue[0]
+		s.queue = s.queue[1:]
+		s.mu.Unlock()
 
-		l.decide(b)
+		l.decide(s, b)
 		close(b.done)
 	}
 }
 
-func (l *Limiter) decide(b *batch) {
-	if l.alone.Load() {
-		l.probe()
-	} else if err := l.askRedis(b); err != nil {
-		slog.Warn("rate limits are kept by this replica alone until Redis answers", "error", err)
-		l.probeAfter.Store(time.Now().Add(probeInterval).UnixNano())
-		localGauge.Set(1)
-		l.alone.Store(true)
+func (l *Limiter) decide(s *shard, b *batch) {
+	if !l.alone.Load() {
+		if err := s.shared.decide(l.client, b.claims); err != nil && l.alone.CompareAndSwap(false, true) {
+			slog.Warn("rate limits are kept by this replica alone until Redis answers", "error", err)
+			localGauge.Set(1)
+			go l.awaitRedis()
+		}
 	}
 
 	now := time.Now()
@@ -163,7 +188,7 @@ func (l *Limiter) decide(b *batch) {
 	for _, c := range b.claims {
 		// The local logs follow Redis's decisions too, so that losing Redis
 		// does not hand every caller a fresh allowance.
-		l.local.settle(c, now)
+		s.local.settle(c, now)
 		if !c.decided {
 			localTotal.Add(float64(c.wanted))
 		}
@@ -174,25 +199,30 @@ func (l *Limiter) decide(b *batch) {
 	refusedTotal.Add(float64(wanted - granted))
 }
 
-func (l *Limiter) askRedis(b *batch) error {
-	ctx, cancel := context.WithTimeout(context.Background(), redisTimeout)
-	defer cancel()
-	return l.shared.decide(ctx, b.claims)
+// awaitRedis tries Redis in the background, so that no request waits for it.
+func (l *Limiter) awaitRedis() {
+	for range time.Tick(probeInterval) {
+		switch err := l.writable(); {
+		case errors.Is(err, redis.ErrClosed):
+			return
+		case err == nil:
+			slog.Info("rate limits are shared through Redis again")
+			localGauge.Set(0)
+			l.alone.Store(false)
+			return
+		}
+	}
 }
 
-// probe tries Redis in the background, so that no request waits for it.
-func (l *Limiter) probe() {
-	now := time.Now()
-	if now.UnixNano() < l.probeAfter.Load() {
-		return
-	}
-	l.probeAfter.Store(now.Add(probeInterval).UnixNano())
-	go func() {
-		ctx, cancel := context.WithTimeout(context.Background(), redisTimeout)
-		defer cancel()
-		if l.shared.writable(ctx) == nil && l.alone.CompareAndSwap(true, false) {
-			localGauge.Set(0)
-			slog.Info("rate limits are shared through Redis again")
+// writable reports whether every shard takes writes. PING would also succeed
+// on a server that is read-only or out of memory.
+func (l *Limiter) writable() error {
+	ctx, cancel := context.WithTimeout(context.Background(), redisTimeout)
+	defer cancel()
+	for _, s := range l.shards {
+		if err := l.client.Set(ctx, s.shared.prefix+"probe", "", time.Second).Err(); err != nil {
+			return err
 		}
-	}()
+	}
+	return nil
 }

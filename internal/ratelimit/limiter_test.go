@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -40,11 +41,16 @@ func passed(requests int, bucket Bucket, rate Rate, replicas ...*Limiter) int {
 	return int(count.Load())
 }
 
+// logsOf is a pattern for the Redis keys of the limiter's logs.
+func logsOf(l *Limiter) string {
+	return strings.Replace(l.shards[0].shared.prefix, "{limit0}", "*", 1) + "GET*"
+}
+
 // elapse stands in for waiting: it moves every entry of the limiter's logs into the past.
 func elapse(t *testing.T, l *Limiter, d time.Duration) {
 	t.Helper()
-	rdb, ctx := l.shared.client, t.Context()
-	for _, log := range rdb.Keys(ctx, l.shared.shards[0]+"GET*").Val() {
+	rdb, ctx := l.client, t.Context()
+	for _, log := range rdb.Keys(ctx, logsOf(l)).Val() {
 		for i, entry := range rdb.LRange(ctx, log, 0, -1).Val() {
 			packed := []byte(entry)
 			at := math.Float64frombits(binary.LittleEndian.Uint64(packed))
@@ -190,7 +196,6 @@ func TestLimitsAloneWhileRedisIsAway(t *testing.T) {
 
 	away.Store(false)
 	testenv.Eventually(t, "the return to Redis", func() bool {
-		l.Allow(shopper, tenAnHour)
 		return !l.alone.Load() && testutil.ToFloat64(localGauge) == 0
 	})
 	newcomer := Bucket{shopper.Route, "192.0.2.9"}
@@ -210,7 +215,7 @@ func TestHighLimitIsExactInASmallLog(t *testing.T) {
 	if got != rate.Limit {
 		t.Errorf("%d passed, want %d", got, rate.Limit)
 	}
-	log := rdb.Keys(t.Context(), l.shared.shards[0]+"GET*").Val()[0]
+	log := rdb.Keys(t.Context(), logsOf(l)).Val()[0]
 	if length := rdb.LLen(t.Context(), log).Val(); length > 2 {
 		t.Errorf("the log has %d entries, want requests of one grain in one", length)
 	}

@@ -3,10 +3,8 @@ package ratelimit
 import "time"
 
 const (
-	// generationBytes bounds each of the two generations of local logs.
-	generationBytes = 8 << 20
-	logBytes        = 250 // a map slot, the caller's text and the log's header
-	entryBytes      = 32  // an entry and its share of the slice's spare room
+	logBytes   = 250 // a map slot, the caller's text and the log's header
+	entryBytes = 32  // an entry and its share of the slice's spare room
 )
 
 // localLogs is this replica's own record of passed requests. When the current
@@ -15,7 +13,7 @@ const (
 type localLogs struct {
 	start             time.Time
 	current, previous map[counter]*localLog
-	bytes             int
+	bytes, maxBytes   int // of the current generation
 }
 
 type localLog struct {
@@ -28,8 +26,8 @@ type localEntry struct {
 	count int
 }
 
-func newLocalLogs() *localLogs {
-	return &localLogs{start: time.Now(), current: map[counter]*localLog{}}
+func newLocalLogs(bytes int) *localLogs {
+	return &localLogs{start: time.Now(), current: map[counter]*localLog{}, maxBytes: bytes / 2}
 }
 
 // settle decides the claim, unless Redis has, and records what it was granted.
@@ -54,7 +52,7 @@ func (l *localLogs) settle(c *claim, instant time.Time) {
 }
 
 func (l *localLogs) find(key counter) *localLog {
-	if l.bytes > generationBytes {
+	if l.bytes > l.maxBytes {
 		l.current, l.previous, l.bytes = map[counter]*localLog{}, l.current, 0
 	}
 	log := l.current[key]

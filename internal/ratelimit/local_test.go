@@ -11,7 +11,7 @@ import (
 func TestLocalLogAgreesWithAPlainList(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rate := Rate{Limit: rapid.IntRange(1, 20).Draw(t, "limit"), Window: time.Minute}
-		logs := newLocalLogs()
+		logs := newLocalLogs(localBytes)
 		now := logs.start
 		var times []time.Time
 		for range 50 {
@@ -33,7 +33,7 @@ func TestLocalLogAgreesWithAPlainList(t *testing.T) {
 }
 
 func TestFloodOfAddressesStaysBoundedAndSparesActiveCallers(t *testing.T) {
-	logs := newLocalLogs()
+	logs := newLocalLogs(localBytes)
 	granted := 0
 	for i := range 150_000 {
 		logs.settle(&claim{counter: counter{Bucket{Caller: strconv.Itoa(i)}, tenAnHour}, wanted: 1}, logs.start)
@@ -43,7 +43,7 @@ func TestFloodOfAddressesStaysBoundedAndSparesActiveCallers(t *testing.T) {
 			granted += c.granted()
 		}
 	}
-	if held := len(logs.current) + len(logs.previous); held > 2*generationBytes/logBytes || granted != 10 {
+	if held := len(logs.current) + len(logs.previous); held > localBytes/logBytes || granted != 10 {
 		t.Errorf("%d logs are held and the active caller passed %d times", held, granted)
 	}
 }

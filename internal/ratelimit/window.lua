@@ -24,7 +24,6 @@ end
 local clock = call('TIME')
 local now = clock[1] * 1000000 + clock[2]
 local logs, claims, answers = KEYS, ARGV[2], {}
-local lifetimes = {} -- as text, by window: spelling a number costs as much as a command
 
 for i = 1, #logs - 1 do
   local log = logs[i + 1]
@@ -55,8 +54,11 @@ for i = 1, #logs - 1 do
     else
       call('RPUSH', log, pack(ENTRY, at, total, count))
     end
-    lifetimes[window] = lifetimes[window] or tostring(windowMs + 1)
-    call('PEXPIRE', log, lifetimes[window])
+    -- One expiry serves all requests of a quarter window.
+    local quarter = window / 4
+    if not newest or at - at % quarter ~= newest - newest % quarter then
+      call('PEXPIRE', log, math.ceil((at - now + window + quarter) / 1000) + 1)
+    end
   end
   answers[2 * i - 1], answers[2 * i] = room, oldest + window - now
 end
