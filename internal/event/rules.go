@@ -131,3 +131,11 @@ func allDigits(text string) bool {
 	}
 	return text != ""
 }
+
+// CheckCurrency rejects an event that names a currency other than the shop's, if it has one.
+func CheckCurrency(named, shop string) error {
+	if named == "" || shop == "" || named == shop {
+		return nil
+	}
+	return reject(Currency, "is %s, but the shop's is %s", named, shop)
+}

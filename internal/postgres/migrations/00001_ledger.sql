@@ -73,6 +73,7 @@ create table likes (
     liked   boolean not null,
     primary key (user_id, product, source)
 );
+create index on likes (source) where source <> 0;
 
 create table view_ids (
     id      text collate "C" primary key,

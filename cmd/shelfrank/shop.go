@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+type shopSettings struct {
+	databaseSettings `embed:""`
+
+	Timezone    timezone      `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" group:"Shop" help:"The shop's IANA time zone, such as Europe/London. It is stored with the data and cannot change. The roles need it; other commands take the stored one."`
+	Currency    string        `env:"SHELFRANK_CURRENCY" placeholder:"CODE" group:"Shop" help:"The shop's one currency. Without it, the first that an event names."`
+	ViewIDsKept time.Duration `name:"view-ids-kept" env:"SHELFRANK_VIEW_IDS_KEPT" default:"168h" group:"Shop" help:"How long a view's eventId makes a repeat a duplicate."`
+}
+
+type timezone string
+
+func (z timezone) Validate() (err error) {
+	if z != "" {
+		_, err = ranking.NewCalendar(string(z))
+	}
+	return err
+}
+
+func (s shopSettings) shop() ledger.Shop {
+	return ledger.Shop{Timezone: string(s.Timezone), Currency: s.Currency, ViewIDsKept: s.ViewIDsKept}
+}
+
+// openLedger is for commands that run once: it fails at once if the database is not ready. Close the pool.
+func (s shopSettings) openLedger(ctx context.Context) (*ledger.Ledger, *pgxpool.Pool, error) {
+	pool, err := s.pool(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	l, err := ledger.Open(ctx, pool, s.shop())
+	if err != nil {
+		pool.Close()
+		return nil, nil, err
+	}
+	return l, pool, nil
+}
+
+// newLedger is for roles, which start before the database does and then call Await. Close the pool.
+func (s shopSettings) newLedger(ctx context.Context) (*ledger.Ledger, *pgxpool.Pool, error) {
+	if s.Timezone == "" {
+		return nil, nil, usageError("set the shop's time zone with --timezone or SHELFRANK_TIMEZONE, for example to Europe/London")
+	}
+	pool, err := s.pool(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	l, err := ledger.New(pool, s.shop())
+	return l, pool, err
+}
+
+type depthSettings struct {
+	Depth depth `env:"SHELFRANK_DEPTH" default:"100" group:"Shop" help:"How many products a board lists, up to 10,000."`
+}
+
+type depth int
+
+func (d depth) Validate() error {
+	if d < 1 || d > 10_000 {
+		return errors.New("must be between 1 and 10000")
+	}
+	return nil
+}

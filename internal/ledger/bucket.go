@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Grain is the length of a bucket.
+type Grain string
+
+// The grains.
+const (
+	Days  Grain = "day"
+	Hours Grain = "hour"
+)
+
+// Bucket is one shop day or one clock hour. Every count is booked in one of each.
+type Bucket struct {
+	Grain Grain
+	Slot  int64 // a ranking.Day or a ranking.Hour
+}
+
+// DayBucket returns the bucket of a day.
+func DayBucket(d ranking.Day) Bucket { return Bucket{Days, int64(d)} }
+
+// HourBucket returns the bucket of an hour.
+func HourBucket(h ranking.Hour) Bucket { return Bucket{Hours, int64(h)} }
+
+// Window is the buckets of one grain from First to Last, both included.
+type Window struct {
+	Grain       Grain
+	First, Last int64
+}
+
+// DayWindow returns the window of a span of days.
+func DayWindow(s ranking.Span) Window { return Window{Days, int64(s.First), int64(s.Last)} }
+
+// Window returns the window that holds only b.
+func (b Bucket) Window() Window { return Window{b.Grain, b.Slot, b.Slot} }
+
+// Holds reports whether b is in w.
+func (w Window) Holds(b Bucket) bool {
+	return b.Grain == w.Grain && w.First <= b.Slot && b.Slot <= w.Last
+}
+
+// Hours are booked for a day longer than they are shown, and kept for a day longer than they are
+// booked, so processes whose clocks differ never leave a shown hour incomplete.
+const (
+	hoursBooked = ranking.HoursKept + 24*time.Hour
+	hoursStored = hoursBooked + 24*time.Hour
+)
+
+// place is where an instant is counted. Its hour is 0 when hours that old are not kept.
+type place struct {
+	day  ranking.Day
+	hour ranking.Hour
+}
+
+// placer finds places. Neighbouring events are close in time, so it remembers the last minute.
+type placer struct {
+	calendar   ranking.Calendar
+	oldestHour ranking.Hour
+	minute     int64
+	last       place
+}
+
+func (l *Ledger) placer() placer {
+	return placer{calendar: l.Calendar, oldestHour: ranking.Hour(time.Now().Add(-hoursBooked).Unix())}
+}
+
+func (p *placer) place(unixNano int64) place {
+	if minute := unixNano / int64(time.Minute); minute != p.minute {
+		at := time.Unix(0, unixNano)
+		p.minute, p.last = minute, place{day: p.calendar.Day(at)}
+		if at.Unix() >= int64(p.oldestHour) {
+			p.last.hour = p.calendar.Hour(at)
+		}
+	}
+	return p.last
+}

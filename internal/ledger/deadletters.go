@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+)
+
+// DeadLetter is a rejected event, kept with its origin and the reason.
+type DeadLetter struct {
+	Stream  string // the topic, or the file's name
+	Origin  string // such as "order-events/2@1057" or "orders.csv:14"
+	Reason  string
+	Payload []byte
+	Headers map[string]string // of a Kafka record, which a mapping may need
+	Arrived time.Time         // the time that the event gets if it names none; zero for a file
+}
+
+func (c *change) bookDeadLetters(ctx context.Context, b *Batch) error {
+	if len(b.revived) > 0 {
+		removed, err := c.tx.Exec(ctx, `delete from dead_letters where id = any($1)`, b.revived)
+		if err != nil {
+			return fmt.Errorf("remove dead letters: %w", err)
+		}
+		if removed.RowsAffected() != int64(len(b.revived)) {
+			return fmt.Errorf("%w: a dead letter was replayed or purged meanwhile", ErrFenced)
+		}
+	}
+	if len(b.deadLetters) == 0 {
+		return nil
+	}
+	_, err := c.tx.CopyFrom(ctx, pgx.Identifier{"dead_letters"},
+		[]string{"source", "stream", "origin", "reason", "payload", "headers", "arrived_at"},
+		pgx.CopyFromSlice(len(b.deadLetters), func(i int) ([]any, error) { return b.deadLetters[i].row(b.source), nil }))
+	if err != nil {
+		return fmt.Errorf("store dead letters: %w", err)
+	}
+	return nil
+}
+
+// row makes every value storable: a letter that PostgreSQL refused would stop its partition.
+func (d *DeadLetter) row(source Source) []any {
+	var headers map[string]string
+	if len(d.Headers) > 0 {
+		headers = map[string]string{}
+		for name, value := range d.Headers {
+			headers[storable(name)] = storable(value)
+		}
+	}
+	// One byte past the limit is enough for an oversized event to be rejected again.
+	payload := append([]byte{}, d.Payload[:min(len(d.Payload), event.MaxBytes+1)]...)
+	arrived := pgtype.Timestamptz{Time: d.Arrived, Valid: d.Arrived.Year() > 1970 && d.Arrived.Year() < 10_000}
+	return []any{int32(source), storable(d.Stream), storable(d.Origin), storable(d.Reason), payload, headers, arrived}
+}
+
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+}

@@ -1,0 +1,169 @@
+// Package ledger keeps the one exact record of what was counted, in PostgreSQL.
+// Every board is a projection of it.
+//
+// A Batch of events is booked in one transaction together with its positions. Likes, orders
+// and catalog fields keep facts; a change of facts withdraws the old contribution and books
+// the new one. All counts end as journal entries, which upkeep later packs into segments.
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Version numbers the changes to the ledger. It is the time of the change in microseconds,
+// kept rising, so none is given out twice even after a restore from a backup.
+type Version int64
+
+// Shop are the ledger's settings. The time zone and the currency are stored with the data.
+type Shop struct {
+	Timezone    string
+	Currency    string        // optional
+	ViewIDsKept time.Duration // how long a view's id makes a repeat a duplicate; 7 days by default
+}
+
+// ErrOtherShop means that the database belongs to a shop with other settings.
+var ErrOtherShop = errors.New("the settings do not match the stored data")
+
+// Ledger is safe for concurrent use.
+type Ledger struct {
+	Calendar ranking.Calendar
+
+	pool     *pgxpool.Pool
+	shop     Shop
+	currency atomic.Pointer[string]
+
+	writing sync.Mutex // writers take turns at ledger_head anyway
+	numbers numbers
+}
+
+// New returns the ledger of a shop without touching the database. Call Await before using it.
+func New(pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
+	calendar, err := ranking.NewCalendar(shop.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	shop.Currency = strings.ToUpper(shop.Currency)
+	shop.ViewIDsKept = cmp.Or(shop.ViewIDsKept, 7*24*time.Hour)
+	return &Ledger{Calendar: calendar, pool: pool, shop: shop}, nil
+}
+
+// Open returns a ledger that is ready for use. Without a time zone it takes the stored one.
+func Open(ctx context.Context, pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
+	if shop.Timezone == "" {
+		err := pool.QueryRow(ctx, `select timezone from ledger_head`).Scan(&shop.Timezone)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil, errors.New("the shop has no time zone yet: set SHELFRANK_TIMEZONE, for example to Europe/London")
+		} else if err != nil {
+			return nil, explainOpen(err)
+		}
+	}
+	l, err := New(pool, shop)
+	if err != nil {
+		return nil, err
+	}
+	return l, l.claim(ctx)
+}
+
+// Await returns once the database is reachable and migrated, or with ErrOtherShop.
+func (l *Ledger) Await(ctx context.Context) error {
+	var mismatch error
+	err := ops.Retry(ctx, "open ledger", func(ctx context.Context) error {
+		err := l.claim(ctx)
+		if errors.Is(err, ErrOtherShop) {
+			mismatch, err = err, nil
+		}
+		return err
+	})
+	return errors.Join(err, mismatch)
+}
+
+// claim stores the shop's settings in a new ledger, and compares them with those of an old one.
+func (l *Ledger) claim(ctx context.Context) error {
+	_, err := l.pool.Exec(ctx, `
+		with head as (
+			insert into ledger_head (version, timezone, weights)
+			select `+clockVersion+`, $1, $2 where not exists (select from ledger_head)
+			on conflict do nothing returning version)
+		insert into ledger_versions select version from head`, l.shop.Timezone, ranking.DefaultWeights)
+	if err != nil {
+		return explainOpen(err)
+	}
+	var zone string
+	if err := l.pool.QueryRow(ctx, `select timezone from ledger_head`).Scan(&zone); err != nil {
+		return explainOpen(err)
+	}
+	if zone != l.shop.Timezone {
+		return fmt.Errorf("%w: its days were counted in %s, but SHELFRANK_TIMEZONE is %s", ErrOtherShop, zone, l.shop.Timezone)
+	}
+	err = l.CheckCurrency(ctx, l.shop.Currency)
+	if _, other := errors.AsType[*event.Rejection](err); other {
+		return fmt.Errorf("%w: its amounts are in %s, but SHELFRANK_CURRENCY is %s", ErrOtherShop, *l.currency.Load(), l.shop.Currency)
+	}
+	return err
+}
+
+const clockVersion = `(extract(epoch from clock_timestamp()) * 1000000)::bigint`
+
+// PostgreSQL's error codes.
+const (
+	undefinedTable   = "42P01"
+	lockNotAvailable = "55P03"
+)
+
+func hasCode(err error, code string) bool {
+	failure, found := errors.AsType[*pgconn.PgError](err)
+	return found && failure.Code == code
+}
+
+func explainOpen(err error) error {
+	if hasCode(err, undefinedTable) {
+		return errors.New("the database has no schema yet: run shelfrank migrate")
+	}
+	return fmt.Errorf("open ledger: %w", err)
+}
+
+// Currency returns the shop's currency, or "" while no setting or event has named one.
+func (l *Ledger) Currency(ctx context.Context) (currency string, err error) {
+	err = l.pool.QueryRow(ctx, `select coalesce(currency, '') from ledger_head`).Scan(&currency)
+	return currency, err
+}
+
+// CheckCurrency returns an *event.Rejection if named is not the shop's currency.
+// The first currency that is named becomes the shop's.
+func (l *Ledger) CheckCurrency(ctx context.Context, named string) error {
+	if named == "" {
+		return nil
+	}
+	if l.currency.Load() == nil {
+		if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1 where currency is null`, named); err != nil {
+			return fmt.Errorf("store currency: %w", err)
+		}
+		stored, err := l.Currency(ctx)
+		if err != nil {
+			return fmt.Errorf("read currency: %w", err)
+		}
+		l.currency.Store(&stored)
+	}
+	return event.CheckCurrency(named, *l.currency.Load())
+}
+
+// Ping reports whether the ledger can be read.
+func (l *Ledger) Ping(ctx context.Context) error {
+	_, err := l.Head(ctx)
+	return err
+}

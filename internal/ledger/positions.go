@@ -1,0 +1,68 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ErrFenced means that a batch starts somewhere other than where the ledger stands: another process
+// has booked it, or this one has without hearing of the commit, or the ledger was restored.
+// Nothing was booked. Read the positions and go on from there.
+var ErrFenced = errors.New("the stored position has moved")
+
+// Position is where the next unbooked record of a Kafka partition or a file is.
+type Position struct {
+	Stream      string
+	Partition   int32
+	Next        int64
+	StreamID    string // a topic's id
+	LeaderEpoch int32
+}
+
+// Move takes a position from From to To. A position that was never stored is at 0.
+type Move struct {
+	From int64
+	To   Position
+}
+
+// Positions returns the stored positions of the given streams.
+func (l *Ledger) Positions(ctx context.Context, streams ...string) ([]Position, error) {
+	rows, _ := l.pool.Query(ctx, `
+		select stream, partition, next_offset, stream_id, leader_epoch from positions
+		where stream = any($1) order by stream, partition`, streams)
+	positions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Position])
+	if err != nil {
+		return nil, fmt.Errorf("read positions: %w", err)
+	}
+	return positions, nil
+}
+
+// move is the fence that makes booking exactly-once.
+func (c *change) move(ctx context.Context, moves []Move) error {
+	if len(moves) == 0 {
+		return nil
+	}
+	var batch pgx.Batch
+	for _, m := range moves {
+		batch.Queue(`
+			with stored as (select next_offset from positions where stream = $1 and partition = $2)
+			insert into positions (stream, partition, next_offset, stream_id, leader_epoch) values ($1, $2, $3, $4, $5)
+			on conflict (stream, partition) do update set next_offset = $3, stream_id = $4, leader_epoch = $5
+			returning coalesce((select next_offset from stored), 0)`,
+			m.To.Stream, m.To.Partition, m.To.Next, m.To.StreamID, m.To.LeaderEpoch,
+		).QueryRow(func(row pgx.Row) error {
+			var stored int64
+			if err := row.Scan(&stored); err != nil {
+				return err
+			}
+			if stored != m.From {
+				return fmt.Errorf("%w: %s/%d is at %d, not %d", ErrFenced, m.To.Stream, m.To.Partition, stored, m.From)
+			}
+			return nil
+		})
+	}
+	return c.tx.SendBatch(ctx, &batch).Close()
+}
