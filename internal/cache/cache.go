@@ -135,9 +135,19 @@ func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[V], load func(con
 		c.mu.Unlock()
 		close(e.done)
 	}()
-	if e.value, e.err = load(ctx); e.err != nil {
-		return
+	if e.value, e.err = load(ctx); e.err == nil {
+		c.store(key, e)
 	}
+}
+
+// Put stores a value that was loaded together with others. As with Get, version must be read before the data.
+func (c *Cache[K, V]) Put(key K, version int64, value V) {
+	e := &entry[V]{version: version, started: time.Now(), value: value, done: make(chan struct{})}
+	close(e.done)
+	c.store(key, e)
+}
+
+func (c *Cache[K, V]) store(key K, e *entry[V]) {
 	if c.config.TTL != nil {
 		e.expires = e.started.Add(c.config.TTL(e.value))
 	}

@@ -95,13 +95,13 @@ func (w Weights) Score(own, before Counts) Value {
 	return w.points(own).Mul(int64(One)).Add(w.points(before).Mul(int64(w.CarryOver))).Div(1e6)
 }
 
-// Trend is (recent - earlier) / (earlier + 10) in points.
+// Trend is (recent - earlier) / (earlier + 10) in points, and 0 below one recent point.
 func (w Weights) Trend(recent, earlier Counts) Value {
 	now, then := w.points(recent), w.points(earlier)
+	if now.Compare(Wide(point)) < 0 {
+		return Value{}
+	}
 	// Hundredths of the exact unit keep the divisor within 64 bits up to 9 x 10^10 points.
 	divisor, _ := then.Add(Wide(10 * point)).Div(100).Int64()
 	return now.Add(then.Neg()).Mul(1e6).Div(max(divisor, 1))
 }
-
-// Trends reports whether recent has the one point that the trending board asks for.
-func (w Weights) Trends(recent Counts) bool { return w.points(recent).Compare(Wide(point)) >= 0 }

@@ -1,0 +1,169 @@
+// Package mirror follows the ledger in memory: its head, the catalog, and the sums of the windows
+// in use. Every role ranks from a mirror, so there is one implementation of ranking.
+package mirror
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/cache"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Polling, unlike LISTEN, works behind PgBouncer and cannot miss a change.
+const pollPause = 40 * time.Millisecond
+
+// Scope says how much of the catalog a mirror holds.
+type Scope bool
+
+// The scopes.
+const (
+	Overall    Scope = false // enough for the overall boards
+	Searchable Scope = true  // also finds products by id, category and brand
+)
+
+// Mirror is safe for concurrent use.
+type Mirror struct {
+	Ledger *ledger.Ledger
+
+	scope   Scope
+	syncing sync.Mutex
+	state   atomic.Pointer[State]
+	checked atomic.Pointer[time.Time]
+	recent  atomic.Pointer[recentVersions]
+}
+
+// New returns a mirror that is empty until the first Sync.
+func New(l *ledger.Ledger, scope Scope) *Mirror { return &Mirror{Ledger: l, scope: scope} }
+
+// State returns the state as last synced, or nil before that.
+func (m *Mirror) State() *State { return m.state.Load() }
+
+// Checked returns when the ledger last confirmed the state, which must exist.
+func (m *Mirror) Checked() time.Time { return *m.checked.Load() }
+
+// Follow keeps the mirror in sync until ctx ends.
+func (m *Mirror) Follow(ctx context.Context) {
+	ops.Repeat(ctx, "follow ledger", pollPause, func(ctx context.Context) error {
+		_, err := m.Sync(ctx)
+		return err
+	})
+}
+
+// Sync returns a state that holds every change that was committed before the call.
+func (m *Mirror) Sync(ctx context.Context) (*State, error) {
+	m.syncing.Lock()
+	defer m.syncing.Unlock()
+	started, state := time.Now(), m.state.Load()
+
+	quick, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	head, err := m.Ledger.Head(quick)
+	if err != nil {
+		return nil, err
+	}
+	if state == nil || head != state.Head {
+		slow, cancel := context.WithTimeout(ctx, 2*time.Minute)
+		defer cancel()
+		if state, err = m.advance(slow, state); err != nil {
+			return nil, err
+		}
+	}
+	m.noteVersion(started, state.Version)
+	m.checked.Store(&started)
+	m.state.Store(state)
+	return state, nil
+}
+
+func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
+	next := new(State)
+	if old != nil {
+		*next = *old
+	}
+	var changed []ledger.Listing
+	news, err := m.Ledger.Follow(ctx, next.Head, func(afresh bool) func(*ledger.Listing) {
+		if afresh {
+			next.memory, next.buckets = newMemory(m.Ledger, m.scope), nil
+			return next.catalog.set
+		}
+		return func(p *ledger.Listing) { changed = append(changed, *p) }
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(changed) > 0 {
+		next.mu.Lock()
+		for i := range changed {
+			next.catalog.set(&changed[i])
+		}
+		next.catalog.tidy()
+		next.mu.Unlock()
+	}
+
+	next.Head, next.Sequence = news.Head, next.Sequence+1
+	if len(news.Buckets) > 0 {
+		buckets := make(map[ledger.Bucket]ledger.BucketState, len(next.buckets)+1)
+		maps.Copy(buckets, next.buckets)
+		for _, b := range news.Buckets {
+			buckets[b.Bucket] = b
+		}
+		next.buckets = buckets
+	}
+	if news.Afresh || news.Head.BoardsRevision != old.BoardsRevision {
+		next.published = map[ranking.Edition]ledger.Publication{}
+		for _, p := range news.Published {
+			next.published[p.Edition] = p
+		}
+	}
+	return next, nil
+}
+
+// lagAllowed is half of how far a projection may trail the ledger and still be served.
+const lagAllowed = 200 * time.Millisecond
+
+type recentVersions struct {
+	noted          time.Time
+	newer, earlier ledger.Version
+}
+
+func (m *Mirror) noteVersion(now time.Time, v ledger.Version) {
+	switch last := m.recent.Load(); {
+	case last == nil || now.Sub(last.noted) > 2*lagAllowed:
+		m.recent.Store(&recentVersions{now, v, v})
+	case now.Sub(last.noted) > lagAllowed:
+		m.recent.Store(&recentVersions{now, v, last.newer})
+	}
+}
+
+// MomentAgo returns the version that the ledger had a few tenths of a second before it was last checked.
+func (m *Mirror) MomentAgo() ledger.Version { return m.recent.Load().earlier }
+
+// memory is what the states of one unbroken history share. It changes in place, under mu.
+type memory struct {
+	ledger  *ledger.Ledger
+	mu      sync.RWMutex
+	catalog *Catalog
+	sums    *cache.Cache[ledger.Window, *sum]
+	known   *cache.Cache[ledger.Version, bool]
+}
+
+// sumsBudget holds about eight windows of a million products.
+const sumsBudget = 160 << 20
+
+func newMemory(l *ledger.Ledger, scope Scope) *memory {
+	return &memory{
+		ledger:  l,
+		catalog: newCatalog(scope),
+		known:   cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
+		sums: cache.New(cache.Config[ledger.Window, *sum]{
+			MaxWeight:   sumsBudget,
+			Weigh:       func(_ ledger.Window, s *sum) int { return s.weight },
+			LoadTimeout: time.Minute,
+		}),
+	}
+}
