@@ -1,0 +1,149 @@
+// Package boards answers questions about boards from the cheapest source that is right:
+// Redis for the live ones, the published rows for weeks and months, and else the ledger.
+package boards
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/shelfrank/shelfrank/internal/cache"
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/live"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+var loads = promauto.NewCounterVec(prometheus.CounterOpts{
+	Name: "shelfrank_board_loads_total",
+	Help: "Boards that were not in memory, by where they came from: redis, published or ledger.",
+}, []string{"source"})
+
+// Board is the top of one board.
+type Board struct {
+	Entries      []mirror.Entry
+	Counts       []Counts // for each entry; may be nil unless the query was Explained
+	Weights      ranking.Weights
+	WindowDays   int
+	AggregatedAt time.Time // zero for a board that was never built, or has no data
+	// Trailing is set when Redis was a moment behind the ledger. Such a board is kept only briefly.
+	Trailing bool
+}
+
+// Counts are those behind one entry.
+type Counts struct{ Own, Before ranking.Counts }
+
+// Rank returns the product's rank on b, or 0.
+func (b *Board) Rank(p cells.Product) int {
+	return 1 + slices.IndexFunc(b.Entries, func(e mirror.Entry) bool { return e.Product == p })
+}
+
+// Lifetime returns how long an answer may be kept while the ledger stands still.
+func Lifetime(trailing bool) time.Duration {
+	if trailing {
+		return 40 * time.Millisecond
+	}
+	return time.Hour
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	Mirror *mirror.Mirror
+	Depth  int
+
+	live      *live.Store
+	redisRest restTimer
+	gate      *gate
+	boards    *cache.Cache[Query, *Board]
+	published *cache.Cache[ranking.Edition, ledger.Board]
+	orders    *cache.Cache[Query, order]
+	products  *cache.Cache[cells.Product, *ledger.Product]
+}
+
+// New returns a service over a Searchable mirror. Without a live store, every board comes from PostgreSQL.
+func New(m *mirror.Mirror, store *live.Store, depth int) *Service {
+	return &Service{
+		Mirror: m, Depth: depth, live: store, gate: newGate(),
+		boards: cache.New(cache.Config[Query, *Board]{
+			MaxWeight:   32 << 20,
+			Weigh:       func(_ Query, b *Board) int { return 512 + 48*cap(b.Entries) + 112*cap(b.Counts) },
+			TTL:         func(b *Board) time.Duration { return Lifetime(b.Trailing) },
+			LoadTimeout: time.Minute,
+		}),
+		published: cache.New(cache.Config[ranking.Edition, ledger.Board]{
+			MaxWeight: 250_000,
+			Weigh:     func(_ ranking.Edition, b ledger.Board) int { return 10 + len(b.Cells) },
+		}),
+		orders: cache.New(cache.Config[Query, order]{MaxWeight: 4, Grace: 500 * time.Millisecond}),
+		products: cache.New(cache.Config[cells.Product, *ledger.Product]{
+			MaxWeight: 24 << 20,
+			Weigh:     func(_ cells.Product, p *ledger.Product) int { return productWeight(p) },
+		}),
+	}
+}
+
+// Caller says whether work is done for someone with a key.
+type Caller bool
+
+// The callers.
+const (
+	Public  Caller = false
+	Trusted Caller = true
+)
+
+// Board returns the board that q names, at least as new as state.
+func (s *Service) Board(ctx context.Context, state *mirror.State, q Query, caller Caller) (*Board, error) {
+	version := int64(state.Stamp(q.windows()))
+	if edition, publishable := q.edition(); publishable {
+		if p, found := state.Publication(edition); found {
+			version += p.AggregatedAt.UnixMicro()
+		}
+	}
+	return s.boards.Get(ctx, q, version, func(ctx context.Context) (*Board, error) {
+		board, err := s.fromPublished(ctx, state, q)
+		if board == nil && err == nil {
+			board, err = s.fromRedis(ctx, state, q)
+		}
+		if board == nil && err == nil {
+			board, err = s.fromLedger(ctx, state, q, caller)
+		}
+		return board, err
+	})
+}
+
+// Before returns the board one period earlier than q's.
+func (s *Service) Before(ctx context.Context, state *mirror.State, q Query, caller Caller) (*Board, error) {
+	return s.Board(ctx, state, q.before(s.Mirror.Ledger.Calendar), caller)
+}
+
+// Everything returns q's board to its full depth, from the ledger. Its entries are the caller's to keep.
+func (s *Service) Everything(ctx context.Context, state *mirror.State, q Query) (board *Board, err error) {
+	leave, err := s.gate.enter(ctx, Trusted)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	board = newBoard(state, q)
+	err = state.Read(ctx, q.windows(), func(r mirror.Ranker) {
+		q.tune(&r, board.Weights)
+		board.Entries = r.Listed(r.Members(q.Group))
+	})
+	slices.SortFunc(board.Entries, mirror.Entry.Compare)
+	return board, err
+}
+
+func newBoard(state *mirror.State, q Query) *Board {
+	board := &Board{Weights: q.weights(state)}
+	windows := q.windows()
+	if _, board.WindowDays = state.Activity(windows.Own); windows.Own.Grain == ledger.Hours {
+		board.WindowDays = min(board.WindowDays, 1)
+	}
+	if changed := state.Changed(windows); changed > 0 {
+		board.AggregatedAt = max(changed, state.WeightsVersion).Time()
+	}
+	return board
+}

@@ -1,0 +1,188 @@
+package boards
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Heading says which board a page or an export is of.
+type Heading struct {
+	Period       ranking.Period  `json:"period"`
+	BaseDate     ranking.Day     `json:"baseDate,omitzero"`
+	YearMonth    string          `json:"yearMonth,omitempty"`
+	Hour         time.Time       `json:"hour,omitzero"`
+	From         ranking.Day     `json:"from,omitzero"`
+	To           ranking.Day     `json:"to,omitzero"`
+	By           ranking.Measure `json:"by"`
+	Category     string          `json:"category,omitempty"`
+	Brand        string          `json:"brand,omitempty"`
+	WindowDays   int             `json:"windowDays"`
+	AggregatedAt *time.Time      `json:"aggregatedAt"`
+}
+
+// Page is part of a board, as users see it.
+type Page struct {
+	Heading
+	// StaleSeconds is set while the ledger cannot be reached: the page was right that long ago.
+	StaleSeconds int `json:"staleSeconds,omitempty"`
+	// Weights are set when they are not the shop's.
+	Weights       *ranking.Weights `json:"weights,omitempty"`
+	Page          int              `json:"page"`
+	Size          int              `json:"size"`
+	TotalElements int              `json:"totalElements"`
+	TotalPages    int              `json:"totalPages"`
+	Content       []Item           `json:"content"`
+
+	Trailing bool `json:"-"` // as in Board
+}
+
+// Item is one product on a page.
+type Item struct {
+	Rank         int          `json:"rank"`
+	ProductID    string       `json:"productId"`
+	ProductName  *string      `json:"productName"`
+	BrandName    *string      `json:"brandName"`
+	Price        *json.Number `json:"price"`
+	ImageURL     *string      `json:"imageUrl"`
+	Score        json.Number  `json:"score,omitempty"`
+	PreviousRank *int         `json:"previousRank"`
+	Breakdown    *Breakdown   `json:"breakdown,omitempty"`
+	// Present is where the product stands under the shop's weights, on a page under other weights.
+	Present *Present `json:"present,omitempty"`
+}
+
+// Present is a product's place under the shop's weights. Both fields are null if it is not on that board.
+type Present struct {
+	Rank  *int         `json:"rank"`
+	Score *json.Number `json:"score"`
+}
+
+// Breakdown is the counts behind a value, and the points that each gave.
+type Breakdown struct {
+	Views       int64       `json:"views"`
+	Likes       int64       `json:"likes"`
+	Orders      int64       `json:"orders"`
+	Units       int64       `json:"units"`
+	Revenue     json.Number `json:"revenue"`
+	CarriedOver json.Number `json:"carriedOver"`
+	Points      Points      `json:"points"`
+	// EarlierPoints are those of the 24 hours before, on the trending board.
+	EarlierPoints json.Number `json:"earlierPoints,omitempty"`
+}
+
+// Points are the parts of a score.
+type Points struct {
+	Views       json.Number `json:"views"`
+	Likes       json.Number `json:"likes"`
+	Orders      json.Number `json:"orders"`
+	Amount      json.Number `json:"amount"`
+	CarriedOver json.Number `json:"carriedOver"`
+}
+
+// Heading describes q's board.
+func (s *Service) Heading(q Query, board *Board) Heading {
+	calendar := s.Mirror.Ledger.Calendar
+	h := Heading{Period: q.Period, From: q.Span.First, To: q.Span.Last, By: q.By, Category: q.Group.Category, Brand: q.Group.Brand, WindowDays: board.WindowDays}
+	switch q.Period {
+	case ranking.Hourly, ranking.Trending:
+		h.Hour = calendar.Start(q.Hour)
+	case ranking.Monthly:
+		h.YearMonth = q.Span.Last.Time().Format("2006-01")
+	default:
+		h.BaseDate = q.Span.Last
+	}
+	if !board.AggregatedAt.IsZero() {
+		h.AggregatedAt = new(board.AggregatedAt.In(calendar.Zone))
+	}
+	return h
+}
+
+// Page returns the page of q's board with the given number, from 0, and size.
+func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number, size int, caller Caller) (*Page, error) {
+	board, err := s.Board(ctx, state, q, caller)
+	if err != nil {
+		return nil, err
+	}
+	total := len(board.Entries)
+	page := &Page{
+		Heading: s.Heading(q, board), Trailing: board.Trailing,
+		Page: number, Size: size, TotalElements: total, TotalPages: (total + size - 1) / size, Content: []Item{},
+	}
+	if q.WhatIf {
+		page.Weights = &q.Weights
+	}
+	if number >= page.TotalPages {
+		return page, nil
+	}
+	first := number * size
+	entries := board.Entries[first:min(first+size, total)]
+
+	before, err := s.Before(ctx, state, q, caller)
+	if err != nil {
+		return nil, err
+	}
+	page.Trailing = page.Trailing || before.Trailing
+	numbers := make([]cells.Product, len(entries))
+	for i, e := range entries {
+		numbers[i] = e.Product
+	}
+	products, err := s.details(ctx, state, numbers)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range products {
+		item := Item{
+			Rank: first + i + 1, ProductID: p.ID, ProductName: p.Name, BrandName: p.Brand, Price: p.Price, ImageURL: p.ImageURL,
+			Score: show(entries[i].Value), PreviousRank: nilIfZero(before.Rank(p.Number)),
+		}
+		if q.Explained {
+			item.Breakdown = explain(q.Period, board.Weights, board.Counts[first+i])
+		}
+		page.Content = append(page.Content, item)
+	}
+	if q.WhatIf {
+		err = s.addPresent(ctx, state, q, page.Content, numbers)
+	}
+	return page, err
+}
+
+// addPresent ranks the same counts under the shop's weights, so that only the weights differ.
+func (s *Service) addPresent(ctx context.Context, state *mirror.State, q Query, items []Item, numbers []cells.Product) error {
+	q.Weights, q.Explained = state.Weights, false
+	present, err := s.Board(ctx, state, q, Trusted)
+	if err != nil {
+		return err
+	}
+	for i, p := range numbers {
+		items[i].Present = new(Present)
+		if rank := present.Rank(p); rank > 0 {
+			*items[i].Present = Present{&rank, new(show(present.Entries[rank-1].Value))}
+		}
+	}
+	return nil
+}
+
+func explain(period ranking.Period, w ranking.Weights, counts Counts) *Breakdown {
+	c, carried := counts.Own, json.Number("0")
+	if period == ranking.Daily {
+		carried = show(w.Score(ranking.Counts{}, counts.Before))
+	}
+	b := &Breakdown{
+		Views: c.Views, Likes: c.Likes, Orders: c.Orders, Units: c.Units, Revenue: json.Number(c.Revenue.Decimal(4)), CarriedOver: carried,
+		Points: Points{
+			Views: show(w.Points(ranking.Counts{Views: c.Views})), Likes: show(w.Points(ranking.Counts{Likes: c.Likes})),
+			Orders: show(w.Points(ranking.Counts{Orders: c.Orders})), Amount: show(w.Points(ranking.Counts{Logs: c.Logs})), CarriedOver: carried,
+		},
+	}
+	if period == ranking.Trending {
+		b.EarlierPoints = show(w.Points(counts.Before))
+	}
+	return b
+}
+
+func show(v ranking.Value) json.Number { return json.Number(ranking.Show(v)) }
