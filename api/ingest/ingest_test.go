@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +19,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
@@ -99,9 +102,36 @@ func TestBatchIsJudgedEventByEvent(t *testing.T) {
 	if at := gjson.Get(strings.TrimPrefix(records[0], "catalog-events 1 "), "occurredAt").Time(); at.Before(before) || at.After(time.Now()) {
 		t.Errorf("the view does not have its arrival time: %s", records[0])
 	}
-	order := `order-events 4 {"eventType":"ORDER_CREATED","occurredAt":"2026-04-15T08:00:00Z","orderId":"4","items":[{"productId":"1","quantity":2,"finalAmount":3}]}`
+	order := `order-events 4 {"eventType":"ORDER_CREATED","items":[{"productId":1,"quantity":2,"unitPrice":"1.5"}],"occurredAt":"2026-04-15T08:00:00.000000000Z","orderId":4}`
 	if records[1] != order {
 		t.Errorf("got  %s\nwant %s", records[1], order)
+	}
+}
+
+func TestOtherShapes(t *testing.T) {
+	f := newFixture(t)
+	f.config.Mappings = map[string]string{"app": filepath.Join(t.TempDir(), "app.yaml")}
+	if err := os.WriteFile(f.config.Mappings["app"], []byte("fields: {eventType: {header: x_kind}, productId: sku}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const track = `{"type":"track","event":"Product Viewed","messageId":"m1","properties":{"product_id":"p1"}}`
+	for _, c := range []struct{ query, body, says string }{
+		{"?preset=segment", track, `{"accepted":1,"rejected":[]}`},
+		{"?preset=segment", `{"batch":[{"type":"track","event":"Signed Up"},` + track + `]}`, `{"accepted":1,"skipped":1,"rejected":[]}`},
+		{"?mapping=app", `{"sku":"p1"}`, `{"accepted":1,"rejected":[]}`},
+		{"?preset=segmnt", track, `preset \"segmnt\" is unknown`},
+		{"?present=segment", track, `\"present\" is not a parameter`},
+		{"?preset=segment&mapping=app", track, "one preset or one mapping"},
+	} {
+		if w := f.post(c.query, c.body, "X-Kind", "PRODUCT_VIEWED"); !strings.Contains(w.Body.String(), c.says) {
+			t.Errorf("%s: got %d %s", c.query, w.Code, w.Body)
+		}
+	}
+	for _, record := range f.records(3) {
+		rules := event.Rules{Now: time.Now()}
+		if e, err := rules.Parse(strings.TrimPrefix(record, "catalog-events p1 "), time.Time{}); err != nil || e.Type != event.Viewed || e.ProductID != "p1" {
+			t.Errorf("the consumer reads %s as %+v, %v", record, e, err)
+		}
 	}
 }
 
@@ -127,7 +157,7 @@ func TestLimits(t *testing.T) {
 		"a number":           {"7", 400, "one event or an array"},
 		"endless nesting":    {strings.Repeat("[", route.MaxBodyBytes), 400, "not valid JSON"},
 		"too many bytes":     {strings.Repeat(" ", route.MaxBodyBytes) + view, 413, "at most 8 MiB"},
-		"the largest order":  {order(58), 202, `"accepted":1,`},
+		"the largest order":  {order(87), 202, `"accepted":1,`},
 		"an order too large": {order(100), 202, "the limit is 1048576"},
 	} {
 		if w := f.post("", c.body); w.Code != c.status || !strings.Contains(w.Body.String(), c.says) {

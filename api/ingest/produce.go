@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,7 +20,7 @@ func newProducer(options []kgo.Opt) (*kgo.Client, error) {
 		kgo.AllowAutoTopicCreation(),
 		kgo.ProducerLinger(0),                            // concurrent requests fill batches by themselves
 		kgo.ProducerBatchMaxBytes(event.MaxBytes + 4096), // the default is just short of the largest event
-		kgo.MaxBufferedRecords(100 * maxBatch),
+		kgo.MaxBufferedRecords(20 * maxEvents),
 		kgo.MaxBufferedBytes(2 * maxBytesInFlight),
 		// Without these, records whose caller was told 503 would be kept, and sent whenever Kafka returns.
 		kgo.AllowIdempotentProduceCancellation(),
@@ -31,14 +30,14 @@ func newProducer(options []kgo.Opt) (*kgo.Client, error) {
 }
 
 // produce returns nil once Kafka has every message. After an error it may have some.
-func (a *API) produce(ctx context.Context, messages []message) error {
+func (a *API) produce(ctx context.Context, messages []*message) error {
 	// A record that is cancelled fails all others of its partition, so a caller that hangs up must not cancel any.
 	lasting := context.WithoutCancel(ctx)
 	results := make(chan error, len(messages))
 	report := func(_ *kgo.Record, err error) { results <- err }
 	for _, m := range messages {
-		record := &kgo.Record{Topic: a.config.CatalogTopic, Key: []byte(cmp.Or(m.OrderID, m.ProductID)), Value: encode(m.Event)}
-		if m.OrderID != "" {
+		record := &kgo.Record{Topic: a.config.CatalogTopic, Key: []byte(m.key), Value: m.value}
+		if m.ofOrder {
 			record.Topic = a.config.OrderTopic
 		}
 		a.kafka.TryProduce(lasting, record, report)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -29,10 +30,12 @@ type apiCmd struct {
 	opsSettings       `embed:""`
 	databaseSettings  `embed:""`
 	namespaceSettings `embed:""`
-	Timezone          string         `env:"SHELFRANK_TIMEZONE" required:"" group:"Shop" help:"Shop time, as an IANA name."`
-	Access            api.Settings   `embed:"" group:"Access"`
-	Keys              keys.Settings  `embed:"" group:"Keys"`
-	Rooms             rooms.Settings `embed:""`
+	Timezone          string            `env:"SHELFRANK_TIMEZONE" required:"" group:"Shop" help:"Shop time, as an IANA name."`
+	Access            api.Settings      `embed:"" group:"Access"`
+	Keys              keys.Settings     `embed:"" group:"Keys"`
+	IngestTopic       string            `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which the consumer must read without a mapping. By default orders go to the second of --kafka-topics, and all else to the first."`
+	IngestMappings    map[string]string `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
+	Rooms             rooms.Settings    `embed:""`
 	redisSettings     `embed:""`
 	kafkaSettings     `embed:""`
 }
@@ -108,11 +111,14 @@ func (c *apiCmd) ingest(calendar ranking.Calendar, rdb redis.UniversalClient, pr
 		return nil, err
 	}
 	topics := c.Kafka.Topics
+	if c.IngestTopic != "" {
+		topics = []string{c.IngestTopic}
+	}
 	if len(topics) == 0 {
-		return nil, fmt.Errorf("--kafka-topics must name a topic")
+		return nil, errors.New("--kafka-topics must name a topic")
 	}
 	return ingest.New(ingest.Config{
-		Calendar: calendar, Redis: rdb, Prefix: prefix,
+		Calendar: calendar, Redis: rdb, Prefix: prefix, Mappings: c.IngestMappings,
 		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
 	})
 }

@@ -1,0 +1,137 @@
+package ingest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+)
+
+const (
+	maxRecords = 1000
+	// A mapping can make many events of one record, and repeat its fields in each.
+	maxEvents       = 10_000
+	maxMessageBytes = 2 * route.MaxBodyBytes
+)
+
+var errTooLarge = &reply.Problem{
+	Status: http.StatusRequestEntityTooLarge, Code: "PAYLOAD_TOO_LARGE",
+	Message: fmt.Sprintf("the body must be at most %d MiB and give at most %d events; send smaller batches", route.MaxBodyBytes>>20, maxEvents),
+}
+
+// readRecords returns the JSON text of the one object, or of each element, of the body.
+func readRecords(r *http.Request) ([]string, error) {
+	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
+		return nil, reply.BadRequest("Content-Encoding is not supported; send the JSON as it is")
+	}
+	body, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, errTooLarge
+	} else if err != nil {
+		return nil, reply.BadRequest("the body did not arrive whole")
+	}
+	if !json.Valid(body) {
+		return nil, reply.BadRequest("the body is not valid JSON: %v", json.Unmarshal(body, new(any)))
+	}
+	whole := gjson.ParseBytes(body)
+	if whole.IsObject() {
+		return []string{whole.Raw}, nil
+	}
+	if !whole.IsArray() {
+		return nil, reply.BadRequest("the body must be one event or an array of events")
+	}
+	var records []string
+	whole.ForEach(func(_, element gjson.Result) bool {
+		records = append(records, element.Raw)
+		return len(records) <= maxRecords
+	})
+	if len(records) > maxRecords {
+		return nil, reply.BadRequest("the body must hold at most %d events; send smaller batches", maxRecords)
+	}
+	return records, nil
+}
+
+// A batch is what one request comes to.
+type batch struct {
+	rules    event.Rules // its Now is the arrival time
+	repeat   repeat
+	messages []*message
+	receipt  receipt
+	bytes    int
+}
+
+type receipt struct {
+	Accepted int         `json:"accepted"`
+	Skipped  int         `json:"skipped,omitzero"` // left out on purpose by a mapping
+	Rejected []rejection `json:"rejected"`
+}
+
+type rejection struct {
+	Index  int    `json:"index"`
+	Reason string `json:"reason"`
+}
+
+// A message is a valid event in shelfrank's own shape, so the consumer reads it whatever shape was posted.
+type message struct {
+	draft   event.Draft
+	key     string // events of one order, or else of one product, share a partition
+	ofOrder bool
+	value   []byte
+}
+
+func (m *message) setTime(at time.Time) {
+	const layout = "2006-01-02T15:04:05.000000000Z07:00" // of one length, so another time cannot pass the size limit
+	m.draft.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.UTC().Format(layout)}
+	m.value = mapping.OwnShape(&m.draft)
+}
+
+func (b *batch) read(records []string, reader *mapping.Reader, headers mapping.Headers) error {
+	events := 0
+	for index, record := range records {
+		reader.ReadJSON(record, headers, func(d *event.Draft, err error) {
+			if events++; events > maxEvents || b.bytes > maxMessageBytes {
+				return
+			}
+			if err == nil {
+				err = b.accept(index, d)
+			}
+			if _, skipped := errors.AsType[*mapping.Skipped](err); skipped {
+				b.receipt.Skipped++
+			} else if err != nil {
+				b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, err.Error()})
+			}
+		})
+		if events > maxEvents || b.bytes > maxMessageBytes {
+			return errTooLarge
+		}
+	}
+	b.receipt.Accepted = len(b.messages)
+	return nil
+}
+
+func (b *batch) accept(index int, d *event.Draft) error {
+	e, err := b.rules.Check(d, b.rules.Now)
+	if err != nil {
+		return err
+	}
+	m := &message{draft: *d, key: cmp.Or(e.OrderID, e.ProductID), ofOrder: e.OrderID != ""}
+	m.draft.Items, m.draft.Categories = slices.Clone(d.Items), slices.Clone(d.Categories)
+	b.repeat.identify(m, index, &e)
+	m.setTime(e.At)
+	if b.bytes += len(m.value); len(m.value) > event.MaxBytes {
+		return fmt.Errorf("the event has %d bytes with its time filled in; the limit is %d", len(m.value), event.MaxBytes)
+	}
+	b.messages = append(b.messages, m)
+	return nil
+}
