@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -29,10 +28,10 @@ type Store struct {
 	prefix string
 }
 
-// New returns the live boards of a namespace, which may be empty.
-func New(client redis.UniversalClient, namespace string) *Store {
+// New returns the live boards whose keys start with prefix.
+func New(client redis.UniversalClient, prefix string) *Store {
 	// The hash tag puts all boards in one slot of a cluster.
-	return &Store{client, strings.TrimPrefix(namespace+":shelfrank:{live}:", ":")}
+	return &Store{client, prefix + "{live}:"}
 }
 
 // Recent returns the boards that are kept live at a time: today, this hour, and the one before each.

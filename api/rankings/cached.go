@@ -1,0 +1,103 @@
+package rankings
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/cache"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+)
+
+// question is all that an answer depends on, besides the ledger and the clock.
+// It is not parsed, so a request that was answered before costs one lookup.
+type question struct {
+	path, query string
+	scope       route.Scope
+}
+
+// asked is a question that must be worked out.
+type asked struct {
+	id, query string
+	caller    route.Caller
+	state     *mirror.State
+	stale     time.Duration // how long the ledger has been out of reach, or 0
+}
+
+func (ask asked) trust() boards.Caller { return boards.Caller(ask.caller.Can(route.Read)) }
+
+type answerer func(context.Context, asked) (*answer, error)
+
+func newAnswers() *cache.Cache[question, *answer] {
+	return cache.New(cache.Config[question, *answer]{
+		MaxWeight:   32 << 20,
+		Weigh:       func(q question, a *answer) int { return 1024 + len(q.path) + len(q.query) + len(a.plain.body)*5/4 },
+		TTL:         func(a *answer) time.Duration { return boards.Lifetime(a.trailing) },
+		Grace:       150 * time.Millisecond,
+		LoadTimeout: 30 * time.Second,
+	})
+}
+
+const (
+	// staleAfter is how long the ledger may go unheard before answers say how old they are.
+	staleAfter = 3 * time.Second
+	// stalePatience is how long a caller then waits for an answer that memory alone cannot give.
+	stalePatience = 300 * time.Millisecond
+)
+
+var errStarting = reply.Unavailable("the boards have not been loaded yet")
+
+// cached answers from memory for as long as the ledger stands still.
+func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		state, now := a.boards.Mirror.State(), time.Now()
+		if state == nil {
+			return errStarting
+		}
+		caller := route.CallerOf(r)
+		key := question{r.URL.Path, r.URL.RawQuery, caller.Scope}
+		// "Today" and "this hour" can move on at any quarter of an hour.
+		version := state.Sequence + now.Unix()/(15*60)
+		stale := now.Sub(a.boards.Mirror.Checked())
+		if stale < staleAfter {
+			stale = 0
+		} else {
+			version = -now.Unix()
+		}
+
+		found, hit := a.answers.Peek(key, version)
+		if !hit {
+			var err error
+			ask := asked{id: r.PathValue("id"), query: key.query, caller: caller, state: state, stale: stale}
+			if found, stale, err = a.load(r.Context(), key, version, ask, work); err != nil {
+				return err
+			}
+		}
+		found.write(w, r, caller, stale)
+		return nil
+	}
+}
+
+// load falls back on the last answer to the question when the ledger fails, and returns the age of what it gives.
+func (a *API) load(ctx context.Context, key question, version int64, ask asked, work answerer) (*answer, time.Duration, error) {
+	if ask.stale > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, stalePatience)
+		defer cancel()
+	}
+	found, err := a.answers.Get(ctx, key, version, func(ctx context.Context) (*answer, error) { return work(ctx, ask) })
+	if _, meant := errors.AsType[*reply.Problem](err); err == nil || meant {
+		return found, ask.stale, err
+	}
+	if errors.Is(err, boards.ErrBusy) {
+		return nil, 0, reply.Unavailable(boards.ErrBusy.Error())
+	}
+	if last, loaded, kept := a.answers.Last(key); kept {
+		return last, max(time.Since(loaded), ask.stale, time.Second), nil
+	}
+	return nil, 0, err
+}

@@ -1,0 +1,95 @@
+package rankings
+
+import (
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+const (
+	defaultSize = 20
+	maxSize     = 100
+)
+
+var pageParameters = []string{"by", "category", "brand", "include", "page", "size", "format"}
+
+type parameters struct{ url.Values }
+
+// readParameters refuses what would otherwise be ignored, such as a misspelt filter.
+func readParameters(query string, known []string) (parameters, error) {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return parameters{}, reply.BadRequest("the query string is not valid: %v", err)
+	}
+	for name, given := range values {
+		switch {
+		case !slices.Contains(known, name):
+			return parameters{}, reply.BadRequest("%.40q is not a parameter here; these are: %s", name, strings.Join(known, ", "))
+		case len(given) > 1 && name != "productId":
+			return parameters{}, reply.BadRequest("%s is given more than once", name)
+		case slices.Contains(given, ""):
+			return parameters{}, reply.BadRequest("%s is empty", name)
+		}
+	}
+	return parameters{values}, nil
+}
+
+// query returns the board that p names, if the caller may see it.
+func (a *API) query(ask asked, p parameters) (boards.Query, error) {
+	q, err := boards.Request{
+		Period: p.Get("period"), Date: p.Get("date"), Hour: p.Get("hour"), From: p.Get("from"), To: p.Get("to"),
+		By: p.Get("by"), Category: p.Get("category"), Brand: p.Get("brand"), Include: p.Get("include"), Weights: p.Get("weights"),
+	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, time.Now())
+	switch {
+	case err != nil:
+		return q, reply.BadRequest("%v", err)
+	case q.By != ranking.ByScore:
+		return q, ask.caller.Require(route.Read, "by="+string(q.By))
+	case q.Period == ranking.Custom:
+		return q, ask.caller.Require(route.Read, "a span with from and to")
+	case q.IncludeAll:
+		return q, ask.caller.Require(route.Read, "include=all")
+	}
+	return q, nil
+}
+
+type paging struct {
+	page, size int
+	csv        bool
+}
+
+func (p parameters) paging() (result paging, err error) {
+	if result.page, err = p.number("page", 0, 0, math.MaxInt32); err != nil {
+		return result, err
+	}
+	if result.size, err = p.number("size", defaultSize, 1, maxSize); err != nil {
+		return result, err
+	}
+	switch strings.ToLower(p.Get("format")) {
+	case "", "json":
+	case "csv":
+		result.csv = true
+	default:
+		return result, reply.BadRequest("format must be json or csv")
+	}
+	return result, nil
+}
+
+func (p parameters) number(name string, fallback, least, most int) (int, error) {
+	if !p.Has(name) {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(p.Get(name))
+	if err != nil || n < least || n > most {
+		return 0, reply.BadRequest("%s must be between %d and %d", name, least, most)
+	}
+	return n, nil
+}
