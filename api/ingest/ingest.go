@@ -82,7 +82,7 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	if size > route.MaxBodyBytes {
 		return errTooLarge
 	} else if size < 0 {
-		size = route.MaxBodyBytes
+		size = event.MaxBytes // a guess for a chunked body: assuming the largest would let only four in at once
 	}
 	if err := a.inFlight.Acquire(r.Context(), size); err != nil {
 		return reply.Unavailable("this replica is busy with other events")
