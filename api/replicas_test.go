@@ -17,8 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Any route shows the limiter: a request that passes gets this one's 404.
-const ticket = "/api/v1/rooms/sale/tickets/"
+const product = "/api/v1/products/"
 
 // passed sends requests all at once and counts those that were not limited.
 func passed(requests int, request func(i int) exchange) int {
@@ -56,7 +55,7 @@ func TestTwoReplicasShareLimits(t *testing.T) {
 		{"a key with its own limit", direct, own, "198.51.100.%d", 30},
 	} {
 		got := passed(100, func(i int) exchange {
-			return c.replicas[i%2].get(ticket+strconv.Itoa(i), c.key, "X-Forwarded-For", fmt.Sprintf(c.forwarded, i))
+			return c.replicas[i%2].get(product+strconv.Itoa(i), c.key, "X-Forwarded-For", fmt.Sprintf(c.forwarded, i))
 		})
 		if got != c.want {
 			t.Errorf("%s: %d of 100 passed, want %d", c.name, got, c.want)
@@ -71,7 +70,7 @@ func TestWaitingAsToldFindsRoomOnAnotherReplica(t *testing.T) {
 	one, two := s.readyAPI(), s.readyAPI()
 	var refusal exchange
 	for refusal.status != http.StatusTooManyRequests && !t.Failed() {
-		refusal = one.get(ticket+"1", "")
+		refusal = one.get(product+"1", "")
 	}
 	wait, _ := strconv.Atoi(refusal.header.Get("Retry-After"))
 	if wait < 1 || wait > 2 || refusal.header.Get("RateLimit-Remaining") != "0" {
@@ -79,7 +78,7 @@ func TestWaitingAsToldFindsRoomOnAnotherReplica(t *testing.T) {
 	}
 	due := time.Now().Add(time.Duration(wait) * time.Second)
 	time.Sleep(time.Until(due))
-	if got := two.get(ticket+"1", "").status; got == http.StatusTooManyRequests {
+	if got := two.get(product+"1", "").status; got == http.StatusTooManyRequests {
 		t.Error("the retry was refused")
 	}
 }
@@ -147,7 +146,7 @@ func TestSIGTERMEndsEventStreams(t *testing.T) {
 	p := s.readyAPI()
 	send(t, http.MethodPut, p.url+"/api/v1/rooms/sale", admin, `{"capacity":1,"paused":true}`)
 	joined := send(t, http.MethodPost, p.url+"/api/v1/rooms/sale/tickets", "", "")
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, p.url+ticket+gjson.Get(joined.body, "data.ticket").Str+"/events", nil)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, p.url+"/api/v1/rooms/sale/tickets/"+gjson.Get(joined.body, "data.ticket").Str+"/events", nil)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)

@@ -65,6 +65,7 @@ func readRecords(r *http.Request) ([]string, error) {
 // A batch is what one request comes to.
 type batch struct {
 	rules    event.Rules // its Now is the arrival time
+	currency string      // empty while it is not known
 	repeat   repeat
 	messages []*message
 	receipt  receipt
@@ -122,6 +123,9 @@ func (b *batch) read(records []string, reader *mapping.Reader, headers mapping.H
 
 func (b *batch) accept(index int, d *event.Draft) error {
 	e, err := b.rules.Check(d, b.rules.Now)
+	if err == nil && b.currency != "" {
+		err = event.CheckCurrency(e.Currency, b.currency)
+	}
 	if err != nil {
 		return err
 	}

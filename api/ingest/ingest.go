@@ -3,8 +3,10 @@
 package ingest
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,6 +18,7 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -46,6 +49,7 @@ type API struct {
 	shapes   shapes
 	kafka    *kgo.Client
 	inFlight *semaphore.Weighted
+	currency atomic.Value // a string, once it is known
 }
 
 // New returns the API. It connects to Kafka when the first event comes.
@@ -61,6 +65,20 @@ func New(config Config) (*API, error) {
 	return &API{config: config, shapes: shapes, kafka: kafka, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
 }
 
+// LearnCurrency asks for the shop's currency until it has one, or ctx ends. From then on an event
+// in another is rejected at once. Before, it is left to the consumer, and no request waits for PostgreSQL.
+func (a *API) LearnCurrency(ctx context.Context, read func(context.Context) (string, error)) {
+	for {
+		if currency, err := read(ctx); err == nil && currency != "" {
+			a.currency.Store(currency)
+			return
+		}
+		if ops.Sleep(ctx, 500*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
 // Close disconnects from Kafka. Call it once the server has drained.
 func (a *API) Close() { a.kafka.Close() }
 
@@ -71,6 +89,7 @@ func (a *API) Routes() []route.Route {
 
 func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	b := batch{rules: event.Rules{Calendar: a.config.Calendar, Now: time.Now()}, receipt: receipt{Rejected: []rejection{}}}
+	b.currency, _ = a.currency.Load().(string)
 	shape, err := a.shapes.chosen(r.URL.RawQuery)
 	if err != nil {
 		return err

@@ -14,8 +14,13 @@ import (
 
 	"github.com/shelfrank/shelfrank/api"
 	"github.com/shelfrank/shelfrank/api/ingest"
+	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/api/rooms"
+	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/keys"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/live"
+	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
@@ -28,9 +33,10 @@ func init() {
 type apiCmd struct {
 	HTTPAddr          string `env:"SHELFRANK_HTTP_ADDR" default:":8080" placeholder:"HOST:PORT" help:"Where to serve the API."`
 	opsSettings       `embed:""`
-	databaseSettings  `embed:""`
+	shopSettings      `embed:""`
 	namespaceSettings `embed:""`
-	Timezone          string            `env:"SHELFRANK_TIMEZONE" required:"" group:"Shop" help:"Shop time, as an IANA name."`
+	depthSettings     `embed:""`
+	Rankings          rankings.Settings `embed:"" group:"Access"`
 	Access            api.Settings      `embed:"" group:"Access"`
 	Keys              keys.Settings     `embed:"" group:"Keys"`
 	IngestTopic       string            `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which the consumer must read without a mapping. By default orders go to the second of --kafka-topics, and all else to the first."`
@@ -50,11 +56,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	if err := c.Keys.Check(); err != nil {
 		return usageError("%w", err)
 	}
-	calendar, err := ranking.NewCalendar(c.Timezone)
-	if err != nil {
-		return usageError("%w", err)
-	}
-	pool, err := c.pool(ctx)
+	shop, pool, err := c.newLedger(ctx)
 	if err != nil {
 		return err
 	}
@@ -74,14 +76,22 @@ func (c *apiCmd) Run(ctx context.Context) error {
 
 	limiter := ratelimit.New(rdb, prefix)
 	verifier := keys.NewVerifier(c.Keys, keys.NewStore(keysPool), rdb, prefix, limiter)
-	events, err := c.ingest(calendar, rdb, prefix)
+	events, err := c.ingest(shop.Calendar, rdb, prefix)
 	if err != nil {
 		return usageError("%w", err)
 	}
 	defer events.Close()
 	waiting := rooms.New(pool, rdb, prefix, c.Rooms)
 	prometheus.MustRegister(waiting)
-	server, err := api.New(c.Access, verifier, limiter, verifier.Ready, slices.Concat(events.Routes(), waiting.Routes()))
+	copied := mirror.New(shop, mirror.Searchable)
+	ranked := rankings.New(boards.New(copied, live.New(rdb, prefix), int(c.Depth)), c.Rankings)
+	ready := func() error {
+		if copied.State() == nil {
+			return errors.New("the ledger has not been read yet")
+		}
+		return verifier.Ready()
+	}
+	server, err := api.New(c.Access, verifier, limiter, ready, slices.Concat(ranked.Routes(), events.Routes(), waiting.Routes()))
 	if err != nil {
 		return usageError("%w", err)
 	}
@@ -98,6 +108,15 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	group.Go(func() error { return ops.Serve(untilDrained, c.OpsAddr, server.Ready) })
 	group.Go(func() error { verifier.Watch(untilDrained); return nil })
 	group.Go(func() error { waiting.Run(ctx); return nil }) // ends its streams as the drain begins
+	group.Go(func() error { events.LearnCurrency(untilDrained, shop.Currency); return nil })
+	group.Go(func() error {
+		if err := shop.Await(ctx); errors.Is(err, ledger.ErrOtherShop) {
+			return err
+		} else if err == nil {
+			copied.Follow(untilDrained)
+		}
+		return nil
+	})
 	group.Go(func() error {
 		defer drained()
 		return server.Serve(ctx, listener)
