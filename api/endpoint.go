@@ -64,7 +64,13 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
-	if e.route.Method != http.MethodGet {
+	switch {
+	case e.route.Streams():
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(e.server.draining, cancel)()
+		r = r.WithContext(ctx)
+	case e.route.Method != http.MethodGet:
 		ctx, cancel := context.WithTimeout(r.Context(), changeTimeout)
 		defer cancel()
 		r = r.WithContext(ctx)
@@ -82,7 +88,7 @@ func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
 	case r.Context().Err() == nil:
 		slog.WarnContext(r.Context(), "answer cut short", "route", e.name, "error", err)
 		panic(http.ErrAbortHandler)
-	default:
+	case !e.route.Streams():
 		panic(http.ErrAbortHandler)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -38,7 +37,9 @@ type Server struct {
 	limiter  *ratelimit.Limiter
 	ready    func() error
 	router   *chi.Mux
-	draining atomic.Bool
+
+	draining context.Context
+	drain    context.CancelFunc
 }
 
 // New returns a server of routes. It is ready while ready returns nil, which must not do I/O.
@@ -48,6 +49,7 @@ func New(settings Settings, verifier *keys.Verifier, limiter *ratelimit.Limiter,
 		return nil, fmt.Errorf("SHELFRANK_TRUSTED_PROXIES: %w", err)
 	}
 	s := &Server{settings: settings, proxies: proxies, keys: verifier, limiter: limiter, ready: ready, router: chi.NewRouter()}
+	s.draining, s.drain = context.WithCancel(context.Background())
 
 	if len(settings.CORSOrigins) > 0 {
 		allowOrigins, err := corsFor(settings.CORSOrigins)
@@ -73,8 +75,7 @@ func New(settings Settings, verifier *keys.Verifier, limiter *ratelimit.Limiter,
 
 func (s *Server) mount(e *endpoint) {
 	s.router.Method(e.route.Method, e.route.Pattern, e)
-	// HEAD of an event stream would never end.
-	if e.route.Method == http.MethodGet && !strings.HasSuffix(e.route.Pattern, "/events") {
+	if e.route.Method == http.MethodGet && !e.route.Streams() {
 		s.router.Method(http.MethodHead, e.route.Pattern, e)
 	}
 }
@@ -113,14 +114,14 @@ func (s *Server) unmatched(w http.ResponseWriter, r *http.Request) error {
 
 // Ready returns why the server should get no traffic, or nil.
 func (s *Server) Ready(context.Context) error {
-	if s.draining.Load() {
+	if s.draining.Err() != nil {
 		return errors.New("the server is stopping")
 	}
 	return s.ready()
 }
 
-// Serve answers on listener until ctx ends. Then it gives requests DrainTimeout to finish.
-// Whoever holds endless streams should end them with the same ctx.
+// Serve answers on listener until ctx ends. Then it ends event streams, whose clients
+// reconnect to another replica, and gives other requests DrainTimeout to finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	// There is no WriteTimeout, which would cut streams and exports: an answer sets a deadline for each write.
 	server := &http.Server{
@@ -139,7 +140,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	}
 
-	s.draining.Store(true)
+	s.drain()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.settings.DrainTimeout)
 	defer cancel()
 	if server.Shutdown(ctx) != nil {

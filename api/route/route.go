@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"net/netip"
+	"strings"
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
@@ -35,6 +36,12 @@ type Route struct {
 	Pattern string
 	Scope   Scope
 	Handle  func(http.ResponseWriter, *http.Request) error
+}
+
+// Streams reports whether the route is a GET of .../events: Server-Sent Events, which have no
+// end of their own. The server ends their requests' contexts as soon as it begins to stop.
+func (r Route) Streams() bool {
+	return r.Method == http.MethodGet && strings.HasSuffix(r.Pattern, "/events")
 }
 
 // Caller is who sent a request.

@@ -107,7 +107,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	defer drained()
 	group.Go(func() error { return ops.Serve(untilDrained, c.OpsAddr, server.Ready) })
 	group.Go(func() error { verifier.Watch(untilDrained); return nil })
-	group.Go(func() error { waiting.Run(ctx); return nil }) // ends its streams as the drain begins
+	group.Go(func() error { waiting.Run(untilDrained); return nil })
 	group.Go(func() error { events.LearnCurrency(untilDrained, shop.Currency); return nil })
 	group.Go(func() error {
 		if err := shop.Await(ctx); errors.Is(err, ledger.ErrOtherShop) {
