@@ -149,3 +149,11 @@ func (t *Tally) Size() int {
 	}
 	return size
 }
+
+// Products counts the products that have any count.
+func (t *Tally) Products() (count int64) {
+	for range t.All() {
+		count++
+	}
+	return count
+}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"math"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -33,16 +34,14 @@ type Window struct {
 	First, Last int64
 }
 
+// All returns the window of every bucket of the grain.
+func (g Grain) All() Window { return Window{g, 0, math.MaxInt64} }
+
 // DayWindow returns the window of a span of days.
 func DayWindow(s ranking.Span) Window { return Window{Days, int64(s.First), int64(s.Last)} }
 
 // Window returns the window that holds only b.
 func (b Bucket) Window() Window { return Window{b.Grain, b.Slot, b.Slot} }
-
-// Holds reports whether b is in w.
-func (w Window) Holds(b Bucket) bool {
-	return b.Grain == w.Grain && w.First <= b.Slot && b.Slot <= w.Last
-}
 
 // Hours are booked for a day longer than they are shown, and kept for a day longer than they are
 // booked, so processes whose clocks differ never leave a shown hour incomplete.

@@ -20,6 +20,8 @@ type DeadLetter struct {
 	Payload []byte
 	Headers map[string]string // of a Kafka record, which a mapping may need
 	Arrived time.Time         // the time that the event gets if it names none; zero for a file
+	// Gap marks the report of records that Kafka lost before they were booked. It has no payload.
+	Gap bool
 }
 
 func (c *change) bookDeadLetters(ctx context.Context, b *Batch) error {
@@ -36,7 +38,7 @@ func (c *change) bookDeadLetters(ctx context.Context, b *Batch) error {
 		return nil
 	}
 	_, err := c.tx.CopyFrom(ctx, pgx.Identifier{"dead_letters"},
-		[]string{"source", "stream", "origin", "reason", "payload", "headers", "arrived_at"},
+		[]string{"source", "stream", "origin", "reason", "payload", "headers", "arrived_at", "gap"},
 		pgx.CopyFromSlice(len(b.deadLetters), func(i int) ([]any, error) { return b.deadLetters[i].row(b.source), nil }))
 	if err != nil {
 		return fmt.Errorf("store dead letters: %w", err)
@@ -56,7 +58,7 @@ func (d *DeadLetter) row(source Source) []any {
 	// One byte past the limit is enough for an oversized event to be rejected again.
 	payload := append([]byte{}, d.Payload[:min(len(d.Payload), event.MaxBytes+1)]...)
 	arrived := pgtype.Timestamptz{Time: d.Arrived, Valid: d.Arrived.Year() > 1970 && d.Arrived.Year() < 10_000}
-	return []any{int32(source), storable(d.Stream), storable(d.Origin), storable(d.Reason), payload, headers, arrived}
+	return []any{int32(source), storable(d.Stream), storable(d.Origin), storable(d.Reason), payload, headers, arrived, d.Gap}
 }
 
 func storable(text string) string {

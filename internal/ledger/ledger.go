@@ -81,15 +81,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
 
 // Await returns once the database is reachable and migrated, or with ErrOtherShop.
 func (l *Ledger) Await(ctx context.Context) error {
-	var mismatch error
-	err := ops.Retry(ctx, "open ledger", func(ctx context.Context) error {
-		err := l.claim(ctx)
-		if errors.Is(err, ErrOtherShop) {
-			mismatch, err = err, nil
-		}
-		return err
-	})
-	return errors.Join(err, mismatch)
+	return ops.Retry(ctx, "open ledger", l.claim, ErrOtherShop)
 }
 
 // claim stores the shop's settings in a new ledger, and compares them with those of an old one.
@@ -162,8 +154,10 @@ func (l *Ledger) CheckCurrency(ctx context.Context, named string) error {
 	return event.CheckCurrency(named, *l.currency.Load())
 }
 
-// Ping reports whether the ledger can be read.
-func (l *Ledger) Ping(ctx context.Context) error {
-	_, err := l.Head(ctx)
-	return err
+// Ready returns nil if the ledger can be read. Its error is fit for a probe's answer.
+func (l *Ledger) Ready(ctx context.Context) error {
+	if _, err := l.Head(ctx); err != nil {
+		return errors.New("cannot read the ledger in PostgreSQL")
+	}
+	return nil
 }

@@ -23,8 +23,8 @@ type Pruned struct {
 // abandonedAfter is longer than any run that is alive can last.
 const abandonedAfter = 24 * time.Hour
 
-// Prune deletes working state that has had its time, in short transactions, and calls progress after each.
-func (l *Ledger) Prune(ctx context.Context, keep Retention, progress func()) (pruned Pruned, err error) {
+// Prune deletes working state that has had its time, in short transactions.
+func (l *Ledger) Prune(ctx context.Context, keep Retention) (pruned Pruned, err error) {
 	if err := l.Upkeep(ctx); err != nil {
 		return pruned, err
 	}
@@ -49,7 +49,7 @@ func (l *Ledger) Prune(ctx context.Context, keep Retention, progress func()) (pr
 		{"dead_letters", `rejected_at < now() - $1::interval`, keep.DeadLetters, &pruned.DeadLetters},
 	} {
 		const batch = 50_000
-		for deleted := int64(batch); job.kept > 0 && deleted == batch; progress() {
+		for deleted := int64(batch); job.kept > 0 && deleted == batch; {
 			result, err := l.pool.Exec(ctx,
 				`delete from `+job.table+` where ctid = any(array(select ctid from `+job.table+` where `+job.condition+` limit $2))`, job.kept, batch)
 			if err != nil {

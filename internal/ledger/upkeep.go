@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -29,13 +28,12 @@ func (l *Ledger) KeepUp(ctx context.Context) {
 // Upkeep packs the journal into segments, settles it into daily_counts and prunes it. It changes no
 // answer: readers add the journal's tail to either. It only keeps that tail short.
 func (l *Ledger) Upkeep(ctx context.Context) error {
-	everything := func(grain Grain) Window { return Window{grain, 0, math.MaxInt64} }
 	for _, grain := range [...]Grain{Days, Hours} {
-		if err := l.Pack(ctx, everything(grain)); err != nil {
+		if err := l.Pack(ctx, grain.All()); err != nil {
 			return err
 		}
 	}
-	if err := l.catchUp(ctx, everything(Days), "settled_version", settle); err != nil {
+	if err := l.catchUp(ctx, Days.All(), "settled_version", settle); err != nil {
 		return fmt.Errorf("settle: %w", err)
 	}
 	return l.pruneJournal(ctx, journalKept)

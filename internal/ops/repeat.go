@@ -2,7 +2,9 @@ package ops
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -56,14 +58,16 @@ func Repeat(ctx context.Context, task string, pause time.Duration, do func(conte
 	}
 }
 
-// Retry runs do until it succeeds, or returns ctx's error.
-func Retry(ctx context.Context, task string, do func(context.Context) error) error {
+// Retry runs do until it succeeds or fails with one of the final errors, or until ctx ends.
+func Retry(ctx context.Context, task string, do func(context.Context) error, final ...error) error {
 	trouble := Trouble{Task: task}
 	for {
 		err := do(ctx)
-		if trouble.Note(ctx, err); err == nil {
-			return nil
+		if err == nil || slices.ContainsFunc(final, func(final error) bool { return errors.Is(err, final) }) {
+			trouble.Note(ctx, nil)
+			return err
 		}
+		trouble.Note(ctx, err)
 		if err := Sleep(ctx, retryPause); err != nil {
 			return err
 		}

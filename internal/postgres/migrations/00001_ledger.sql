@@ -112,6 +112,7 @@ create table dead_letters (
     payload     bytea   not null,
     headers     jsonb,
     arrived_at  timestamptz,      -- the time that the event gets if it names none
+    gap         boolean not null, -- it stands for records that Kafka lost, and has no payload
     rejected_at timestamptz not null default now()
 );
 create index on dead_letters (source) where source <> 0;

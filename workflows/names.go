@@ -1,0 +1,48 @@
+// Package workflows orchestrates the scheduled work. It is deterministic and imports no
+// driver: each step that touches a server is an activity, declared here by name and types.
+package workflows
+
+// Workflow types.
+const (
+	WeeklyRankingType   = "WeeklyRanking"
+	MonthlyRankingType  = "MonthlyRanking"
+	PublishRankingType  = "PublishRanking"
+	CarryOverType       = "CarryOver"
+	RefreshRankingsType = "RefreshRankings"
+	RetentionType       = "Retention"
+)
+
+// Activity types, which are the methods of activities.Activities.
+const (
+	planBuild     = "PlanBuild"
+	sumPartition  = "SumPartition"
+	stageBoard    = "StageBoard"
+	swapBoard     = "SwapBoard"
+	openNextDay   = "OpenNextDay"
+	planRefresh   = "PlanRefresh"
+	refreshBoards = "RefreshBoards"
+	prune         = "Prune"
+	finishRun     = "FinishRun"
+)
+
+// Types of the application errors that no retry can mend.
+const (
+	BadInput = "BadInput"
+	// LedgerMoved means that a build can no longer read the version it planned on, and must plan again.
+	LedgerMoved = "LedgerMoved"
+	RunEnded    = "RunEnded"
+)
+
+// Namespace keeps shops apart on shared servers.
+type Namespace string
+
+// Name prefixes a task queue, a consumer group, a workflow id or a schedule id.
+func (n Namespace) Name(name string) string {
+	if n == "" {
+		return name
+	}
+	return string(n) + "-" + name
+}
+
+// TaskQueue returns the queue of all the shop's workflows and activities.
+func (n Namespace) TaskQueue() string { return n.Name("shelfrank") }

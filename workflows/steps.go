@@ -1,0 +1,68 @@
+package workflows
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+)
+
+// HeartbeatTimeout is how soon a step moves to another worker when its own has died or frozen.
+const HeartbeatTimeout = 10 * time.Second
+
+// Outcome is what a step or a run did, in words, for the Web UI and the CLI.
+type Outcome struct {
+	Summary string `json:"summary"`
+}
+
+// step starts an activity under a name that the Web UI shows. It is retried through an outage of hours.
+func step(ctx workflow.Context, summary, activity string, input any) workflow.Future {
+	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:                summary,
+		StartToCloseTimeout:    30 * time.Minute,
+		ScheduleToCloseTimeout: 12 * time.Hour,
+		HeartbeatTimeout:       HeartbeatTimeout,
+		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 10 * time.Second},
+	}), activity, input)
+}
+
+// Ending is the input of FinishRun.
+type Ending struct {
+	Cancelled bool   `json:"cancelled,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+// recorded runs do, and then records how it ended and clears what it staged, even after a cancel.
+func recorded(ctx workflow.Context, do func() (Outcome, error)) (Outcome, error) {
+	outcome, err := do()
+	var (
+		ending Ending
+		cause  *temporal.ApplicationError
+	)
+	switch {
+	case err == nil:
+		workflow.SetCurrentDetails(ctx, outcome.Summary)
+	case temporal.IsCanceledError(err):
+		ending.Cancelled = true
+	case errors.As(err, &cause) && cause.Type() == BadInput:
+		return outcome, cause // refused before anything was recorded; the cause reads better unwrapped
+	default:
+		ending.Error = err.Error()
+	}
+	detached, _ := workflow.NewDisconnectedContext(ctx)
+	if unrecorded := step(detached, "Record how the run ended", finishRun, ending).Get(detached, nil); err == nil {
+		err = unrecorded
+	}
+	return outcome, err
+}
+
+// waitAll returns the first error among futures, once all have ended.
+func waitAll(ctx workflow.Context, futures []workflow.Future) (first error) {
+	for _, future := range futures {
+		if err := future.Get(ctx, nil); first == nil {
+			first = err
+		}
+	}
+	return first
+}
