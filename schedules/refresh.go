@@ -1,0 +1,67 @@
+package schedules
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	enums "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+
+	"github.com/shelfrank/shelfrank/workflows"
+)
+
+// ErrNoWorker means that a refresh is queued, and runs once a worker does.
+var ErrNoWorker = errors.New("no worker is running; start one with shelfrank worker, and it builds the weekly and monthly boards")
+
+// workerPatience lets a worker that is just starting show up.
+const workerPatience = 10 * time.Second
+
+// RefreshNow runs RefreshRankings ahead of its schedule and waits for it. It starts a run of its own,
+// because one that is under way may have planned before the caller's changes.
+func RefreshNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, reason string) (outcome workflows.Outcome, err error) {
+	starting, cancel := context.WithTimeout(ctx, workerPatience)
+	defer cancel()
+	run, err := temporal.ExecuteWorkflow(starting, client.StartWorkflowOptions{
+		ID:            namespace.Name("refresh-rankings-" + strings.ToLower(rand.Text()[:10])),
+		TaskQueue:     namespace.TaskQueue(),
+		StaticSummary: "Build the stale and missing boards after " + reason,
+	}, workflows.RefreshRankingsType)
+	if err != nil {
+		return outcome, fmt.Errorf("start RefreshRankings: %w", err)
+	}
+	for {
+		waiting, cancel := context.WithTimeout(ctx, workerPatience)
+		err := run.Get(waiting, &outcome)
+		deadline, _ := waiting.Deadline()
+		cancel()
+		// The server gives up a moment before the deadline does.
+		if err == nil || ctx.Err() != nil || time.Until(deadline) > workerPatience/4 {
+			return outcome, err
+		}
+		working, err := HasWorker(ctx, temporal, namespace)
+		if err != nil {
+			return outcome, err
+		}
+		if !working {
+			return outcome, ErrNoWorker
+		}
+	}
+}
+
+// HasWorker reports whether a worker has asked for the shop's tasks lately. An idle one asks once a minute.
+func HasWorker(ctx context.Context, temporal client.Client, namespace workflows.Namespace) (bool, error) {
+	queue, err := temporal.DescribeTaskQueue(ctx, namespace.TaskQueue(), enums.TASK_QUEUE_TYPE_ACTIVITY)
+	if err != nil {
+		return false, fmt.Errorf("look for a worker: %w", err)
+	}
+	for _, poller := range queue.GetPollers() {
+		if time.Since(poller.GetLastAccessTime().AsTime()) < 75*time.Second {
+			return true, nil
+		}
+	}
+	return false, nil
+}

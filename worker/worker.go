@@ -1,0 +1,101 @@
+// Package worker runs the workflows and their activities, and keeps the schedules in place.
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	sdkworker "go.temporal.io/sdk/worker"
+
+	"github.com/shelfrank/shelfrank/activities"
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/schedules"
+	"github.com/shelfrank/shelfrank/workflows"
+)
+
+// Worker is the worker role. Any number may run.
+type Worker struct {
+	Temporal   client.Client
+	Namespace  workflows.Namespace
+	Activities *activities.Activities
+
+	polling, scheduled atomic.Bool
+}
+
+// RegisterWorkflows registers every workflow, with a worker or a replayer.
+func RegisterWorkflows(registry interface{ RegisterWorkflow(any) }) {
+	for _, w := range []any{
+		workflows.WeeklyRanking, workflows.MonthlyRanking, workflows.PublishRanking,
+		workflows.CarryOver, workflows.RefreshRankings, workflows.Retention,
+	} {
+		registry.RegisterWorkflow(w)
+	}
+}
+
+// Run works until ctx ends, and then lets the steps under way finish. It outlasts any outage.
+func (w *Worker) Run(ctx context.Context) {
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	tasks.Go(func() { w.Activities.Ledger.KeepUp(ctx) })
+	tasks.Go(func() {
+		// A warm catalog spares each build from reading it first.
+		ops.Repeat(ctx, "follow ledger", 2*time.Second, func(ctx context.Context) error {
+			_, err := w.Activities.Mirror.Sync(ctx)
+			return err
+		})
+	})
+	tasks.Go(func() {
+		keeper := schedules.Keeper{Temporal: w.Temporal, Namespace: w.Namespace, Calendar: w.Activities.Ledger.Calendar}
+		for ops.Retry(ctx, "keep schedules", keeper.Ensure) == nil {
+			w.scheduled.Store(true)
+			if ops.Sleep(ctx, time.Minute) != nil {
+				return
+			}
+		}
+	})
+	for ctx.Err() == nil {
+		w.poll(ctx)
+	}
+}
+
+// poll returns when ctx ends, or when the SDK gives up on the server.
+func (w *Worker) poll(ctx context.Context) {
+	session, end := context.WithCancel(ctx)
+	defer end()
+	var poller sdkworker.Worker
+	err := ops.Retry(session, "poll Temporal", func(context.Context) error {
+		poller = sdkworker.New(w.Temporal, w.Namespace.TaskQueue(), sdkworker.Options{
+			// Steps are bound by CPU, and a worker that takes few leaves the rest to other workers.
+			MaxConcurrentActivityExecutionSize: 4,
+			MaxConcurrentActivityTaskPollers:   4,
+			StickyScheduleToStartTimeout:       2 * time.Second,
+			WorkerStopTimeout:                  15 * time.Second,
+			OnFatalError:                       func(error) { end() },
+		})
+		RegisterWorkflows(poller)
+		poller.RegisterActivity(w.Activities)
+		return poller.Start()
+	})
+	if err != nil {
+		return
+	}
+	w.polling.Store(true)
+	<-session.Done()
+	w.polling.Store(false)
+	poller.Stop()
+}
+
+// Ready returns nil while the worker can work.
+func (w *Worker) Ready(ctx context.Context) error {
+	if !w.polling.Load() || !w.scheduled.Load() {
+		return errors.New("not yet connected to PostgreSQL and Temporal")
+	}
+	if _, err := w.Temporal.CheckHealth(ctx, nil); err != nil {
+		return errors.New("cannot reach Temporal")
+	}
+	return w.Activities.Ledger.Ready(ctx)
+}
