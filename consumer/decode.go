@@ -1,0 +1,113 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+)
+
+// Decoder turns records into events.
+type Decoder struct {
+	// Mappings are those of the topics that are not in shelfrank's own shape.
+	Mappings map[string]*mapping.Mapping
+	// CountFrom leaves out the views and orders before it, which an import has counted.
+	CountFrom time.Time
+}
+
+// decode adds the records of one partition to batch. An error is the ledger's, never a record's.
+func (d Decoder) decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
+	rules := event.Rules{Calendar: l.Calendar, Now: time.Now()}
+	reader := d.Mappings[records[0].Topic].NewReader()
+	var record *kgo.Record
+	header := func(name string) (value string) {
+		for _, h := range record.Headers {
+			if h.Key == name {
+				value = string(h.Value)
+			}
+		}
+		return value
+	}
+	take := func(draft *event.Draft, err error) {
+		var e event.Event
+		if err == nil {
+			e, err = rules.Check(draft, record.Timestamp)
+		}
+		if err == nil {
+			err = l.CheckCurrency(ctx, e.Currency)
+		}
+		if err == nil {
+			d.count(&e, batch)
+		} else if unknown, is := errors.AsType[*event.UnknownType](err); is {
+			skip(unknown.Name)
+		} else if left, is := errors.AsType[*mapping.Skipped](err); is {
+			skip(left.Name)
+		} else if _, is := errors.AsType[*event.Rejection](err); is {
+			batch.Reject(deadLetter(record, err))
+		} else {
+			failure = err
+		}
+	}
+	for _, record = range records {
+		if failure == nil && !record.Attrs.IsControl() {
+			reader.ReadJSON(string(record.Value), header, take)
+		}
+	}
+	return failure
+}
+
+func (d Decoder) count(e *event.Event, batch *ledger.Batch) {
+	// Only views and orders are cut off. The rest count once however often they arrive, and an export may lack them.
+	if e.At.Before(d.CountFrom) && (e.Type == event.Viewed || e.Type == event.Ordered) {
+		skip("(before count-from)")
+		return
+	}
+	batch.Add(e)
+}
+
+func deadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
+	headers := map[string]string{}
+	for _, h := range record.Headers {
+		headers[h.Key] = string(h.Value)
+	}
+	return ledger.DeadLetter{
+		Stream: record.Topic, Origin: origin(record.Topic, record.Partition, record.Offset), Reason: reason.Error(),
+		Payload: record.Value, Headers: headers, Arrived: record.Timestamp,
+	}
+}
+
+var skipped = struct {
+	sync.Mutex
+	total *prometheus.CounterVec
+	names map[string]prometheus.Counter
+}{
+	total: promauto.NewCounterVec(prometheus.CounterOpts{
+		Name: "shelfrank_events_skipped_total",
+		Help: "Kafka records that were meant for somebody else, by eventType.",
+	}, []string{"event_type"}),
+	names: map[string]prometheus.Counter{},
+}
+
+// skip counts a record by the name of its type. Producers choose the names, so their number is capped.
+func skip(name string) {
+	const maxNames, maxLength = 100, 64
+	skipped.Lock()
+	defer skipped.Unlock()
+	if name = name[:min(len(name), maxLength)]; skipped.names[name] == nil && len(skipped.names) >= maxNames {
+		name = "(other)"
+	}
+	if skipped.names[name] == nil {
+		name = strings.Clone(name)
+		skipped.names[name] = skipped.total.WithLabelValues(strings.ToValidUTF8(name, "?"))
+	}
+	skipped.names[name].Inc()
+}
