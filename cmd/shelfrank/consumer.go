@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/shelfrank/shelfrank/consumer"
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/live"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+func init() {
+	command("consumer", "Run", "Book events from Kafka and keep the hourly and daily boards live.", &consumerCmd{})
+}
+
+type consumerCmd struct {
+	decodeSettings    `embed:""`
+	opsSettings       `embed:""`
+	shopSettings      `embed:""`
+	namespaceSettings `embed:""`
+	kafkaSettings     `embed:""`
+	redisSettings     `embed:""`
+}
+
+// decodeSettings say how Kafka's records are read.
+type decodeSettings struct {
+	CountFrom string `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" help:"Leave out views and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
+}
+
+func (s decodeSettings) decoder(calendar ranking.Calendar) (d consumer.Decoder, err error) {
+	if day, err := ranking.ParseDay(s.CountFrom); err == nil {
+		d.CountFrom = calendar.At(day, 0)
+	} else if s.CountFrom != "" {
+		var readable bool
+		if d.CountFrom, readable = event.ParseTime(s.CountFrom, calendar); !readable {
+			return d, usageError("--count-from must be a date or a time such as %s, not %q", time.RFC3339, s.CountFrom)
+		}
+	}
+	return d, nil
+}
+
+func (*consumerCmd) Help() string {
+	return `Any number may run; they share the partitions. A new shop starts at the oldest record that Kafka has.
+
+	shelfrank consumer --kafka-brokers kafka-1:9092,kafka-2:9092 --timezone Europe/London`
+}
+
+func (c *consumerCmd) Run(ctx context.Context) error {
+	l, pool, err := c.newLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	decoder, err := c.decoder(l.Calendar)
+	if err != nil {
+		return err
+	}
+	kafka, err := c.Kafka.Options()
+	if err != nil {
+		return usageError("%w", err)
+	}
+	rdb, err := c.Redis.Client()
+	if err != nil {
+		return usageError("%w", err)
+	}
+	defer func() { _ = rdb.Close() }()
+	return runRole(ctx, c.OpsAddr, l, &consumer.Consumer{
+		Ledger: l, Live: live.New(rdb, c.Namespace.redisPrefix()), Decoder: decoder,
+		Kafka: kafka, Topics: c.Kafka.Topics, Group: c.Namespace.names().Name("shelfrank"),
+	})
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+func printBoard(out io.Writer, page *boards.Page) error {
+	table := newTable(out)
+	table.line(title(page.Heading))
+	switch {
+	case len(page.Content) > 0:
+	case page.AggregatedAt == nil && (page.Period == ranking.Weekly || page.Period == ranking.Monthly):
+		table.line("This board has no data, or has not been built yet.")
+		return table.Flush()
+	default:
+		table.line("No product is on this board.")
+		return table.Flush()
+	}
+
+	header := []any{"RANK", "BEFORE", "PRODUCT", "NAME", strings.ToUpper(string(page.By))}
+	if page.Weights != nil {
+		table.line("With " + page.Weights.String())
+		header = append(header, "PRESENT RANK", "PRESENT SCORE")
+	}
+	table.line("")
+	table.row(append(header, "VIEWS", "LIKES", "ORDERS")...)
+	for _, item := range page.Content {
+		row := []any{item.Rank, orDash(item.PreviousRank), item.ProductID, fmt.Sprintf("%.40s", orDash(item.ProductName)), item.Score}
+		if item.Present != nil {
+			row = append(row, orDash(item.Present.Rank), orDash(item.Present.Score))
+		}
+		table.row(append(row, item.Breakdown.Views, item.Breakdown.Likes, item.Breakdown.Orders)...)
+	}
+	return table.Flush()
+}
+
+func title(h boards.Heading) string {
+	when := h.From.String() + " to " + h.To.String()
+	if !h.Hour.IsZero() {
+		when = h.Hour.Format("2006-01-02 15:04 MST")
+	} else if h.From == h.To {
+		when = h.To.String()
+	}
+	words := fmt.Sprintf("%s %s, by %s", h.Period, when, h.By)
+	if group := cmp.Or(h.Category, h.Brand); group != "" {
+		words += ", in " + strconv.Quote(group)
+	}
+	return words
+}
