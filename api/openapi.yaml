@@ -1,3 +1,677 @@
 openapi: 3.0.3
-info: { title: shelfrank, version: "1" }
-paths: {}
+info:
+  title: shelfrank
+  version: "1"
+  description: |
+    Product rankings and waiting rooms for an online shop.
+
+    An operation's `x-scope` is the scope of key that it needs; `public` needs none, and `admin` includes all.
+    A bad key is refused even where none is needed. Every GET but an event stream also answers HEAD.
+  license: { name: Apache-2.0, url: "https://www.apache.org/licenses/LICENSE-2.0" }
+tags:
+  - { name: boards }
+  - { name: products }
+  - { name: events }
+  - { name: rooms }
+  - { name: operations }
+
+paths:
+  /api/v1/rankings:
+    get:
+      operationId: getBoard
+      summary: A page of a board
+      tags: [boards]
+      x-scope: public
+      security: &optionalKey [{}, { key: [] }]
+      parameters:
+        - &period { $ref: "#/components/parameters/period" }
+        - &date { $ref: "#/components/parameters/date" }
+        - &from { $ref: "#/components/parameters/from" }
+        - &to { $ref: "#/components/parameters/to" }
+        - &by { $ref: "#/components/parameters/by" }
+        - &category { $ref: "#/components/parameters/category" }
+        - &brand { $ref: "#/components/parameters/brand" }
+        - &include { $ref: "#/components/parameters/include" }
+        - &page { $ref: "#/components/parameters/page" }
+        - &size { $ref: "#/components/parameters/size" }
+        - &format { $ref: "#/components/parameters/format" }
+      responses: &pageResponses
+        "200": { $ref: "#/components/responses/Page" }
+        "304": &notModified { $ref: "#/components/responses/NotModified" }
+        "429": &limited { $ref: "#/components/responses/TooManyRequests" }
+        default: &failure { $ref: "#/components/responses/Failure" }
+  /api/v1/rankings/hourly:
+    get:
+      operationId: getHourlyBoard
+      summary: A page of one clock hour's board
+      tags: [boards]
+      x-scope: public
+      security: *optionalKey
+      parameters: [&hour { $ref: "#/components/parameters/hour" }, *by, *category, *brand, *include, *page, *size, *format]
+      responses: *pageResponses
+  /api/v1/rankings/trending:
+    get:
+      operationId: getTrendingBoard
+      summary: The products whose points grew most in 24 hours, against the 24 before
+      tags: [boards]
+      x-scope: public
+      security: *optionalKey
+      parameters: [*hour, *category, *brand, *include, *page, *size, *format]
+      responses: *pageResponses
+  /api/v1/rankings/preview:
+    get:
+      operationId: previewBoard
+      summary: A page of a board as it would be under other weights
+      tags: [boards]
+      x-scope: admin
+      security: &key [{ key: [] }]
+      parameters:
+        - { name: weights, in: query, required: true, description: Changes to the shop's weights., example: "view=0.2,order=1", schema: { type: string } }
+        - *period
+        - *date
+        - *hour
+        - *from
+        - *to
+        - *category
+        - *brand
+        - *include
+        - *page
+        - *size
+        - *format
+      responses: *pageResponses
+  /api/v1/rankings/export:
+    get:
+      operationId: exportBoard
+      summary: Every product's rank and value, from one snapshot
+      description: The answer is streamed. If it fails midway, the connection breaks.
+      tags: [boards]
+      x-scope: read
+      security: *key
+      parameters: [*period, *date, *hour, *from, *to, *by, *category, *brand, *include, *format]
+      responses:
+        "200":
+          description: The whole board.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/ExportAnswer" } }
+            text/csv: { schema: { type: string } }
+        "429": *limited
+        default: *failure
+  /api/v1/weights:
+    get:
+      operationId: getWeights
+      summary: The weights of a score
+      tags: [boards]
+      x-scope: read
+      security: *key
+      responses:
+        "200": { description: The shop's weights., content: { application/json: { schema: { $ref: "#/components/schemas/WeightsAnswer" } } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
+
+  /api/v1/products/{id}:
+    get:
+      operationId: getProduct
+      summary: A product with its ranks
+      description: >
+        A variant has its parent's ranks. `period`, `date` and `by` choose the board of `categoryRanks`.
+        Without a read key, a hidden product is a 404.
+      tags: [products]
+      x-scope: public
+      security: *optionalKey
+      parameters: [&id { $ref: "#/components/parameters/id" }, *period, *date, *by]
+      responses:
+        "200": { description: The product., content: { application/json: { schema: { $ref: "#/components/schemas/ProductAnswer" } } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
+  /api/v1/ranks:
+    get:
+      operationId: getRanks
+      summary: The ranks of up to 100 products
+      tags: [products]
+      x-scope: public
+      security: *optionalKey
+      parameters:
+        - { name: productId, in: query, required: true, schema: { type: array, minItems: 1, maxItems: 100, items: { type: string } } }
+        - *period
+        - *date
+        - *by
+      responses:
+        "200":
+          description: An entry for each id, in the order asked. An unknown product has no ranks.
+          content: { application/json: { schema: { $ref: "#/components/schemas/RanksAnswer" } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
+  /api/v1/blocks:
+    get:
+      operationId: listBlocks
+      summary: The blocked products, the latest first
+      tags: [products]
+      x-scope: admin
+      security: *key
+      responses:
+        "200": { description: The blocks., content: { application/json: { schema: { $ref: "#/components/schemas/BlocksAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/blocks/{id}:
+    parameters: [*id]
+    put:
+      operationId: blockProduct
+      summary: Keep a product off the boards
+      tags: [products]
+      x-scope: admin
+      security: *key
+      responses: &blockResponses
+        "200": { description: Whether it is blocked now., content: { application/json: { schema: { $ref: "#/components/schemas/BlockAnswer" } } } }
+        "429": *limited
+        default: *failure
+    delete:
+      operationId: unblockProduct
+      summary: Let a blocked product back
+      tags: [products]
+      x-scope: admin
+      security: *key
+      responses: *blockResponses
+
+  /api/v1/events:
+    post:
+      operationId: postEvents
+      summary: Send events
+      description: After a 503 or a timeout, Kafka may have some of them. Send the same request again, with its Idempotency-Key.
+      tags: [events]
+      x-scope: ingest
+      security: *key
+      parameters:
+        - { name: Idempotency-Key, in: header, description: Makes a retry of this request count once., schema: { type: string, minLength: 1, maxLength: 255 } }
+        - { name: preset, in: query, description: Read the body through a mapping that ships with shelfrank., example: segment, schema: { type: string } }
+        - { name: mapping, in: query, description: Read the body through a mapping named in SHELFRANK_INGEST_MAPPINGS., schema: { type: string } }
+      requestBody:
+        required: true
+        description: At most 8 MiB. Under a preset or a mapping, the objects have that shape instead.
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/Event"
+                - { type: array, maxItems: 1000, items: { $ref: "#/components/schemas/Event" } }
+            example: { eventType: PRODUCT_VIEWED, productId: "101" }
+      responses:
+        "202": { description: Kafka has every accepted event., content: { application/json: { schema: { $ref: "#/components/schemas/ReceiptAnswer" } } } }
+        "429": *limited
+        default: *failure
+
+  /api/v1/rooms:
+    get:
+      operationId: listRooms
+      summary: All waiting rooms
+      tags: [rooms]
+      x-scope: read
+      security: *key
+      responses:
+        "200": { description: The rooms., content: { application/json: { schema: { $ref: "#/components/schemas/RoomsAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/rooms/{room}:
+    parameters: [&room { $ref: "#/components/parameters/room" }]
+    get:
+      operationId: getRoom
+      summary: A room's settings and statistics
+      tags: [rooms]
+      x-scope: read
+      security: *key
+      responses: &roomResponses
+        "200": { description: The room., content: { application/json: { schema: { $ref: "#/components/schemas/RoomAnswer" } } } }
+        "429": *limited
+        default: *failure
+    put:
+      operationId: putRoom
+      summary: Make a room, or replace all its settings and keep its line
+      tags: [rooms]
+      x-scope: admin
+      security: *key
+      requestBody: { required: true, content: { application/json: { schema: { $ref: "#/components/schemas/RoomSettings" } } } }
+      responses: *roomResponses
+    patch:
+      operationId: patchRoom
+      summary: Change some of a room's settings
+      tags: [rooms]
+      x-scope: admin
+      security: *key
+      requestBody:
+        required: true
+        description: Any of the fields of RoomSettings. An absent one stays, and null returns one to its default.
+        content: { application/json: { schema: { type: object }, example: { paused: true } } }
+      responses: *roomResponses
+    delete:
+      operationId: deleteRoom
+      summary: End a room with all its tickets and passes
+      tags: [rooms]
+      x-scope: admin
+      security: *key
+      responses:
+        "200": { description: The room is gone., content: { application/json: { schema: { $ref: "#/components/schemas/DeletedRoomAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/rooms/{room}/tickets:
+    parameters: [*room]
+    post:
+      operationId: joinRoom
+      summary: Take a ticket
+      tags: [rooms]
+      x-scope: public
+      security: *optionalKey
+      requestBody:
+        description: A userId needs an ingest key. That user gets the same ticket until it has ended.
+        content: { application/json: { schema: { type: object, properties: { userId: &idValue { $ref: "#/components/schemas/Id" } } } } }
+      responses: &ticketResponses
+        "200": { description: The ticket., content: { application/json: { schema: { $ref: "#/components/schemas/TicketAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/rooms/{room}/tickets/{ticket}:
+    parameters: [*room, &ticket { $ref: "#/components/parameters/ticket" }]
+    get:
+      operationId: getTicket
+      summary: Where a ticket stands
+      tags: [rooms]
+      x-scope: public
+      security: *optionalKey
+      responses: *ticketResponses
+    delete:
+      operationId: endTicket
+      summary: Leave the line, or finish and free the slot
+      tags: [rooms]
+      x-scope: public
+      security: *optionalKey
+      responses: *ticketResponses
+  /api/v1/rooms/{room}/tickets/{ticket}/events:
+    parameters: [*room, *ticket]
+    get:
+      operationId: streamTicket
+      summary: A ticket's state, then each change
+      tags: [rooms]
+      x-scope: public
+      security: *optionalKey
+      responses:
+        "200":
+          description: Server-Sent Events named `queue`, each with a Ticket as its data, until the ticket has ended.
+          content: { text/event-stream: { schema: { type: string } } }
+        "429": *limited
+        default: *failure
+  /api/v1/rooms/{room}/verify:
+    parameters: [*room]
+    post:
+      operationId: verifyPass
+      summary: Check that a pass holds its slot
+      tags: [rooms]
+      x-scope: read
+      security: *key
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [pass]
+              properties:
+                pass: { type: string }
+                consume: { type: boolean, default: false, description: "Succeed once, and free the slot." }
+      responses:
+        "200": { description: The verdict., content: { application/json: { schema: { $ref: "#/components/schemas/VerdictAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /rooms/{room}:
+    parameters: [*room]
+    get:
+      operationId: getRoomPage
+      summary: The page on which buyers wait
+      tags: [rooms]
+      x-scope: public
+      security: []
+      responses:
+        "200": { description: The page., content: &html { text/html: { schema: { type: string } } } }
+        "404": { description: A page that says there is no such room., content: *html }
+        "429": *limited
+        default: *failure
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the process runs
+      tags: [operations]
+      x-scope: public
+      security: []
+      responses: &probeResponses
+        "200": { description: It does., content: { application/json: { schema: { $ref: "#/components/schemas/ProbeAnswer" } } } }
+        default: *failure
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Whether this replica takes traffic
+      tags: [operations]
+      x-scope: public
+      security: []
+      responses: *probeResponses
+  /openapi.json:
+    get:
+      operationId: getOpenAPI
+      summary: This document
+      tags: [operations]
+      x-scope: public
+      security: []
+      responses:
+        "200": { description: The document., content: { application/json: { schema: { type: object } } } }
+
+components:
+  securitySchemes:
+    key: { type: http, scheme: bearer, description: "A secret from `shelfrank keys create`." }
+
+  parameters:
+    period: { name: period, in: query, description: Any case is read., schema: { type: string, default: DAILY, enum: [DAILY, WEEKLY, MONTHLY, LAST_30_DAYS, HOURLY, TRENDING] } }
+    date:
+      name: date
+      in: query
+      description: A shop day, as 2026-04-15 or 20260415. By default today, yesterday for LAST_30_DAYS, and the newest published board for WEEKLY and MONTHLY.
+      schema: &day { type: string, pattern: '^\d{4}-?\d{2}-?\d{2}$' }
+    hour: { name: hour, in: query, description: "An hour of the last 7 days, as 2026041510 in shop time or any RFC 3339 instant in it. By default now.", schema: { type: string } }
+    from: { name: from, in: query, description: "The first day of a span of up to 366, in place of period and date. Needs a read key.", schema: *day }
+    to: { name: to, in: query, description: The last day of the span., schema: *day }
+    by: { name: by, in: query, description: Units and revenue need a read key., schema: { type: string, default: score, enum: [score, units, revenue] } }
+    category: { name: category, in: query, description: A category with those nested in it., example: Shoes > Trail, schema: { type: string } }
+    brand: { name: brand, in: query, description: A brand. Not together with category., schema: { type: string } }
+    include: { name: include, in: query, description: "List hidden, blocked and out-of-stock products too. Needs a read key.", schema: { type: string, enum: [all] } }
+    page: { name: page, in: query, schema: { type: integer, default: 0, minimum: 0 } }
+    size: { name: size, in: query, schema: { type: integer, default: 20, minimum: 1, maximum: 100 } }
+    format: { name: format, in: query, schema: { type: string, default: json, enum: [json, csv] } }
+    id: { name: id, in: path, required: true, description: "A product's id, of up to 128 bytes.", schema: { type: string } }
+    room: { name: room, in: path, required: true, schema: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$" } }
+    ticket: { name: ticket, in: path, required: true, schema: { type: string } }
+
+  responses:
+    Page:
+      description: The page. Past the end its content is empty.
+      headers:
+        ETag: { required: true, schema: { type: string } }
+        Shelfrank-Stale-Seconds: { description: "While the ledger is out of reach, how long ago the answer was right.", schema: { type: integer } }
+      content:
+        application/json: { schema: { $ref: "#/components/schemas/PageAnswer" } }
+        text/csv: { schema: { type: string } }
+    NotModified:
+      description: The ETag in If-None-Match still holds.
+    TooManyRequests:
+      description: A limit is reached. Refusals are not counted.
+      headers:
+        Retry-After: { required: true, description: Seconds until there is room., schema: { type: integer, minimum: 1 } }
+        RateLimit-Limit: { schema: { type: integer } }
+        RateLimit-Remaining: { schema: { type: integer } }
+        RateLimit-Reset: { schema: { type: integer } }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Failure" } } }
+    Failure:
+      description: 400 names the bad parameter. 401 wants a good key, and 403 another scope. After a 503, try again.
+      headers:
+        Retry-After: { description: "With a 503, the seconds to wait.", schema: { type: integer } }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Failure" } } }
+
+  schemas:
+    Failure:
+      type: object
+      required: [meta]
+      properties:
+        meta:
+          type: object
+          required: [result, errorCode, message]
+          properties:
+            result: { type: string, enum: [FAIL] }
+            errorCode: { type: string, example: BAD_REQUEST }
+            message: { type: string, example: size must be between 1 and 100 }
+    Success:
+      type: object
+      required: [result]
+      properties: { result: { type: string, enum: [SUCCESS] } }
+
+    ProbeAnswer:
+      <<: &answer { type: object, required: [meta, data] }
+      properties:
+        meta: &success { $ref: "#/components/schemas/Success" }
+        data: { type: object, required: [status], properties: { status: { type: string, enum: [ok] } } }
+    PageAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Page" } } }
+    ExportAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Export" } } }
+    WeightsAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Weights" } } }
+    ProductAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Product" } } }
+    ReceiptAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Receipt" } } }
+    RoomAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Room" } } }
+    TicketAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Ticket" } } }
+    RanksAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/ProductRanks" } } } }
+    BlocksAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/Block" } } } }
+    BlockAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [productId, blocked], properties: { productId: { type: string }, blocked: { type: boolean } } }
+    RoomsAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [rooms], properties: { rooms: { type: array, items: { $ref: "#/components/schemas/Room" } } } }
+    DeletedRoomAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [room], properties: { room: { type: string } } }
+    VerdictAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [valid, userId], properties: { valid: { type: boolean }, userId: &optionalText { type: string, nullable: true } } }
+
+    Page:
+      type: object
+      required: [period, by, windowDays, aggregatedAt, page, size, totalElements, totalPages, content]
+      properties:
+        <<: &heading
+          period: { type: string, enum: [DAILY, WEEKLY, MONTHLY, LAST_30_DAYS, HOURLY, TRENDING, CUSTOM] }
+          baseDate: { type: string, format: date }
+          yearMonth: { type: string, example: 2026-04 }
+          hour: { type: string, format: date-time }
+          from: { type: string, format: date }
+          to: { type: string, format: date }
+          by: { type: string, enum: [score, units, revenue] }
+          category: { type: string }
+          brand: { type: string }
+          windowDays: { type: integer, description: The days in the window that have data. }
+          aggregatedAt: { type: string, format: date-time, nullable: true, description: Null if the board was never built. }
+          totalElements: { type: integer }
+        staleSeconds: { type: integer, description: "While the ledger is out of reach, how long ago the page was right." }
+        weights: { $ref: "#/components/schemas/Weights" }
+        page: { type: integer }
+        size: { type: integer }
+        totalPages: { type: integer }
+        content: { type: array, items: { $ref: "#/components/schemas/Item" } }
+    Export:
+      type: object
+      required: [period, by, windowDays, aggregatedAt, totalElements, content]
+      properties:
+        <<: *heading
+        content:
+          type: array
+          items:
+            type: object
+            required: [rank, productId, score]
+            properties: { rank: &rank { type: integer, minimum: 1 }, productId: { type: string }, score: &number { type: number, format: double } }
+    Item:
+      type: object
+      required: [rank, productId, productName, brandName, price, imageUrl, previousRank]
+      properties:
+        rank: *rank
+        <<: &listing
+          productId: { type: string }
+          productName: *optionalText
+          brandName: *optionalText
+          price: &optionalNumber { type: number, format: double, nullable: true }
+          imageUrl: *optionalText
+        score: { <<: *number, description: "The value ranked by. Needs a read key, unless the shop's scores are public." }
+        previousRank: { <<: *rank, nullable: true, description: On the board one period earlier. }
+        breakdown: { $ref: "#/components/schemas/Breakdown" }
+        present:
+          type: object
+          description: In a preview, the product's place under the shop's weights.
+          required: [rank, score]
+          properties: { rank: &optionalRank { <<: *rank, nullable: true }, score: *optionalNumber }
+    Breakdown:
+      type: object
+      description: The counts behind a value. Needs a read key.
+      required: [views, likes, orders, units, revenue, carriedOver, points]
+      properties:
+        views: &count { type: integer, format: int64 }
+        likes: *count
+        orders: *count
+        units: *count
+        revenue: *number
+        carriedOver: *number
+        points:
+          type: object
+          description: The points that each part gave.
+          required: [views, likes, orders, amount, carriedOver]
+          properties: { views: *number, likes: *number, orders: *number, amount: *number, carriedOver: *number }
+        earlierPoints: { <<: *number, description: "On the trending board, the points of the 24 hours before." }
+    Weights:
+      type: object
+      required: [view, like, order, amount, carryOver]
+      properties: { view: *number, like: *number, order: *number, amount: *number, carryOver: *number }
+
+    ProductRanks:
+      type: object
+      required: [productId, rank, ranks, categoryRanks]
+      properties:
+        productId: { type: string }
+        <<: &standing
+          rank: { <<: *optionalRank, description: "Today's rank, however deep." }
+          ranks:
+            type: object
+            description: The weekly and monthly ranks reach only as deep as a board.
+            required: [hourly, daily, weekly, monthly]
+            properties: { hourly: *optionalRank, daily: *optionalRank, weekly: *optionalRank, monthly: *optionalRank }
+          categoryRanks:
+            type: array
+            items: { type: object, required: [category, rank], properties: { category: { type: string }, rank: *rank } }
+    Product:
+      type: object
+      required: [productId, productName, brandName, categories, price, imageUrl, parentId, hidden, inStock, blocked, rank, ranks, categoryRanks]
+      properties:
+        <<: [*listing, *standing]
+        categories: { type: array, items: { type: string } }
+        parentId: *optionalText
+        hidden: { type: boolean }
+        inStock: { type: boolean }
+        blocked: { type: boolean }
+    Block:
+      type: object
+      required: [productId, productName, blockedBy, blockedAt]
+      properties: { productId: { type: string }, productName: *optionalText, blockedBy: { type: string }, blockedAt: { type: string, format: date-time } }
+
+    Id:
+      description: Text of up to 128 bytes. The integer 101 and the string "101" are one id.
+      oneOf: [{ type: string }, { type: integer, format: int64 }]
+    Amount:
+      description: In major units, up to 10^12, rounded to four decimals.
+      oneOf: [*number, { type: string }]
+    Event:
+      type: object
+      description: Fields stand at the top level or under payload. Unknown fields are ignored.
+      additionalProperties: true
+      properties:
+        <<: &eventFields
+          eventType:
+            type: string
+            enum: [PRODUCT_VIEWED, PRODUCT_LIKED, PRODUCT_UNLIKED, PRODUCT_UPDATED, ORDER_CREATED, ORDER_CANCELLED, ORDER_EXPIRED, ORDER_REFUNDED]
+          eventId: *idValue
+          occurredAt:
+            description: RFC 3339, in shop time if it has no offset; or Unix seconds, milliseconds or microseconds. By default the time of arrival.
+            oneOf: [{ type: string }, *number]
+          productId: *idValue
+          userId: *idValue
+          orderId: *idValue
+          currency: { type: string }
+          items:
+            type: array
+            maxItems: 10000
+            items:
+              type: object
+              required: [productId]
+              properties:
+                productId: *idValue
+                quantity: *count
+                finalAmount: &amount { $ref: "#/components/schemas/Amount" }
+                unitPrice: *amount
+          productName: *optionalText
+          brandName: *optionalText
+          categories: { type: array, nullable: true, items: { type: string } }
+          price: *optionalNumber
+          imageUrl: *optionalText
+          parentId: *optionalText
+          hidden: { type: boolean, nullable: true }
+          inStock: { type: boolean, nullable: true }
+        payload: { type: object, additionalProperties: true, properties: *eventFields }
+    Receipt:
+      type: object
+      required: [accepted, rejected]
+      properties:
+        accepted: { type: integer }
+        skipped: { type: integer, description: The events that a mapping left out on purpose. }
+        rejected:
+          type: array
+          items:
+            type: object
+            required: [index, reason]
+            properties: { index: { type: integer, description: "The place in the array, from 0." }, reason: { type: string } }
+
+    RoomSettings:
+      type: object
+      required: [capacity]
+      properties: &roomSettings
+        capacity: { type: integer, minimum: 1, maximum: 1000000, description: The passes that may be valid at once. }
+        admitPerSecond: { <<: *number, minimum: 0.001, maximum: 1000000 }
+        passSeconds: { type: integer, minimum: 1, maximum: 86400, default: 600 }
+        graceSeconds: { type: integer, minimum: 1, maximum: 86400, default: 60, description: How long a waiting ticket may go neither polled nor streamed. }
+        maxWaiting: { type: integer, minimum: 1, maximum: 10000000, default: 250000 }
+        opensAt: { type: string, format: date-time }
+        paused: { type: boolean, default: false }
+        closed: { type: boolean, default: false }
+        requireUser: { type: boolean, default: false }
+        redirectUrl: { type: string, description: Where the page sends an admitted buyer. }
+    Room:
+      type: object
+      required: [room, capacity, passSeconds, graceSeconds, maxWaiting, paused, closed, requireUser, waiting, inside, joined, admitted, ended, admittedPerSecond]
+      properties:
+        <<: *roomSettings
+        room: { type: string }
+        waiting: { type: integer }
+        inside: { type: integer }
+        joined: { type: integer }
+        admitted: { type: integer }
+        ended: { type: object, description: By reason., additionalProperties: { type: integer } }
+        admittedPerSecond: *optionalNumber
+    Ticket:
+      type: object
+      required: [ticket, state, position, progressPercent, waitSeconds]
+      properties:
+        ticket: { type: string }
+        state: { type: string, enum: [WAITING, ADMITTED, ENDED] }
+        position: *optionalRank
+        progressPercent: { type: integer, minimum: 0, maximum: 100 }
+        waitSeconds: { type: integer, nullable: true, description: An estimate. }
+        paused: { type: boolean }
+        opensAt: { type: string, format: date-time }
+        pass: { type: string, description: Present once admitted. }
+        passExpiresAt: { type: string, format: date-time }
+        redirectUrl: { type: string }
+        reason: { type: string, enum: [LEFT, FINISHED, CONSUMED, EXPIRED, SILENT, CLOSED, ERASED, DELETED, LOST] }

@@ -1,0 +1,237 @@
+package api_test
+
+import (
+	"io"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/getkin/kin-openapi/routers/legacy"
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"github.com/shelfrank/shelfrank/internal/testenv"
+)
+
+func init() {
+	for _, kind := range []string{"text/html", "text/event-stream", "text/csv"} {
+		openapi3filter.RegisterBodyDecoder(kind, openapi3filter.PlainBodyDecoder)
+	}
+}
+
+// A contract checks a running API against the document that it serves.
+type contract struct {
+	*process
+	document *openapi3.T
+	router   routers.Router
+	// succeeded holds the operations that have given a good answer.
+	succeeded map[string]bool
+}
+
+func newContract(p *process) *contract {
+	p.t.Helper()
+	document, err := openapi3.NewLoader().LoadFromData([]byte(p.get("/openapi.json", "").body))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	router, err := legacy.NewRouter(document) // which validates the document
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	for _, schema := range document.Components.Schemas {
+		refuseUnlistedFields(schema.Value)
+	}
+	return &contract{p, document, router, map[string]bool{}}
+}
+
+// The document leaves room for new fields. Here, one that it does not list is a fault.
+func refuseUnlistedFields(schema *openapi3.Schema) {
+	if len(schema.Properties) > 0 && schema.AdditionalProperties.Has == nil {
+		schema.WithoutAdditionalProperties()
+	}
+	for _, property := range schema.Properties {
+		refuseUnlistedFields(property.Value)
+	}
+	if schema.Items != nil {
+		refuseUnlistedFields(schema.Items.Value)
+	}
+}
+
+// call sends "METHOD /path" and checks the answer, and the request too if it succeeds.
+func (c *contract) call(request, key, body string, headers ...string) exchange {
+	c.t.Helper()
+	method, path, _ := strings.Cut(request, " ")
+	x := send(c.t, method, c.url+path, key, body, append(headers, "Content-Type", "application/json")...)
+	route, parameters, err := c.router.FindRoute(x.request)
+	if err != nil {
+		c.t.Fatalf("%s: %v", request, err)
+	}
+	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
+	asked := &openapi3filter.RequestValidationInput{Request: x.request, PathParams: parameters, Route: route, Options: options}
+	answered := &openapi3filter.ResponseValidationInput{RequestValidationInput: asked, Status: x.status, Header: x.header, Options: options}
+	if err := openapi3filter.ValidateResponse(c.t.Context(), answered.SetBodyBytes([]byte(x.body))); err != nil {
+		c.t.Errorf("%s gave %d %s: %.500v", request, x.status, x.body, err)
+	}
+	if x.status < 300 {
+		c.succeeded[method+" "+route.Path] = true
+		x.request.Body = io.NopCloser(strings.NewReader(body))
+		if err := openapi3filter.ValidateRequest(c.t.Context(), asked); err != nil {
+			c.t.Errorf("%s: %.500v", request, err)
+		}
+	}
+	return x
+}
+
+func (c *contract) expect(status int, request, key, body string, headers ...string) exchange {
+	c.t.Helper()
+	x := c.call(request, key, body, headers...)
+	if x.status != status {
+		c.t.Errorf("%s gave %d %s, want %d", request, x.status, x.body, status)
+	}
+	return x
+}
+
+// scopes returns the documented scope of each "METHOD /pattern".
+func (c *contract) scopes() map[string]string {
+	scopes := map[string]string{}
+	for pattern, item := range c.document.Paths.Map() {
+		for method, operation := range item.Operations() {
+			scopes[method+" "+pattern], _ = operation.Extensions["x-scope"].(string)
+		}
+	}
+	return scopes
+}
+
+// mounted returns the routes of the running router, each of which has its metrics from the start.
+func (c *contract) mounted() (routes []string) {
+	for _, found := range regexp.MustCompile(`duration_seconds_count\{method="([A-Z]+)",route="(/.*)"\}`).FindAllStringSubmatch(c.metrics(), -1) {
+		routes = append(routes, found[1]+" "+found[2])
+	}
+	return routes
+}
+
+func TestEveryRouteIsDocumentedAndKeepsItsScope(t *testing.T) {
+	s := newShop(t)
+	s.run("migrate")
+	keys := map[string]string{"public": ""}
+	for _, scope := range []string{"read", "ingest", "admin"} {
+		keys[scope] = s.run("keys", "create", "--scope", scope)
+	}
+	c, closed := newContract(s.readyAPI()), s.readyAPI("--require-key")
+	scopes, mounted := c.scopes(), c.mounted()
+	for _, route := range mounted {
+		// Outside /api/, only pages for browsers may be left out.
+		if _, documented := scopes[route]; !documented && (strings.Contains(route, " /api/") || !strings.HasPrefix(route, "GET ")) {
+			t.Errorf("%s is missing from openapi.yaml", route)
+		}
+	}
+
+	for route, needed := range scopes {
+		if !slices.Contains(mounted, route) {
+			t.Errorf("%s is documented, but not served", route)
+		}
+		request := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(route, "x")
+		for held, key := range keys {
+			want := 0 // any other status
+			switch {
+			case needed == "public" || held == needed || held == "admin":
+			case held == "public":
+				want = http.StatusUnauthorized
+			default:
+				want = http.StatusForbidden
+			}
+			x := c.call(request, key, "")
+			if refused := x.status == http.StatusUnauthorized || x.status == http.StatusForbidden; x.status != want && (refused || want != 0) {
+				t.Errorf("%s needs %q, and gave %d to %s", route, needed, x.status, held)
+			}
+			if caching := x.header.Get("Cache-Control"); key != "" && !strings.Contains(caching, "no-store") && !strings.Contains(caching, "private") {
+				t.Errorf("%s with a key has Cache-Control %q", route, caching)
+			}
+		}
+		if method, path, _ := strings.Cut(request, " "); strings.HasPrefix(path, "/api/") {
+			if got := send(t, method, closed.url+path, "", "").status; got != http.StatusUnauthorized {
+				t.Errorf("%s gave %d without a key under --require-key", route, got)
+			}
+		}
+	}
+}
+
+func TestRealAnswersFitTheDocument(t *testing.T) {
+	const admin = "an-admin-key-for-tests"
+	s := newShop(t, "SHELFRANK_ADMIN_KEY="+admin, "SHELFRANK_CURRENCY=EUR", "SHELFRANK_ROUTE_LIMITS=/api/v1/ranks=1/1h")
+	s.run("migrate")
+	c := newContract(s.readyAPI())
+	s.start("consumer")
+	for _, probe := range []string{"/healthz", "/readyz", "/openapi.json"} {
+		c.expect(200, "GET "+probe, "", "")
+	}
+
+	// Sent twice under one Idempotency-Key. The third request shares their partitions, so it is booked last.
+	const events = `[
+		{"eventType":"PRODUCT_UPDATED","payload":{"productId":1,"productName":"Shoe","brandName":"Acme","categories":["Shoes > Trail"],"price":19.99}},
+		{"eventType":"PRODUCT_VIEWED","productId":1}, {"eventType":"PRODUCT_VIEWED","productId":1}, {"eventType":"PRODUCT_VIEWED","productId":"2"},
+		{"eventType":"ORDER_CREATED","orderId":1,"items":[{"productId":1,"quantity":3,"finalAmount":"59.97"}]},
+		{"eventType":"ORDER_CREATED","orderId":1,"items":[{"productId":1,"quantity":-1,"finalAmount":19.99}]},
+		{"eventType":"PRODUCT_LIKED","productId":1}]`
+	c.expect(202, "POST /api/v1/events", admin, events, "Idempotency-Key", "a")
+	c.expect(202, "POST /api/v1/events", admin, events, "Idempotency-Key", "a")
+	c.expect(202, "POST /api/v1/events", admin, `[{"eventType":"PRODUCT_LIKED","productId":1,"userId":7},
+		{"eventType":"ORDER_CREATED","orderId":1,"productId":3}]`)
+	day := func(offset int) string { return time.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
+	span := "/api/v1/rankings?from=" + day(-2) + "&to=" + day(2) // midnight may pass meanwhile
+	var board gjson.Result
+	testenv.Eventually(t, "the events are on the board", func() bool {
+		board = gjson.Get(c.get(span, admin).body, "data.content")
+		return board.Get("#").Int() == 3 && board.Get("0.breakdown.likes").Int() == 1
+	})
+	if got := board.Get("0.breakdown.[views,orders,units]").Raw; got != "[2,1,2]" {
+		t.Errorf("after a retry, views, orders and units are %s, want [2,1,2]", got)
+	}
+	testenv.Eventually(t, "another currency is rejected", func() bool {
+		return strings.Contains(c.call("POST /api/v1/events", admin, `{"eventType":"ORDER_CANCELLED","orderId":9,"currency":"USD"}`).body, "the shop's is EUR")
+	})
+
+	for _, path := range []string{
+		"/rankings", "/rankings?period=WEEKLY", "/rankings?period=MONTHLY&date=20260415", "/rankings?category=Shoes", "/rankings?brand=Acme&page=9",
+		"/rankings?format=csv", "/rankings/hourly", "/rankings/trending", "/products/1", "/products/2", "/ranks?productId=1&productId=unknown",
+	} {
+		c.expect(200, "GET /api/v1"+path, admin, "")
+		c.expect(200, "GET /api/v1"+path, "", "")
+	}
+	for _, request := range []string{
+		"GET /rankings?from=2026-04-01&to=2026-04-15&by=revenue&include=all", "GET /rankings/preview?weights=view=2", "GET /weights",
+		"GET /rankings/export", "GET /rankings/export?format=csv", "PUT /blocks/2", "GET /blocks", "DELETE /blocks/2",
+	} {
+		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")
+	}
+	c.expect(304, "GET /api/v1/weights", admin, "", "If-None-Match", c.get("/api/v1/weights", admin).header.Get("ETag"))
+	c.expect(400, "GET /api/v1/rankings?size=0", "", "")
+	c.expect(404, "GET /api/v1/products/unknown", "", "")
+	c.expect(429, "GET /api/v1/ranks?productId=1", "", "")
+
+	const room = " /api/v1/rooms/sale"
+	c.expect(200, "PUT"+room, admin, `{"capacity":1,"admitPerSecond":5,"redirectUrl":"https://shop.example/checkout"}`)
+	first := room + "/tickets/" + gjson.Get(c.expect(200, "POST"+room+"/tickets", admin, `{"userId":"7"}`).body, "data.ticket").Str
+	var pass string
+	testenv.Eventually(t, "the first is admitted", func() bool {
+		pass = gjson.Get(c.call("GET"+first, "", "").body, "data.pass").Str
+		return pass != ""
+	})
+	c.expect(200, "PATCH"+room, admin, `{"paused":true}`)
+	c.expect(200, "POST"+room+"/tickets", "", "")
+	c.expect(200, "POST"+room+"/verify", admin, `{"pass":"`+pass+`"}`)
+	for _, request := range []string{"DELETE" + first, "GET" + first + "/events", "GET /rooms/sale", "GET" + room, "GET /api/v1/rooms", "DELETE" + room} {
+		c.expect(200, request, admin, "")
+	}
+
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(c.scopes())), slices.Sorted(maps.Keys(c.succeeded))); diff != "" {
+		t.Errorf("this test must get a good answer from every operation (-documented +tried):\n%s", diff)
+	}
+}
