@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/shelfrank/shelfrank/internal/demo"
 	"github.com/shelfrank/shelfrank/internal/devstack"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
@@ -25,7 +26,8 @@ func init() {
 type devCmd struct {
 	Dir          string   `env:"SHELFRANK_DEV_DIR" default:".shelfrank" type:"path" help:"Folder for the data, the logs and the env file."`
 	FreePorts    bool     `env:"SHELFRANK_DEV_FREE_PORTS" help:"Listen on unused ports instead of the usual ones."`
-	ServicesOnly bool     `env:"SHELFRANK_DEV_SERVICES_ONLY" help:"Start the servers and migrate, but run no api, consumer or worker."`
+	ServicesOnly bool     `env:"SHELFRANK_DEV_SERVICES_ONLY" xor:"roles" help:"Start the servers and migrate, but run no api, consumer or worker."`
+	Demo         bool     `env:"SHELFRANK_DEV_DEMO" xor:"roles" help:"Fill a made-up shop with 60 days of history, and keep sending it traffic."`
 	ForTests     bool     `hidden:"" help:"Run the command with the SHELFRANK_TEST_* settings of empty, throwaway servers."`
 	Timezone     string   `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" help:"Shop time, as an IANA name. The default is the one kept in --dir, or else UTC."`
 	HTTPAddr     string   `name:"http-addr" env:"SHELFRANK_HTTP_ADDR" placeholder:"HOST:PORT" help:"Where the API listens. The default is 127.0.0.1:8080."`
@@ -92,6 +94,14 @@ func (c *devCmd) serve(ctx context.Context, out io.Writer, config devstack.Confi
 		if err := stack.StartRoles(ctx); err != nil {
 			return err
 		}
+	}
+	if c.Demo {
+		fmt.Fprintln(os.Stderr, "Filling a made-up shop and building its boards")
+		shop, err := demo.Start(ctx, stack, c.Namespace.names())
+		if err != nil {
+			return fmt.Errorf("demo: %w", err)
+		}
+		defer shop.Close()
 	}
 	if err := stack.WriteEnv(); err != nil {
 		return err

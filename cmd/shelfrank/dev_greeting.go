@@ -36,7 +36,7 @@ func (c *devCmd) greet(w io.Writer, stack *devstack.Stack) {
 		return
 	}
 	temporal := shortest(stack.TemporalCLI) + " schedule list --address " + stack.Temporal.Addr
-	fmt.Fprintf(w, "\nThree commands to try:\n\n  curl 'http://%s/api/v1/rankings?size=3'\n  (set -a; . %s; %s top --period weekly)\n  %s\n\n",
+	fmt.Fprintf(w, "\nThree commands to try:\n\n  curl -s 'http://%s/api/v1/rankings?size=3'\n  (set -a; . %s; %s top --period weekly)\n  %s\n\n",
 		stack.HTTPAddr, envFile, shortest(stack.Binary), temporal)
 }
 

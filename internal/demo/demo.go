@@ -8,18 +8,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/shelfrank/shelfrank/internal/connect"
 	"github.com/shelfrank/shelfrank/internal/devstack"
+	"github.com/shelfrank/shelfrank/schedules"
+	"github.com/shelfrank/shelfrank/workflows"
 )
 
 const (
@@ -40,10 +45,12 @@ type Demo struct {
 	kafka       *kgo.Client
 	pictures    *http.Server
 	picturesURL string
+	trading     sync.WaitGroup
 }
 
-// Open starts serving the pictures. It sends nothing yet.
-func Open(ctx context.Context, stack *devstack.Stack) (*Demo, error) {
+// Start returns once the shop's history is booked and its weekly and monthly boards are built, by the
+// stack's own consumer and worker. Live traffic then goes on until Close.
+func Start(ctx context.Context, stack *devstack.Stack, namespace workflows.Namespace) (*Demo, error) {
 	kafka, err := kgo.NewClient(kgo.SeedBrokers(stack.Kafka.Addr))
 	if err != nil {
 		return nil, err
@@ -56,18 +63,28 @@ func Open(ctx context.Context, stack *devstack.Stack) (*Demo, error) {
 	d := &Demo{shop: newShop(), stack: stack, kafka: kafka, picturesURL: "http://" + listener.Addr().String()}
 	d.pictures = &http.Server{Handler: d.shop.pictures(), ReadHeaderTimeout: 5 * time.Second}
 	go func() { _ = d.pictures.Serve(listener) }() // until Close
+
+	if err = d.fill(ctx); err == nil {
+		err = d.buildBoards(ctx, namespace)
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	d.trading.Go(func() { d.trade(ctx) })
 	return d, nil
 }
 
-// Close stops serving the pictures.
+// Close stops the traffic and the pictures.
 func (d *Demo) Close() {
 	_ = d.pictures.Close()
 	d.kafka.Close()
+	d.trading.Wait()
 }
 
-// Fill sends the catalog and the part of the last 60 days that has not been sent before, and waits until
+// fill sends the catalog and the part of the last 60 days that has not been sent before, and waits until
 // the ledger has booked it all. It refuses a ledger that holds another shop.
-func (d *Demo) Fill(ctx context.Context) error {
+func (d *Demo) fill(ctx context.Context) error {
 	zone, err := time.LoadLocation(d.stack.Timezone)
 	if err != nil {
 		return err
@@ -128,17 +145,28 @@ func (d *Demo) catalog() []message {
 	return messages
 }
 
-// Trade sends live traffic until ctx ends.
-func (d *Demo) Trade(ctx context.Context) error {
+func (d *Demo) buildBoards(ctx context.Context, namespace workflows.Namespace) error {
+	temporal, err := connect.Temporal{Address: d.stack.Temporal.Addr}.Client()
+	if err != nil {
+		return err
+	}
+	defer temporal.Close()
+	if _, err := schedules.RefreshNow(ctx, temporal, namespace, "the demo's history"); err != nil {
+		return fmt.Errorf("build boards: %w", err)
+	}
+	return nil
+}
+
+// trade sends live traffic until ctx ends or the client is closed. While Kafka is down, sending waits.
+func (d *Demo) trade(ctx context.Context) {
 	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
-	for ticks := time.Tick(liveVisitEvery); ; {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case now := <-ticks:
-			if _, err := d.send(ctx, d.shop.crowdAt(now, random).visit(now)); err != nil {
-				return err
-			}
+	for now := range time.Tick(liveVisitEvery) {
+		_, err := d.send(ctx, d.shop.crowdAt(now, random).visit(now))
+		if ctx.Err() != nil || errors.Is(err, kgo.ErrClientClosed) {
+			return
+		}
+		if err != nil {
+			slog.WarnContext(ctx, "the demo lost a visit", "error", err)
 		}
 	}
 }

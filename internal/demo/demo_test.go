@@ -1,0 +1,118 @@
+package demo_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/shelfrank/shelfrank/internal/testenv"
+)
+
+type item struct {
+	ProductName, ImageURL string
+	Score                 float64
+}
+
+func TestDemoRestartsWithTheSamePast(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	pastWeek := "?period=WEEKLY&date=" + time.Now().AddDate(0, 0, -3).Format(time.DateOnly)
+
+	api, stop := startDemo(t, dir)
+	first := board(t, api+pastWeek)
+	board(t, api+"?period=MONTHLY")
+	today := board(t, api+"?size=100")
+	testenv.Eventually(t, "live traffic moves today's board", func() bool { return !cmp.Equal(today, board(t, api+"?size=100")) })
+	stop()
+
+	api, stop = startDemo(t, dir)
+	defer stop()
+	var second []item
+	testenv.Eventually(t, "the picture is served at its new address", func() bool {
+		second = board(t, api+pastWeek)
+		picture, err := get(t, second[0].ImageURL)
+		return err == nil && bytes.HasPrefix(picture, []byte("<svg"))
+	})
+	samePlace := cmp.Comparer(func(a, b item) bool { return a.ProductName == b.ProductName && a.Score == b.Score })
+	if diff := cmp.Diff(first, second, samePlace); diff != "" {
+		t.Errorf("the restart changed a past week (-before +after):\n%s", diff)
+	}
+}
+
+func TestDemoLeavesAnotherShopAlone(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if output, err := dev(t, dir, "--", testenv.Binary(t), "blocks", "add", "postage").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	output, err := dev(t, dir, "--demo", "--", "true").CombinedOutput()
+	if err == nil || !strings.Contains(string(output), "another --dir") {
+		t.Errorf("got %v, want a refusal that says what to do\n%s", err, output)
+	}
+}
+
+func dev(t *testing.T, dir string, args ...string) *exec.Cmd {
+	t.Helper()
+	return exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"dev", "--dir", dir, "--free-ports"}, args...)...)
+}
+
+// startDemo returns the URL of the rankings, and a function that presses Ctrl-C.
+func startDemo(t *testing.T, dir string) (rankings string, stop func()) {
+	t.Helper()
+	cmd := dev(t, dir, "--demo")
+	cmd.Env = append(os.Environ(), "SHELFRANK_RATE_LIMIT=off")
+	cmd.Stderr = t.Output()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var env []byte
+	testenv.Eventually(t, "the demo is ready", func() bool {
+		env, _ = os.ReadFile(filepath.Join(dir, "env"))
+		return len(env) > 0
+	})
+	addr := regexp.MustCompile(`SHELFRANK_HTTP_ADDR=(.+)`).FindSubmatch(env)[1]
+	return "http://" + string(addr) + "/api/v1/rankings", func() {
+		if err := cmd.Process.Signal(syscall.SIGINT); err != nil {
+			t.Error(err)
+		}
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("after Ctrl-C: %v", err)
+		}
+	}
+}
+
+// board waits for a board that has named products, since the API follows the ledger by a moment.
+func board(t *testing.T, url string) []item {
+	t.Helper()
+	var page struct{ Data struct{ Content []item } }
+	testenv.Eventually(t, url+" lists named products", func() bool {
+		body, err := get(t, url)
+		return err == nil && json.Unmarshal(body, &page) == nil && len(page.Data.Content) > 0 && page.Data.Content[0].ProductName != ""
+	})
+	return page.Data.Content
+}
+
+func get(t *testing.T, url string) ([]byte, error) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	return io.ReadAll(response.Body)
+}
