@@ -1,0 +1,102 @@
+// Package model restates shelfrank's counting and ranking rules in the plainest way, for tests to compare
+// the real pipeline with. It shares no code with that pipeline, holds every event in memory and
+// computes with exact fractions.
+package model
+
+import (
+	"encoding/json"
+	"maps"
+	"strconv"
+	"time"
+)
+
+// The event types.
+const (
+	Viewed    = "PRODUCT_VIEWED"
+	Liked     = "PRODUCT_LIKED"
+	Unliked   = "PRODUCT_UNLIKED"
+	Ordered   = "ORDER_CREATED"
+	Cancelled = "ORDER_CANCELLED"
+	Expired   = "ORDER_EXPIRED"
+	Refunded  = "ORDER_REFUNDED"
+	Updated   = "PRODUCT_UPDATED"
+)
+
+// Event is a valid event.
+type Event struct {
+	Source  string // the import that brought it, or empty for Kafka
+	Row     bool   // one row of a file, with at most one item
+	Type    string
+	ID      string
+	At      time.Time
+	Product string
+	User    string
+	Order   string
+	Items   []Item
+	// Fields are those of a catalog update, by their JSON names. A value is a string, a []string, a bool, or nil to clear.
+	Fields map[string]any
+	// Spelling chooses among the equivalent ways to write the event as JSON.
+	Spelling uint8
+}
+
+// Item is a line of an order or a refund. Numbers are decimal text, and empty when absent.
+type Item struct{ Product, Quantity, FinalAmount, UnitPrice string }
+
+// The bits of Event.Spelling.
+const (
+	underPayload = 1 << iota
+	bareNumbers
+	unixTime
+	foreignOffset
+)
+
+// JSON returns the event as a Kafka record.
+func (e Event) JSON() string {
+	body := map[string]any{}
+	maps.Copy(body, e.Fields)
+	e.spell(body, map[string]string{"productId": e.Product, "userId": e.User, "orderId": e.Order})
+	var lines []map[string]any
+	for _, item := range e.Items {
+		line := body
+		if !e.Row {
+			line = map[string]any{}
+			lines = append(lines, line)
+			body["items"] = lines
+		}
+		e.spell(line, map[string]string{"productId": item.Product, "quantity": item.Quantity, "finalAmount": item.FinalAmount, "unitPrice": item.UnitPrice})
+	}
+
+	record := body
+	if e.Spelling&underPayload != 0 {
+		record = map[string]any{"payload": body}
+	}
+	e.spell(record, map[string]string{"eventType": e.Type, "eventId": e.ID, "occurredAt": e.timeText()})
+	text, err := json.Marshal(record)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func (e Event) spell(object map[string]any, fields map[string]string) {
+	for name, text := range fields {
+		_, err := strconv.ParseFloat(text, 64)
+		switch {
+		case text == "":
+		case e.Spelling&bareNumbers != 0 && err == nil && json.Valid([]byte(text)):
+			object[name] = json.Number(text)
+		default:
+			object[name] = text
+		}
+	}
+}
+
+func (e Event) timeText() string {
+	switch {
+	case e.Spelling&unixTime != 0:
+		return strconv.FormatInt(e.At.UnixMicro(), 10)
+	case e.Spelling&foreignOffset != 0:
+		return e.At.In(time.FixedZone("", 9*3600)).Format(time.RFC3339Nano)
+	}
+	return e.At.UTC().Format(time.RFC3339Nano)
+}
