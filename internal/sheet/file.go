@@ -1,0 +1,176 @@
+// Package sheet reads CSV and JSON Lines files as people and their spreadsheets save them.
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits, counted after decompression. Past one, the whole file is refused.
+const (
+	MaxRowBytes  = 2 << 20
+	MaxLineBytes = 16 << 20 // of JSON Lines; far above an event, so that one too large is only rejected
+	headBytes    = 256 << 10
+)
+
+// Options say what a file cannot say of itself.
+type Options struct {
+	Encoding  string   // a WHATWG label; a byte-order mark wins, and the default is UTF-8
+	Delimiter rune     // found from the header by default
+	Header    []string // for a table that has none
+}
+
+// Record is a row of a table, or a line of JSON.
+type Record struct {
+	Line  int
+	Cells []string // trimmed; valid until the next call of Next
+	JSON  string
+	Fault string // why a row cannot be read, if so
+}
+
+// File is an open file. It is a table if it has a Header.
+type File struct {
+	Header    []string
+	Delimiter rune
+
+	next   func(*Record) error
+	digest hash.Hash
+}
+
+// HeaderScore rates a row as a table's header. The first whole row is taken, or else the best.
+type HeaderScore func(row []string) (recognised int, whole bool)
+
+// Open starts reading r, which may be gzipped. name is only used for its extension.
+func Open(r io.Reader, name string, options Options, score HeaderScore) (*File, error) {
+	f := &File{digest: sha256.New()}
+	text, err := decode(r, f.digest, options.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	head, err := text.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	start := bytes.TrimSpace(head)
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	switch whole := err != nil; {
+	case len(start) == 0 && whole:
+		return nil, errors.New("the file is empty")
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return nil, errors.New("it is a workbook or a zip archive: save it as CSV, or unpack it")
+	case whole && (start[0] == '{' || start[0] == '[') && json.Valid(head):
+		f.next = documentReader(head)
+	case bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(start, []byte("["))), []byte("{")) && start[0] == '[':
+		return nil, errors.New("it is a JSON array that is broken or large: give one event a line, as jq -c '.[]' does")
+	case bytes.HasPrefix(start, []byte("{")) || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, extension):
+		f.next = lineReader(withLineFeeds(text, head))
+	default:
+		return f, f.openTable(text, head, options, score)
+	}
+	return f, nil
+}
+
+// Next reads the next record that is not empty, or returns io.EOF.
+func (f *File) Next(record *Record) error { return f.next(record) }
+
+// Digest identifies the decompressed bytes, once Next has returned io.EOF.
+func (f *File) Digest() []byte { return f.digest.Sum(nil) }
+
+// Encoding returns the encoding with that label. The empty label is UTF-8.
+func Encoding(label string) (encoding.Encoding, error) {
+	named, err := htmlindex.Get(label)
+	switch {
+	case label == "" || named == unicode.UTF8:
+		return encoding.Nop, nil // a decoder would hide bad bytes
+	case err != nil:
+		return nil, fmt.Errorf("%q is not an encoding such as windows-1252, shift_jis or euc-kr", label)
+	}
+	return named, nil
+}
+
+func decode(r io.Reader, digest io.Writer, label string) (*bufio.Reader, error) {
+	named, err := Encoding(label)
+	if err != nil {
+		return nil, err
+	}
+	raw := bufio.NewReaderSize(r, 64<<10)
+	r = raw
+	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
+		if r, err = gzip.NewReader(raw); err != nil {
+			return nil, err
+		}
+	}
+	return bufio.NewReaderSize(transform.NewReader(io.TeeReader(r, digest), unicode.BOMOverride(named.NewDecoder())), headBytes), nil
+}
+
+// withLineFeeds mends the line ends of a file whose head has only carriage returns, as Excel for Mac wrote them.
+func withLineFeeds(r io.Reader, head []byte) io.Reader {
+	if at := bytes.IndexAny(head, "\r\n"); at < 0 || head[at] == '\n' || bytes.HasPrefix(head[at:], []byte("\r\n")) {
+		return r
+	}
+	return returnsToFeeds{r}
+}
+
+type returnsToFeeds struct{ io.Reader }
+
+func (r returnsToFeeds) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
+func lineReader(r io.Reader) func(*Record) error {
+	lines, line := bufio.NewScanner(r), 0
+	lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
+	return func(record *Record) error {
+		for lines.Scan() {
+			line++
+			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 {
+				*record = Record{Line: line, JSON: string(text)}
+				return nil
+			}
+		}
+		switch err := lines.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return fmt.Errorf("line %d is longer than the limit of %d MiB", line+1, MaxLineBytes>>20)
+		case err != nil:
+			return err
+		}
+		return io.EOF
+	}
+}
+
+// documentReader reads a small file that is one valid JSON value: an object, or an array of them.
+func documentReader(text []byte) func(*Record) error {
+	values := json.NewDecoder(bytes.NewReader(text))
+	if bytes.TrimSpace(text)[0] == '[' {
+		_, _ = values.Token()
+	}
+	line, counted := 1, 0
+	return func(record *Record) error {
+		if !values.More() {
+			return io.EOF
+		}
+		var value json.RawMessage
+		err := values.Decode(&value)
+		start := int(values.InputOffset()) - len(value)
+		line, counted = line+bytes.Count(text[counted:start], []byte("\n")), start
+		*record = Record{Line: line, JSON: string(value)}
+		return err
+	}
+}
