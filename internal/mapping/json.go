@@ -181,39 +181,3 @@ func (r *Reader) emitEach(emit Emit) {
 		emit(d, nil)
 	}
 }
-
-// OwnShape spells d as shelfrank's own JSON, which event.Draft.ReadJSON reads back.
-func OwnShape(d *event.Draft) []byte {
-	object := objectOf(d.Values[:])
-	if d.Categories != nil {
-		object[event.Categories.String()] = d.Categories
-	}
-	if d.Items != nil {
-		items := make([]map[string]any, len(d.Items))
-		for i := range d.Items {
-			items[i] = objectOf(d.Items[i][:])
-		}
-		object["items"] = items
-	}
-	var spelled strings.Builder
-	encoder := json.NewEncoder(&spelled)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(object) // raw values were checked by objectOf
-	return []byte(strings.TrimSuffix(spelled.String(), "\n"))
-}
-
-func objectOf(values []event.Value) map[string]any {
-	object := map[string]any{}
-	for field, v := range values {
-		switch name := event.Field(field).String(); {
-		case v.Kind == event.Absent:
-		case v.Kind == event.Null:
-			object[name] = nil
-		case v.Kind != event.Text && json.Valid([]byte(v.Text)):
-			object[name] = json.RawMessage(v.Text)
-		default:
-			object[name] = v.Text
-		}
-	}
-	return object
-}

@@ -55,7 +55,7 @@ func (s *Skipped) Error() string {
 
 // Shorthand is what flags can say of a mapping.
 type Shorthand struct {
-	Columns           map[string]string // field name to column or path
+	Columns           map[string]string // a field, or "items." and one of an item, to a column or path
 	Type              string            // the type of every record
 	TypeValues        map[string]string // a source's type name to an event type, or "skip"
 	CategorySeparator string
@@ -87,9 +87,10 @@ func (m *Mapping) With(s Shorthand) (*Mapping, error) {
 		if column == "" {
 			return nil, fmt.Errorf("%s is mapped to no column", name)
 		}
-		written.Fields[name] = source{{From: column}}
-		if _, ofItem := written.Items[name]; ofItem {
-			written.Items[name] = source{{From: strings.TrimPrefix(column, "items.")}}
+		if name, ofItem := strings.CutPrefix(name, "items."); ofItem {
+			written.Items[name] = source{{From: column}}
+		} else {
+			written.Fields[name] = source{{From: column}}
 		}
 	}
 	if s.Type != "" {
@@ -115,7 +116,7 @@ func (m *Mapping) With(s Shorthand) (*Mapping, error) {
 
 // copyOfFile shares nothing with m, because compile writes into the choices.
 func (m *Mapping) copyOfFile() file {
-	written := file{Fields: map[string]source{}, Types: map[string]string{}}
+	written := file{Fields: map[string]source{}, Items: map[string]source{}, Types: map[string]string{}}
 	if m == nil {
 		written.Rest = source{{From: wholeRecord}}
 		return written
@@ -182,7 +183,7 @@ func (m *Mapping) compileTypes() error {
 }
 
 func (m *Mapping) compileItems() (err error) {
-	if m.written.Items == nil {
+	if len(m.written.Items) == 0 {
 		return nil
 	}
 	named := maps.Clone(m.written.Items)

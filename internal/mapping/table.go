@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -216,6 +217,13 @@ func (t *Table) Read(cells, first []string, d *event.Draft, emit Emit) {
 			d.Values[own.field] = cell(cells, own.place)
 		}
 		row.fill(d, m.rules[i].fields)
+		if listed := &d.Values[event.Categories]; !listed.Blank() {
+			if listed.Text[0] == '[' && json.Valid([]byte(listed.Text)) {
+				listed.Kind = event.Nested
+			} else {
+				*listed, d.Categories = event.Value{}, split(listed.Text, "|")
+			}
+		}
 		if err := m.settleType(d); err != nil {
 			emit(nil, err)
 		} else {

@@ -1,0 +1,279 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+	"github.com/shelfrank/shelfrank/internal/sheet"
+)
+
+// findings are what a file's records have shown, beside the events themselves.
+type findings struct {
+	Tally
+	named bool // a row has named its product
+	clues sheet.Spelling
+	// The first values that read two ways, and were left out.
+	unclearDate, unclearNumber *Rejection
+	unclearComma               bool
+	// While the shop has no currency: the first that is named, and whether there are others.
+	currency      string
+	currencyLine  int
+	twoCurrencies bool
+}
+
+func (f *findings) add(other *findings) {
+	f.Tally.add(&other.Tally)
+	f.named = f.named || other.named
+	f.clues.Add(other.clues)
+	f.unclearDate, f.unclearNumber = earlier(f.unclearDate, other.unclearDate), earlier(f.unclearNumber, other.unclearNumber)
+	f.unclearComma, f.twoCurrencies = f.unclearComma || other.unclearComma, f.twoCurrencies || other.twoCurrencies
+	f.noteCurrency(other.currency, other.currencyLine)
+}
+
+func (f *findings) noteCurrency(currency string, line int) {
+	if currency == "" {
+		return
+	}
+	f.twoCurrencies = f.twoCurrencies || f.currency != "" && f.currency != currency
+	if f.currency == "" || line < f.currencyLine {
+		f.currency, f.currencyLine = currency, line
+	}
+}
+
+func earlier(a, b *Rejection) *Rejection {
+	if a == nil || b != nil && b.Line < a.Line {
+		return b
+	}
+	return a
+}
+
+// checker turns one file's records into spool entries. It is for one goroutine.
+type checker struct {
+	findings
+	*reading
+	file   *file
+	values sheet.Values
+	json   *mapping.Reader
+	draft  event.Draft
+	record *sheet.Record
+	out    entries
+	views  int // counted apart from Events, since a map would cost too much for each
+}
+
+func (c *checker) check(b *block) {
+	take, headers := c.take, c.trial.header
+	for i := range b.records {
+		c.record = &b.records[i]
+		switch cells := c.record.Cells; {
+		case c.record.Fault != "":
+			c.rejectRecord(nil, &event.Rejection{Reason: c.record.Fault})
+		case c.file.columns == nil:
+			c.json.ReadJSON(c.record.JSON, headers, take)
+		default:
+			c.file.columns.Read(cells, b.firsts[i], &c.draft, take)
+		}
+	}
+}
+
+func (c *checker) finish() *findings {
+	if c.clues = c.values.Clues; c.views > 0 {
+		c.Events.add(string(event.Viewed), c.views)
+	}
+	return &c.findings
+}
+
+var errOutsideCut = errors.New("outside --from and --until")
+
+func (c *checker) take(d *event.Draft, err error) {
+	if err == nil {
+		err = c.accept(d)
+	}
+	if err == nil {
+		return
+	}
+	if _, skipped := errors.AsType[*mapping.Skipped](err); skipped || errors.Is(err, errOutsideCut) {
+		c.Skipped.add(err.Error(), 1)
+	} else {
+		c.rejectRecord(d, err)
+	}
+}
+
+func (c *checker) accept(d *event.Draft) error {
+	at, err := c.timeOf(d)
+	if c.file.columns != nil {
+		// Even without a time, since one reading must find all that is unclear.
+		err = cmp.Or(err, c.respell(d))
+	}
+	if err != nil {
+		return err
+	}
+	spelled := d.Values[event.OccurredAt]
+	if !at.IsZero() {
+		d.Values[event.OccurredAt] = event.Value{}
+	}
+	e, err := c.rules.Check(d, at)
+	if err == nil && e.Currency != "" && c.shopCurrency != "" {
+		err = event.CheckCurrency(e.Currency, c.shopCurrency)
+	}
+	if err == nil && c.Kind == Products && e.Type != event.Updated {
+		err = &event.Rejection{Field: event.EventType.String(), Reason: fmt.Sprintf("%q is for import events", e.Type)}
+	}
+	if err != nil {
+		// A dead letter that is replayed knows nothing of this file's spelling.
+		if d.Values[event.OccurredAt] = spelled; !at.IsZero() {
+			d.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.In(c.rules.Calendar.Zone).Format(time.RFC3339Nano)}
+		}
+		return err
+	}
+	if e.Type == event.Ordered && !c.keepPriced(&e) {
+		return nil
+	}
+	if c.note(&e); e.Type == event.Viewed {
+		c.views++
+	} else {
+		c.Events.add(string(e.Type), 1)
+	}
+	c.noteCurrency(e.Currency, c.record.Line)
+	c.out.event(&e)
+	if e.Type != event.Updated && !d.Values[event.ProductName].Blank() {
+		c.name(d, &e)
+	}
+	return nil
+}
+
+// timeOf returns the zero time where it leaves the value to the rules.
+func (c *checker) timeOf(d *event.Draft) (time.Time, error) {
+	if c.Kind == Products {
+		if d.Values[event.EventType].Blank() {
+			d.Values[event.EventType] = event.Value{Kind: event.Text, Text: string(event.Updated)}
+		}
+		return c.rules.Now, nil
+	}
+	spelled := d.Values[event.OccurredAt]
+	if spelled.Blank() && c.trial != nil && c.file.columns == nil {
+		return c.rules.Now, nil
+	} else if spelled.Blank() {
+		return time.Time{}, nil
+	}
+	at, err := c.values.Time(strings.TrimSpace(spelled.Text))
+	switch {
+	case err != nil:
+		return at, c.unreadable(event.OccurredAt, spelled.Text, err)
+	case !c.From.IsZero() && at.Before(c.From) || !c.Until.IsZero() && !at.Before(c.Until):
+		return at, errOutsideCut
+	}
+	return at, nil
+}
+
+// shortenedID is what a spreadsheet makes of a long number, dropping its last digits.
+var shortenedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+
+// respell rewrites a row's numbers and flags as the rules read them.
+func (c *checker) respell(d *event.Draft) error {
+	for _, field := range [...]event.Field{event.ProductID, event.OrderID, event.ParentID} {
+		if id := d.Values[field].Text; len(id) > 6 && id[len(id)-3] == '+' && shortenedID.MatchString(id) {
+			return c.unreadable(field, id, errors.New("is a long id that a spreadsheet has rounded: export the column as text"))
+		}
+	}
+	var numbers []event.Field
+	switch event.Type(d.Values[event.EventType].Text) {
+	case event.Ordered, event.Refunded:
+		numbers = []event.Field{event.Quantity, event.FinalAmount, event.UnitPrice}
+	case event.Updated:
+		numbers = []event.Field{event.Price}
+		for _, field := range [...]event.Field{event.Hidden, event.InStock} {
+			d.Values[field].Text = sheet.Flag(d.Values[field].Text)
+		}
+	}
+	var fault error
+	for _, field := range numbers {
+		if spelled := d.Values[field].Text; spelled != "" {
+			// All are read, since a later one may hold the clue to an earlier.
+			if number, err := c.values.Number(spelled); err != nil {
+				fault = cmp.Or(fault, c.unreadable(field, spelled, err))
+			} else {
+				d.Values[field].Text = number
+			}
+		}
+	}
+	return fault
+}
+
+func (c *checker) unreadable(field event.Field, spelled string, why error) error {
+	fault := &event.Rejection{Field: field.String(), Reason: fmt.Sprintf("%.40q %v", spelled, why)}
+	switch {
+	case errors.Is(why, sheet.ErrAmbiguousDate) && c.unclearDate == nil:
+		c.unclearDate = new(c.located(fault))
+	case errors.Is(why, sheet.ErrAmbiguousNumber):
+		if c.unclearComma = c.unclearComma || strings.Contains(spelled, ","); c.unclearNumber == nil {
+			c.unclearNumber = new(c.located(fault))
+		}
+	}
+	return fault
+}
+
+// keepPriced counts the lines that are priced 0, and reports whether any line is left to book.
+func (c *checker) keepPriced(e *event.Event) bool {
+	lines := len(e.Items)
+	free := func(item event.Item) bool { return item.Amount == 0 }
+	if !c.SkipFree {
+		for _, item := range e.Items {
+			if free(item) {
+				c.Free++
+			}
+		}
+		return true
+	}
+	if e.Items = slices.DeleteFunc(e.Items, free); len(e.Items) < lines {
+		c.Skipped.add("priced 0", lines-len(e.Items))
+	}
+	return len(e.Items) > 0
+}
+
+func (c *checker) name(d *event.Draft, e *event.Event) {
+	id, name := e.ProductID, strings.TrimSpace(d.Values[event.ProductName].Text)
+	if len(e.Items) == 1 {
+		id = e.Items[0].ProductID
+	}
+	switch {
+	case id == "" || name == "":
+	case len(name) > event.MaxNameBytes || !utf8.ValidString(name) || strings.IndexByte(name, 0) >= 0:
+		c.BadNames++
+	default:
+		c.named = true
+		c.out.name(id, name)
+	}
+}
+
+func (c *checker) located(err error) Rejection {
+	r := Rejection{File: c.file.name, Line: c.record.Line, Reason: err.Error()}
+	name := event.EventType.String()
+	if fault, known := errors.AsType[*event.Rejection](err); known {
+		name = fault.Field
+	}
+	if field, known := event.FieldNamed(name); known && c.file.columns != nil {
+		r.Column = c.file.columns.Column(field)
+	}
+	if strings.HasSuffix(r.Reason, "is not UTF-8") {
+		r.Reason += ": name the file's encoding with --encoding"
+	}
+	return r
+}
+
+// rejectRecord keeps only what the mapping read, since other columns may hold addresses and the like.
+func (c *checker) rejectRecord(d *event.Draft, err error) {
+	r, payload := c.located(err), []byte(c.record.JSON)
+	if d != nil {
+		payload = mapping.OwnShape(d)
+	}
+	c.reject(r)
+	c.out.rejection(r, payload[:min(len(payload), event.MaxBytes+1)])
+}

@@ -1,0 +1,87 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+// Importer runs, lists and undoes imports.
+type Importer struct {
+	Pool   *pgxpool.Pool
+	Ledger *ledger.Ledger
+}
+
+// Report says what an import did, or in a dry run would do.
+type Report struct {
+	Tally             // of the files that were not imported before
+	Files    int      // how many those are
+	Imports  []int    // that the files belong to: a new one, and any that was resumed
+	Known    []Known  // the other files
+	Unused   []string // columns that nothing reads
+	Unpriced bool     // a table has no column for an order's amount
+
+	// Of the valid events, those that this run booked. Another run booked the rest.
+	Counted, Duplicates int
+	Conflicts           int
+}
+
+// Known is a file whose bytes were imported before.
+type Known struct {
+	File   string
+	Import int // 0 if it is given twice in this command
+}
+
+func (r *Report) include(f *file) {
+	r.Files++
+	r.add(&f.Tally)
+	if f.columns == nil {
+		return
+	}
+	r.Unpriced = r.Unpriced || !f.columns.Has(event.UnitPrice) && !f.columns.Has(event.FinalAmount)
+	for _, column := range f.columns.Unused() {
+		if !slices.Contains(r.Unused, column) {
+			r.Unused = append(r.Unused, column)
+		}
+	}
+}
+
+// Run imports the files of q. After an interruption, the same request goes on where that one stopped.
+func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
+	currency, err := im.Ledger.Currency(ctx)
+	if err != nil {
+		return Report{}, fmt.Errorf("read currency: %w", err)
+	}
+	r := newReading(q, im.Ledger.Calendar, currency)
+	defer r.close()
+	if err := r.readFiles(ctx); err != nil {
+		return Report{}, err
+	}
+	p, err := im.plan(ctx, r)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Known: p.known}
+	for _, j := range p.jobs {
+		if report.include(j.file); j.importID != 0 && !slices.Contains(report.Imports, j.importID) {
+			report.Imports = append(report.Imports, j.importID)
+		}
+	}
+	if q.DryRun || len(p.jobs) == 0 {
+		return report, nil
+	}
+	if err := im.Ledger.CheckCurrency(ctx, r.shopCurrency); err != nil {
+		return report, err
+	}
+	for _, source := range p.replaced {
+		if _, err := im.undoFile(ctx, source, ledger.Apply); err != nil {
+			return report, err
+		}
+	}
+	return report, im.book(ctx, r, p.jobs, &report)
+}

@@ -1,0 +1,185 @@
+package importer
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+// plan is what to do with each file of a request.
+type plan struct {
+	jobs     []*job
+	known    []Known
+	replaced []ledger.Source // earlier tries at the same files, which booked no event
+}
+
+// job is a file to book.
+type job struct {
+	*file
+	importID int // 0 until it is registered
+	source   ledger.Source
+}
+
+// registered is a file of an earlier import that has not been undone.
+type registered struct {
+	Source            ledger.Source
+	Import            int
+	Name, State       string
+	Digest            []byte
+	Mapping           string
+	SameCut, Booked   bool
+	Views, LoneOrders pgtype.Range[time.Time]
+}
+
+// plan applies the rules on repeats and overlaps, and registers the new files unless it is a dry run.
+func (im *Importer) plan(ctx context.Context, r *reading) (p plan, err error) {
+	coverage, err := im.Ledger.Coverage(ctx)
+	if err != nil {
+		return p, err
+	}
+	err = pgx.BeginFunc(ctx, im.Pool, func(tx pgx.Tx) error {
+		// Imports that start together take turns here, so the second sees the files of the first.
+		if _, err := tx.Exec(ctx, `set local idle_in_transaction_session_timeout = '30s'; lock table imports in share row exclusive mode`); err != nil {
+			return fmt.Errorf("lock imports: %w", err)
+		}
+		rows, _ := tx.Query(ctx, `
+			select f.source, f.import, f.name, f.state, f.digest, i.mapping,
+			       (i.cut_from, i.cut_until) is not distinct from ($2::timestamptz, $3::timestamptz),
+			       f.events > 0 and exists (select from positions where stream = 'import:' || f.source), f.views, f.lone_orders
+			from import_files f join imports i on i.id = f.import
+			where i.kind = $1 and f.state <> 'undone' order by f.source`, r.Kind, optional(r.From), optional(r.Until))
+		earlier, err := pgx.CollectRows(rows, pgx.RowToStructByPos[registered])
+		if err != nil {
+			return fmt.Errorf("read imports: %w", err)
+		}
+		fingerprint := r.fingerprint()
+		for i, f := range r.files {
+			if slices.ContainsFunc(r.files[:i], func(other *file) bool { return bytes.Equal(other.digest, f.digest) }) {
+				p.known = append(p.known, Known{File: f.name})
+			} else if err := p.place(f, fingerprint, earlier); err != nil {
+				return err
+			}
+		}
+		earlier = slices.DeleteFunc(earlier, func(e registered) bool { return slices.Contains(p.replaced, e.Source) })
+		for _, j := range p.jobs {
+			if j.importID == 0 && !r.AllowOverlap {
+				if err := overlap(j.file, earlier, coverage, im.Ledger.Calendar.Zone); err != nil {
+					return err
+				}
+			}
+		}
+		if r.DryRun {
+			return nil
+		}
+		return p.register(ctx, tx, r)
+	})
+	return p, err
+}
+
+func (p *plan) place(f *file, fingerprint string, earlier []registered) error {
+	j := &job{file: f}
+	for _, e := range earlier {
+		switch {
+		case !bytes.Equal(e.Digest, f.digest):
+		case e.State == "undoing":
+			return fmt.Errorf("%s: import %d of this file is half undone: finish that with shelfrank imports undo %[2]d --yes", f.name, e.Import)
+		case e.Mapping != fingerprint && e.Booked:
+			return fmt.Errorf("%s: import %d booked this file with another mapping or other flags: to read it anew, first run shelfrank imports undo %[2]d", f.name, e.Import)
+		case e.Mapping != fingerprint:
+			p.replaced = append(p.replaced, e.Source)
+		case e.SameCut && e.State == "done":
+			p.known = append(p.known, Known{f.name, e.Import})
+			return nil
+		case e.SameCut:
+			j.importID, j.source = e.Import, e.Source
+		}
+	}
+	p.jobs = append(p.jobs, j)
+	return f.unclear
+}
+
+func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
+	var (
+		id    int
+		batch pgx.Batch
+	)
+	for _, j := range p.jobs {
+		if j.importID != 0 {
+			continue
+		}
+		if id == 0 {
+			err := tx.QueryRow(ctx, `insert into imports (kind, cut_from, cut_until, mapping) values ($1, $2, $3, $4) returning id`,
+				r.Kind, optional(r.From), optional(r.Until), r.fingerprint()).Scan(&id)
+			if err != nil {
+				return fmt.Errorf("register import: %w", err)
+			}
+		}
+		j.importID = id
+		batch.Queue(`
+			insert into import_files (import, name, digest, events, rejected, views, lone_orders)
+			values ($1, $2, $3, $4, $5, $6, $7) returning source`,
+			id, strings.ToValidUTF8(j.name, "?"), j.digest, j.Events.Total(), j.Rejected.Total(), j.views.stored(), j.loneOrders.stored(),
+		).QueryRow(func(row pgx.Row) error { return row.Scan(&j.source) })
+	}
+	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+		return fmt.Errorf("register files: %w", err)
+	}
+	return nil
+}
+
+func optional(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
+
+func (s Span) stored() pgtype.Range[time.Time] {
+	return pgtype.Range[time.Time]{Lower: s.First, Upper: s.Last, LowerType: pgtype.Inclusive, UpperType: pgtype.Inclusive, Valid: !s.First.IsZero()}
+}
+
+// overlap refuses a file whose views or id-less orders may have been counted already. An earlier file
+// covers all from its first to its last such event. Kafka is taken day by day, since one late event
+// would otherwise cover a year.
+func overlap(f *file, earlier []registered, coverage []ledger.Covered, zone *time.Location) error {
+	for _, kind := range [...]ledger.Covers{ledger.CoversViews, ledger.CoversOrders} {
+		own, what := f.views, "views"
+		if kind == ledger.CoversOrders {
+			own, what = f.loneOrders, "orders without an id"
+		}
+		own.First = own.First.Truncate(time.Microsecond) // as PostgreSQL keeps the others
+		var (
+			taken Span
+			whose []string
+		)
+		meet := func(other Span, name string) {
+			if own.overlaps(other) {
+				if taken.add(other); !slices.Contains(whose, name) {
+					whose = append(whose, name)
+				}
+			}
+		}
+		for _, e := range earlier {
+			span := e.Views
+			if kind == ledger.CoversOrders {
+				span = e.LoneOrders
+			}
+			meet(Span{span.Lower, span.Upper}, fmt.Sprintf("import %d", e.Import))
+		}
+		for _, c := range coverage {
+			if c.Source == ledger.Kafka && c.Kind == kind {
+				meet(Span{c.First, c.Last}, "Kafka")
+			}
+		}
+		if whose != nil {
+			spell := func(t time.Time) string { return t.In(zone).Format(time.RFC3339Nano) }
+			return fmt.Errorf("%s: its %s (%s to %s) overlap in time with those of %s (%s to %[7]s), and could count twice; nothing was booked. "+
+				"Cut the file with --until %[6]s or --from %[8]s, or pass --allow-overlap if these are other events",
+				f.name, what, spell(own.First), spell(own.Last), strings.Join(whose, " and "), spell(taken.First), spell(taken.Last), spell(taken.Last.Add(time.Microsecond)))
+		}
+	}
+	return nil
+}

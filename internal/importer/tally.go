@@ -1,0 +1,125 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+)
+
+const (
+	examplesKept = 10
+	reasonsKept  = 30
+)
+
+// Rejection says where and why a record was rejected.
+type Rejection struct {
+	File   string
+	Line   int
+	Column string // the header of the column at fault, if there is one
+	Reason string
+}
+
+func (r Rejection) String() string { return r.origin() + ": " + r.cause() }
+
+func (r Rejection) origin() string { return fmt.Sprintf("%s:%d", r.File, r.Line) }
+
+func (r Rejection) cause() string {
+	if r.Column == "" {
+		return r.Reason
+	}
+	return fmt.Sprintf("column %q: %s", r.Column, r.Reason)
+}
+
+// Span is the time from a first to a last event. The zero Span holds none.
+type Span struct{ First, Last time.Time }
+
+func (s *Span) add(other Span) {
+	if s.First.IsZero() || !other.First.IsZero() && other.First.Before(s.First) {
+		s.First = other.First
+	}
+	if other.Last.After(s.Last) {
+		s.Last = other.Last
+	}
+}
+
+func (s Span) overlaps(other Span) bool {
+	return !s.First.IsZero() && !other.First.IsZero() && !s.First.After(other.Last) && !other.First.After(s.Last)
+}
+
+// Counter counts by name. Past a few dozen names, new ones count as "other".
+type Counter map[string]int
+
+func (c *Counter) add(name string, count int) {
+	if *c == nil {
+		*c = Counter{}
+	}
+	if len(*c) >= reasonsKept && (*c)[name] == 0 {
+		name = "other"
+	}
+	(*c)[name] += count
+}
+
+// Total is the sum of the counts.
+func (c Counter) Total() (total int) {
+	for _, count := range c {
+		total += count
+	}
+	return total
+}
+
+// Tally is what reading found.
+type Tally struct {
+	Events   Counter // the valid ones, by type
+	Skipped  Counter // by reason
+	Rejected Counter // by kind of reason
+	Examples []Rejection
+	Free     int // order rows priced 0 that are among Events
+	BadNames int // product names that were passed over, on rows that count
+	Times    Span
+
+	views, loneOrders Span
+}
+
+func (t *Tally) add(other *Tally) {
+	for _, pair := range [...][2]*Counter{{&t.Events, &other.Events}, {&t.Skipped, &other.Skipped}, {&t.Rejected, &other.Rejected}} {
+		for name, count := range *pair[1] {
+			pair[0].add(name, count)
+		}
+	}
+	t.Examples = append(t.Examples, other.Examples...)
+	slices.SortStableFunc(t.Examples, func(a, b Rejection) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	t.Examples = t.Examples[:min(len(t.Examples), examplesKept)]
+	t.Free, t.BadNames = t.Free+other.Free, t.BadNames+other.BadNames
+	t.Times.add(other.Times)
+	t.views.add(other.views)
+	t.loneOrders.add(other.loneOrders)
+}
+
+// particulars are the values in a reason, without which rejections of one kind read the same.
+var particulars = regexp.MustCompile(` "(?:[^"\\]|\\.)*"| \d{4}-\S+Z|, not .*`)
+
+func (t *Tally) reject(r Rejection) {
+	kind := r.Reason
+	if strings.ContainsAny(kind, `",Z`) {
+		kind = particulars.ReplaceAllString(kind, "")
+	}
+	t.Rejected.add(kind, 1)
+	if len(t.Examples) < examplesKept {
+		t.Examples = append(t.Examples, r)
+	}
+}
+
+func (t *Tally) note(e *event.Event) {
+	at := Span{e.At, e.At}
+	t.Times.add(at)
+	if e.Type == event.Viewed {
+		t.views.add(at)
+	} else if e.Type == event.Ordered && e.OrderID == "" {
+		t.loneOrders.add(at)
+	}
+}

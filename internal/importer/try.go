@@ -1,0 +1,54 @@
+package importer
+
+import (
+	"context"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Trial is a reading of samples, which may be meant for Kafka or HTTP, without a ledger.
+type Trial struct {
+	Calendar ranking.Calendar
+	Headers  map[string]string // of every JSON record
+	// Event and Rejection are called in the order of the files. An event that takes its time from its arrival has none.
+	Event     func(*event.Event)
+	Rejection func(Rejection)
+}
+
+// Try shows what the files of q hold.
+func Try(ctx context.Context, q Request, trial Trial) (report Report, err error) {
+	r := newReading(q, trial.Calendar, "")
+	defer r.close()
+	r.trial = &trial
+	if err := r.readFiles(ctx); err != nil {
+		return report, err
+	}
+	show := func(e *event.Event) {
+		if e.At.Equal(r.rules.Now) {
+			e.At = time.Time{}
+		}
+		trial.Event(e)
+	}
+	for _, f := range r.files {
+		if f.unclear != nil {
+			return report, f.unclear
+		}
+		report.include(f)
+		to := listener{show, func(string, string) {}, func(r Rejection, _ string) { r.File = f.name; trial.Rejection(r) }}
+		for _, c := range f.chunks {
+			if err := r.spool.replay(c, to); err != nil {
+				return report, err
+			}
+		}
+	}
+	return report, nil
+}
+
+func (t *Trial) header(name string) string {
+	if t == nil {
+		return ""
+	}
+	return t.Headers[name]
+}

@@ -1,0 +1,59 @@
+package importer_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+// randomEvents draws from few ids and times, so that files and Kafka often speak of the same things.
+func randomEvents(random *rand.Rand, count int) (lines []string) {
+	for range count {
+		kind := []string{"PRODUCT_VIEWED", "PRODUCT_LIKED", "PRODUCT_UNLIKED", "ORDER_CREATED", "ORDER_CREATED", "ORDER_REFUNDED", "ORDER_CANCELLED", "PRODUCT_UPDATED"}[random.IntN(8)]
+		id := ""
+		if kind == "ORDER_REFUNDED" {
+			id = fmt.Sprint("r", random.IntN(6))
+		}
+		lines = append(lines, fmt.Sprintf(
+			`{"eventType":%q,"eventId":%q,"occurredAt":"2020-02-0%dT1%d:00","productId":%d,"userId":%d,"orderId":%d,"quantity":%d,"unitPrice":%d,"productName":"n%d","inStock":%t}`,
+			kind, id, 1+random.IntN(3), random.IntN(2), random.IntN(4), random.IntN(3), random.IntN(12), 1+random.IntN(3), random.IntN(50), random.IntN(3), random.IntN(2) == 0))
+	}
+	return lines
+}
+
+func TestImportingAndUndoingLeavesTheLedgerAsItWas(t *testing.T) {
+	s := newShop(t)
+	state := func() []string {
+		return append(s.lines(countsQuery), s.lines(`
+			select concat_ws('|', id, name, listable) from products where name is not null or not listable
+			union all select reason from dead_letters order by 1`)...)
+	}
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		file := func() string { return strings.Join(append(randomEvents(random, 20), "not JSON"), "\n") }
+		s.fromKafka(randomEvents(random, 6)...)
+		before := state()
+
+		first, second := request(t, importer.Events, file(), file()), request(t, importer.Events, file())
+		first.AllowOverlap, second.AllowOverlap = true, true
+		ids := []int{
+			s.run(first).Imports[0], s.run(second).Imports[0],
+			s.run(request(t, importer.Products, "productId,productName,hidden\n1,From a file,true\n")).Imports[0],
+		}
+		if cmp.Equal(before, state()) {
+			t.Fatalf("seed %d: the imports changed nothing", seed)
+		}
+		for _, i := range random.Perm(len(ids)) {
+			must(s.Undo(t.Context(), ids[i], ledger.Apply))
+		}
+		if diff := cmp.Diff(before, state()); diff != "" {
+			t.Fatalf("seed %d (-before +after):\n%s", seed, diff)
+		}
+	}
+}
