@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/shelfrank/shelfrank/api/users"
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/waitroom"
+)
+
+func init() { command("erase", "Data", "Remove all that names a user.", &eraseCmd{}) }
+
+type eraseCmd struct {
+	User            string `required:"" placeholder:"ID" help:"The user's id, as events give it."`
+	confirmation    `embed:""`
+	shopSettings    `embed:""`
+	redisSettings   `embed:""`
+	refreshSettings `embed:""`
+}
+
+func (*eraseCmd) Help() string {
+	return `Removes the user's likes, which stop counting, waiting-room tickets and dead letters.
+Views and orders are stored without their user. Kafka's own records are not touched.
+
+	shelfrank erase --user 7 --yes`
+}
+
+func (c *eraseCmd) Run(ctx context.Context, out io.Writer) error {
+	if err := event.CheckID(event.UserID, c.User); err != nil {
+		return usageError("--user: %w", err)
+	}
+	shop, pool, err := c.openLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	rdb, err := c.Redis.Client()
+	if err != nil {
+		return usageError("%w", err)
+	}
+	defer func() { _ = rdb.Close() }()
+	stores := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, c.Namespace.redisPrefix(), slog.Default())}
+	erased, err := stores.Erase(ctx, c.User, c.mode())
+	if err != nil {
+		return fmt.Errorf("%w; run the command again to finish", err)
+	}
+	what := fmt.Sprintf("%s, %s and %s of %q", counted(erased.Likes, "like"), counted(erased.Tickets, "ticket"), counted(erased.DeadLetters, "dead letter"), c.User)
+	if err := c.say(out, "Erased", "erase", what); err != nil {
+		return err
+	}
+	return c.refresh(ctx, out, "erasing a user")
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+func init() { command("import", "Data", "Import events or products from files.", &importCmd{}) }
+
+type importCmd struct {
+	Events   importEventsCmd   `cmd:"" help:"Import views, likes, orders, cancels and refunds."`
+	Products importProductsCmd `cmd:"" help:"Import the catalog."`
+}
+
+type importFlags struct {
+	DryRun          bool `help:"Show what would be counted, and book nothing."`
+	fileFlags       `embed:""`
+	shopSettings    `embed:""`
+	refreshSettings `embed:""`
+}
+
+type importEventsCmd struct {
+	From         string `placeholder:"TIME" help:"Leave out events before this date or time."`
+	Until        string `placeholder:"TIME" help:"Leave out events at or after this date or time."`
+	AllowOverlap bool   `help:"Import views, or orders without an id, from a time that an earlier import or Kafka covers."`
+	SkipFree     bool   `help:"Leave out order rows that are priced 0."`
+	importFlags  `embed:""`
+}
+
+func (*importEventsCmd) Help() string {
+	return `Nothing is booked until every file has been read. An interrupted import goes on when it is run again,
+and a file that was imported before changes nothing. The exit status is 3 if rows were rejected.
+
+	shelfrank import events orders_export.csv --preset shopify --dry-run
+	shelfrank import events sales/*.csv --type ORDER_CREATED --column orderId=Invoice --column productId=SKU --column occurredAt=Date
+	shelfrank import events clicks.csv.gz --header userId,productId,eventType,occurredAt --type-value pv=PRODUCT_VIEWED --type-value cart=skip
+	shelfrank import events history.jsonl --until 2026-04-01`
+}
+
+func (c *importEventsCmd) Run(ctx context.Context, out io.Writer) error {
+	return c.run(ctx, out, importer.Events, func(q *importer.Request, calendar ranking.Calendar) (err error) {
+		q.AllowOverlap, q.SkipFree = c.AllowOverlap, c.SkipFree
+		if q.From, err = cutTime("--from", c.From, calendar); err != nil {
+			return err
+		}
+		if q.Until, err = cutTime("--until", c.Until, calendar); err == nil && c.Until != "" && !q.From.Before(q.Until) {
+			return usageError("--from must be before --until")
+		}
+		return err
+	})
+}
+
+type importProductsCmd struct {
+	importFlags `embed:""`
+}
+
+func (*importProductsCmd) Help() string {
+	return `The fields are productId, productName, brandName, categories, price, imageUrl, parentId, hidden and inStock.
+An empty cell leaves a field as it is.
+
+	shelfrank import products products_export.csv --preset shopify
+	shelfrank import products catalog.csv --column productId=SKU --column productName=Title`
+}
+
+func (c *importProductsCmd) Run(ctx context.Context, out io.Writer) error {
+	return c.run(ctx, out, importer.Products, func(*importer.Request, ranking.Calendar) error { return nil })
+}
+
+func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind, complete func(*importer.Request, ranking.Calendar) error) error {
+	q, err := f.request(kind)
+	if err != nil {
+		return err
+	}
+	shop, pool, err := f.openLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	if err := complete(&q, shop.Calendar); err != nil {
+		return err
+	}
+	var bar progressBar
+	if q.DryRun = f.DryRun; term.IsTerminal(int(os.Stderr.Fd())) {
+		q.Progress = bar.start
+	}
+	report, err := (&importer.Importer{Pool: pool, Ledger: shop}).Run(ctx, q)
+	bar.clear()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return errors.New("interrupted: the same command goes on from here")
+	case err != nil && len(report.Imports) > 0:
+		return fmt.Errorf("%w; import %d is unfinished, and the same command goes on from here", err, report.Imports[0])
+	case err != nil:
+		return err
+	}
+	printImport(out, report, q, shop.Calendar)
+	if !f.DryRun {
+		if err := f.refresh(ctx, out, "an import"); err != nil {
+			return err
+		}
+	}
+	return rejectedStatus(report)
+}
+
+func rejectedStatus(report importer.Report) error {
+	if report.Rejected.Total() > 0 {
+		return &exitError{status: exitRejected}
+	}
+	return nil
+}
+
+// progressBar shows one stage at a time, and leaves nothing on the screen.
+type progressBar struct{ bar *progressbar.ProgressBar }
+
+func (p *progressBar) start(stage string, total int64) func(int64) {
+	p.clear()
+	bar := progressbar.NewOptions64(max(total, 1), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(stage),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
+	p.bar = bar
+	return func(done int64) { _ = bar.Add64(done) } // a bar that cannot be drawn is no reason to stop
+}
+
+func (p *progressBar) clear() {
+	if p.bar != nil {
+		_ = p.bar.Finish()
+	}
+}

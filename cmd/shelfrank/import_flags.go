@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/sheet"
+)
+
+// fileFlags say how files are read, for both imports and for trying a mapping.
+type fileFlags struct {
+	Files []string `arg:"" name:"file" help:"CSV or JSON Lines, also gzipped; - is standard input."`
+
+	Preset            string            `xor:"mapping" placeholder:"NAME" group:"Mapping" help:"A mapping that ships with shelfrank, such as shopify. See shelfrank mapping list."`
+	Mapping           string            `xor:"mapping" placeholder:"FILE" group:"Mapping" help:"A mapping file."`
+	Column            map[string]string `mapsep:"none" placeholder:"FIELD=HEADER" group:"Mapping" help:"Read a field from that column or JSON path. Repeat it for each field. Other fields are read under their own names."`
+	Type              string            `placeholder:"TYPE" group:"Mapping" help:"The event type of every row, such as ORDER_CREATED."`
+	TypeValue         map[string]string `mapsep:"none" placeholder:"VALUE=TYPE" group:"Mapping" help:"Translate a value of the type column, as pv=PRODUCT_VIEWED or cart=skip. Repeat it for each value."`
+	CategorySeparator string            `placeholder:"TEXT" group:"Mapping" help:"What stands between several categories in one cell. The default is |."`
+
+	Header    []string `placeholder:"A,B,C" group:"Spelling" help:"The column names of files that have no header."`
+	Encoding  string   `placeholder:"NAME" group:"Spelling" help:"Such as windows-1252. UTF-8, and UTF-16 with a byte-order mark, need no flag."`
+	Delimiter string   `placeholder:"CHAR" group:"Spelling" help:"What stands between cells. A comma, semicolon, tab or | needs no flag."`
+	Dates     string   `enum:"auto,day-first,month-first" default:"auto" group:"Spelling" help:"How 01/02/2026 is read: day-first or month-first. With auto the files' other dates must show it."`
+	Decimal   string   `enum:"auto,point,comma" default:"auto" group:"Spelling" help:"The decimal mark: point or comma. With auto the files' other numbers must show how 1,234 is read."`
+}
+
+func (f fileFlags) request(kind importer.Kind) (q importer.Request, err error) {
+	q = importer.Request{
+		Kind: kind, Files: f.Files, Table: sheet.Options{Encoding: f.Encoding, Header: f.Header},
+		Spelling: sheet.Spelling{
+			Dates:   map[string]sheet.DateOrder{"day-first": sheet.DayFirst, "month-first": sheet.MonthFirst}[f.Dates],
+			Decimal: map[string]sheet.DecimalMark{"point": sheet.Point, "comma": sheet.Comma}[f.Decimal],
+		},
+	}
+	if _, err := sheet.Encoding(f.Encoding); err != nil {
+		return q, usageError("--encoding: %w", err)
+	}
+	if delimiter := strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(f.Delimiter); delimiter != "" {
+		if utf8.RuneCountInString(delimiter) != 1 || strings.ContainsAny(delimiter, "\"\r\n\uFFFD") {
+			return q, usageError("--delimiter must be one character, or tab")
+		}
+		q.Table.Delimiter, _ = utf8.DecodeRuneInString(delimiter)
+	}
+	if q.Mapping, err = f.mapping(kind); err != nil {
+		return q, usageError("%w", err)
+	}
+	return q, nil
+}
+
+func (f fileFlags) mapping(kind importer.Kind) (m *mapping.Mapping, err error) {
+	switch {
+	case f.Mapping != "":
+		m, err = mapping.Load(f.Mapping)
+	case f.Preset != "" && kind == importer.Products:
+		m, err = mapping.CatalogPreset(f.Preset)
+	case f.Preset != "":
+		m, err = mapping.Preset(f.Preset)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if f.Type != "" && (len(f.TypeValue) > 0 || f.Column["eventType"] != "") {
+		return nil, errors.New("--type types every row, so it cannot go with --type-value or --column eventType")
+	}
+	return m.With(mapping.Shorthand{Columns: f.Column, Type: f.Type, TypeValues: f.TypeValue, CategorySeparator: f.CategorySeparator})
+}
+
+// cutTime reads --from or --until. The empty text is no cut.
+func cutTime(flag, text string, calendar ranking.Calendar) (time.Time, error) {
+	values := sheet.Values{Calendar: calendar}
+	at, err := values.Time(text)
+	if err != nil || text != "" && at.Year() < 2000 {
+		return at, usageError("%s must be a date or a time from 2000 on, as 2026-04-15 or 2026-04-15T10:00:00+02:00, not %q", flag, text)
+	}
+	return at, nil
+}

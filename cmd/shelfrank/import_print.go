@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+func printImport(out io.Writer, report importer.Report, q importer.Request, calendar ranking.Calendar) {
+	const listed = 5
+	for _, known := range report.Known[:min(len(report.Known), listed)] {
+		if known.Import == 0 {
+			fmt.Fprintf(out, "%s has the same bytes as another of these files, and is skipped.\n", known.File)
+		} else {
+			fmt.Fprintf(out, "%s was already imported, by import %d, and is skipped.\n", known.File, known.Import)
+		}
+	}
+	if more := len(report.Known) - listed; more > 0 {
+		fmt.Fprintf(out, "So are %d more files.\n", more)
+	}
+	if report.Files == 0 {
+		fmt.Fprintln(out, "Nothing changed.")
+		return
+	}
+
+	title, valid := "Dry run, nothing booked", report.Events.Total()
+	if !q.DryRun {
+		title = "Import " + strings.ReplaceAll(strings.Trim(fmt.Sprint(report.Imports), "[]"), " ", " and ")
+	}
+	fmt.Fprintf(out, "%s: %s", title, counted(report.Files, "file"))
+	if valid > 0 && q.Kind == importer.Events {
+		fmt.Fprintf(out, ", from %s to %s", calendar.Day(report.Times.First), calendar.Day(report.Times.Last))
+	}
+	fmt.Fprintln(out)
+	if q.DryRun {
+		printCount(out, valid, "would be counted, less any duplicates of earlier events")
+	} else {
+		printCount(out, report.Counted, "counted")
+		printCount(out, report.Duplicates, "skipped as duplicate")
+		if earlier := valid - report.Counted - report.Duplicates; earlier > 0 {
+			printCount(out, earlier, "booked by another run of this import")
+		}
+	}
+	printFindings(out, report)
+	if report.Conflicts > 0 {
+		fmt.Fprintf(out, "%s differed from what was known of the same order and product; the earlier or larger stands.\n", counted(report.Conflicts, "order line"))
+	}
+	if len(report.Examples) > 0 {
+		fmt.Fprintln(out, "\nRejected rows:")
+		for _, rejection := range report.Examples {
+			fmt.Fprintln(out, " ", rejection)
+		}
+		if report.Rejected.Total() > len(report.Examples) && !q.DryRun {
+			fmt.Fprintln(out, "  For all of them: shelfrank dead-letters list")
+		}
+	}
+}
+
+func printFindings(out io.Writer, report importer.Report) {
+	printCount(out, report.Rejected.Total(), "rejected")
+	for _, reason := range byCount(report.Rejected) {
+		fmt.Fprintf(out, "%15d  %s\n", report.Rejected[reason], reason)
+	}
+	for _, reason := range byCount(report.Skipped) {
+		printCount(out, report.Skipped[reason], "skipped: "+reason)
+	}
+	var types []string
+	for _, name := range byCount(report.Events) {
+		types = append(types, fmt.Sprintf("%d %s", report.Events[name], name))
+	}
+	if types != nil {
+		fmt.Fprintf(out, "By type: %s.\n", strings.Join(types, ", "))
+	}
+	if report.Free > 0 {
+		fmt.Fprintf(out, "Priced 0: %s, which --skip-free leaves out.\n", counted(report.Free, "order row"))
+	}
+	if report.Free > 0 && report.Unpriced {
+		fmt.Fprintln(out, "No column gives a price: name one with --column unitPrice=HEADER or --column finalAmount=HEADER.")
+	}
+	if report.BadNames > 0 {
+		fmt.Fprintf(out, "Passed over: %s, too long or not UTF-8 (see --encoding). Their rows count.\n", counted(report.BadNames, "product name"))
+	}
+	if unused := report.Unused; len(unused) > 8 {
+		fmt.Fprintf(out, "Columns not read: %.40q and %d more.\n", unused[:6], len(unused)-6)
+	} else if len(unused) > 0 {
+		fmt.Fprintf(out, "Columns not read: %.40q.\n", unused)
+	}
+}
+
+func printCount(out io.Writer, count int, what string) { fmt.Fprintf(out, "%11d  %s\n", count, what) }
+
+func byCount(counter importer.Counter) []string {
+	return slices.SortedFunc(maps.Keys(counter), func(a, b string) int { return cmp.Or(counter[b]-counter[a], strings.Compare(a, b)) })
+}
+
+// counted spells "1 file" or "2 files".
+func counted[N int | int64](count N, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

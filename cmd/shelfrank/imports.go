@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+func init() { command("imports", "Data", "List imports, and undo one.", &importsCmd{}) }
+
+type importsCmd struct {
+	List importsListCmd `cmd:"" default:"withargs" help:"List the imports, oldest first."`
+	Undo importsUndoCmd `cmd:"" help:"Withdraw exactly what an import booked, so that its files can be imported again."`
+}
+
+// confirmation makes a correction a preview until it is given.
+type confirmation struct {
+	Yes bool `help:"Do it. Without this flag the command only shows what it would do, and exits with 2."`
+}
+
+func (c confirmation) mode() ledger.Mode { return ledger.Mode(c.Yes) }
+
+// say prints what was done, or what would be; then the error is the reminder of --yes.
+func (c confirmation) say(out io.Writer, done, would, what string) error {
+	if c.Yes {
+		fmt.Fprintln(out, done, what+".")
+		return nil
+	}
+	fmt.Fprintf(out, "This would %s %s.\nNothing has changed: add --yes to do it.\n", would, what)
+	return &exitError{status: exitUsage}
+}
+
+type importsListCmd struct {
+	Format       string `enum:"table,json" default:"table" help:"table or json."`
+	shopSettings `embed:""`
+}
+
+func (*importsListCmd) Help() string { return "\tshelfrank imports list --format json" }
+
+func (c *importsListCmd) Run(ctx context.Context, out io.Writer) error {
+	shop, pool, err := c.openLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	imports, err := (&importer.Importer{Pool: pool, Ledger: shop}).List(ctx)
+	if err != nil {
+		return err
+	}
+	if c.Format == "json" {
+		return printJSON(out, imports)
+	}
+	list := newTable(out)
+	list.line("ID\tKIND\tSTATE\tSTARTED\tEVENTS\tDUPLICATES\tREJECTED\tFILES")
+	for _, i := range imports {
+		list.row(i.ID, i.Kind, i.State, i.StartedAt.In(shop.Calendar.Zone).Format("2006-01-02 15:04"), i.Events, i.Duplicates, i.Rejected, filesOf(i))
+	}
+	return list.Flush()
+}
+
+func filesOf(i importer.Import) string {
+	if len(i.Files) == 1 {
+		return i.Files[0]
+	}
+	return fmt.Sprintf("%s and %d more", i.Files[0], len(i.Files)-1)
+}
+
+type importsUndoCmd struct {
+	ID              string `arg:"" help:"An import's id, or last for the newest that is not undone."`
+	confirmation    `embed:""`
+	shopSettings    `embed:""`
+	refreshSettings `embed:""`
+}
+
+func (*importsUndoCmd) Help() string {
+	return `What Kafka or another import said too stays. If it is interrupted, run it again.
+
+	shelfrank imports undo last
+	shelfrank imports undo 12 --yes`
+}
+
+func (c *importsUndoCmd) Validate() error {
+	if _, err := strconv.ParseUint(c.ID, 10, 31); err != nil && c.ID != "last" && c.ID != "" {
+		return fmt.Errorf("%q is neither an import's id nor last", c.ID)
+	}
+	return nil
+}
+
+func (c *importsUndoCmd) Run(ctx context.Context, out io.Writer) error {
+	shop, pool, err := c.openLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	imports := &importer.Importer{Pool: pool, Ledger: shop}
+	all, err := imports.List(ctx)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(all)
+	at := slices.IndexFunc(all, func(i importer.Import) bool {
+		return strconv.Itoa(i.ID) == c.ID || c.ID == "last" && i.State != importer.Undone
+	})
+	switch {
+	case at < 0 && c.ID == "last":
+		return errors.New("there is no import left to undo")
+	case at < 0:
+		return fmt.Errorf("there is no import %s: see shelfrank imports list", c.ID)
+	case all[at].State == importer.Undone:
+		fmt.Fprintf(out, "Import %s is already undone.\n", c.ID)
+		return nil
+	}
+	removed, err := imports.Undo(ctx, all[at].ID, c.mode())
+	if err != nil {
+		return err
+	}
+	what := fmt.Sprintf("import %d (%s): %s, %s, %s, the names or catalog fields of %s, and %s", all[at].ID, filesOf(all[at]),
+		counted(removed.Views, "view"), counted(removed.Likes, "like"), counted(removed.Orders, "order"),
+		counted(removed.Products, "product"), counted(removed.DeadLetters, "dead letter"))
+	if err := c.say(out, "Withdrew", "withdraw", what); err != nil {
+		return err
+	}
+	return c.refresh(ctx, out, "undoing an import")
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+func init() {
+	command("mapping", "Data", "List and print presets, and try a mapping on a sample.", &mappingCmd{})
+}
+
+type mappingCmd struct {
+	List mappingListCmd `cmd:"" default:"1" help:"List the presets."`
+	Show mappingShowCmd `cmd:"" help:"Print a preset's mapping file."`
+	Try  mappingTryCmd  `cmd:"" help:"Show the events that a mapping makes of a sample. It needs no server."`
+}
+
+type mappingListCmd struct{}
+
+func (*mappingListCmd) Run(out io.Writer) error {
+	list := newTable(out)
+	for _, name := range mapping.Presets() {
+		preset, err := mapping.Preset(name)
+		if err != nil {
+			return err
+		}
+		list.row(name, preset.Description())
+	}
+	return list.Flush()
+}
+
+type mappingShowCmd struct {
+	Preset string `arg:"" help:"The preset's name."`
+}
+
+func (*mappingShowCmd) Help() string { return "\tshelfrank mapping show segment > my-shop.yaml" }
+
+func (c *mappingShowCmd) Run(out io.Writer) error {
+	text, err := mapping.PresetText(c.Preset)
+	if err != nil {
+		return usageError("%w", err)
+	}
+	_, err = out.Write(text)
+	return err
+}
+
+type mappingTryCmd struct {
+	Products     bool              `help:"Read the sample as import products would."`
+	RecordHeader map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"A Kafka header for every JSON record."`
+	Timezone     timezone          `env:"SHELFRANK_TIMEZONE" default:"UTC" placeholder:"ZONE" help:"Shop time, for times without an offset."`
+	fileFlags    `embed:""`
+}
+
+func (*mappingTryCmd) Help() string {
+	return `Prints one event a line in shelfrank's own shape, with the rejections in their places, and a summary.
+A JSON record without a time is shown without one: Kafka and HTTP give it theirs, and an import rejects it.
+
+	shelfrank mapping try --preset shopify orders_export.csv
+	kcat -C -b localhost -t shop-events -c 5 -e | shelfrank mapping try --mapping my-shop.yaml -`
+}
+
+func (c *mappingTryCmd) Run(ctx context.Context, out io.Writer) error {
+	kind := importer.Events
+	if c.Products {
+		kind = importer.Products
+	}
+	q, err := c.request(kind)
+	if err != nil {
+		return err
+	}
+	calendar, err := ranking.NewCalendar(string(c.Timezone))
+	if err != nil {
+		return usageError("%w", err)
+	}
+	report, err := importer.Try(ctx, q, importer.Trial{
+		Calendar: calendar, Headers: c.RecordHeader,
+		Event:     func(e *event.Event) { fmt.Fprintf(out, "%s\n", mapping.OwnShape(mapping.DraftOf(e, calendar.Zone))) },
+		Rejection: func(r importer.Rejection) { fmt.Fprintln(out, "rejected:", r) },
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(out)
+	printCount(out, report.Events.Total(), "valid")
+	printFindings(out, report)
+	return rejectedStatus(report)
+}
