@@ -24,11 +24,19 @@ type Decoder struct {
 	CountFrom time.Time
 }
 
+// ownShapeHeader marks a record that is in shelfrank's own shape, whatever its topic's mapping.
+const ownShapeHeader = "shelfrank-own-shape"
+
 // decode adds the records of one partition to batch. An error is the ledger's, never a record's.
 func (d Decoder) decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
 	rules := event.Rules{Calendar: l.Calendar, Now: time.Now()}
-	reader := d.Mappings[records[0].Topic].NewReader()
-	var record *kgo.Record
+	shape := d.Mappings[records[0].Topic]
+	mapped, own := shape.NewReader(), new(mapping.Reader)
+	var (
+		record   *kgo.Record
+		counted  bool // one of the record's events was
+		rejected []rejection
+	)
 	header := func(name string) (value string) {
 		for _, h := range record.Headers {
 			if h.Key == name {
@@ -46,23 +54,51 @@ func (d Decoder) decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 			err = l.CheckCurrency(ctx, e.Currency)
 		}
 		if err == nil {
+			counted = true
 			d.count(&e, batch)
 		} else if unknown, is := errors.AsType[*event.UnknownType](err); is {
 			skip(unknown.Name)
 		} else if left, is := errors.AsType[*mapping.Skipped](err); is {
 			skip(left.Name)
 		} else if _, is := errors.AsType[*event.Rejection](err); is {
-			batch.Reject(deadLetter(record, err))
+			rejected = append(rejected, rejection{reason: err})
+			if shape != nil && draft != nil {
+				rejected[len(rejected)-1].event = mapping.OwnShape(draft)
+			}
 		} else {
 			failure = err
 		}
 	}
 	for _, record = range records {
-		if failure == nil && !record.Attrs.IsControl() {
-			reader.ReadJSON(string(record.Value), header, take)
+		if failure != nil || record.Attrs.IsControl() {
+			continue
+		}
+		reader := mapped
+		if shape != nil && header(ownShapeHeader) != "" {
+			reader = own
+		}
+		counted, rejected = false, rejected[:0]
+		reader.ReadJSON(string(record.Value), header, take)
+		for _, r := range rejected {
+			batch.Reject(r.deadLetter(record, counted || len(rejected) > 1))
 		}
 	}
 	return failure
+}
+
+// rejection is one of a record's events that cannot be counted.
+type rejection struct {
+	reason error
+	event  []byte // what a mapping made of it
+}
+
+// deadLetter keeps one of several events alone, since replaying their record would count the others again.
+func (r rejection) deadLetter(record *kgo.Record, oneOfSeveral bool) ledger.DeadLetter {
+	letter := deadLetter(record, r.reason)
+	if oneOfSeveral {
+		letter.Payload, letter.Headers = r.event, map[string]string{ownShapeHeader: "true"}
+	}
+	return letter
 }
 
 func (d Decoder) count(e *event.Event, batch *ledger.Batch) {

@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/shelfrank/shelfrank/consumer"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/live"
+	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -25,7 +29,8 @@ type consumerCmd struct {
 
 // decodeSettings say how Kafka's records are read.
 type decodeSettings struct {
-	CountFrom string `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" help:"Leave out views and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
+	CountFrom string            `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" help:"Leave out views and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
+	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
 }
 
 func (s decodeSettings) decoder(calendar ranking.Calendar) (d consumer.Decoder, err error) {
@@ -37,13 +42,34 @@ func (s decodeSettings) decoder(calendar ranking.Calendar) (d consumer.Decoder, 
 			return d, usageError("--count-from must be a date or a time such as %s, not %q", time.RFC3339, s.CountFrom)
 		}
 	}
+	d.Mappings = map[string]*mapping.Mapping{}
+	for topic, name := range s.Mappings {
+		load := mapping.Preset
+		if strings.ContainsAny(name, "./") {
+			load = mapping.Load
+		}
+		if d.Mappings[topic], err = load(name); err != nil {
+			return d, usageError("--kafka-mappings: %s: %w", topic, err)
+		}
+	}
 	return d, nil
 }
 
 func (*consumerCmd) Help() string {
 	return `Any number may run; they share the partitions. A new shop starts at the oldest record that Kafka has.
 
-	shelfrank consumer --kafka-brokers kafka-1:9092,kafka-2:9092 --timezone Europe/London`
+	shelfrank consumer --kafka-brokers kafka-1:9092,kafka-2:9092 --timezone Europe/London
+	shelfrank consumer --kafka-topics tracking,outbox.event.order --kafka-mappings tracking=segment,outbox.event.order=./orders.yaml`
+}
+
+// Validate catches a misspelled topic, whose records would otherwise be read without their mapping.
+func (c *consumerCmd) Validate() error {
+	for topic := range c.Mappings {
+		if !slices.Contains(c.Kafka.Topics, topic) {
+			return fmt.Errorf("--kafka-mappings names the topic %q, which is not in --kafka-topics", topic)
+		}
+	}
+	return nil
 }
 
 func (c *consumerCmd) Run(ctx context.Context) error {

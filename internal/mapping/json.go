@@ -18,7 +18,7 @@ type Headers func(name string) string
 // an *event.Rejection or a *Skipped. The draft is valid until Emit returns.
 type Emit func(*event.Draft, error)
 
-// Reader applies a mapping to JSON records. It is for one goroutine.
+// Reader applies a mapping to JSON records. It is for one goroutine. The zero Reader reads shelfrank's own shape.
 type Reader struct {
 	mapping *Mapping
 	draft   event.Draft

@@ -1,0 +1,60 @@
+package consumer
+
+import (
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/testenv"
+)
+
+func TestADeadLetterOfAMappedBatchHoldsOnlyItsOwnEvent(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	check := func(_ any, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	pool, err := postgres.Open(ctx, testenv.Postgres(t))
+	check(pool, err)
+	t.Cleanup(pool.Close)
+	check(postgres.Migrate(ctx, pool))
+	l, err := ledger.Open(ctx, pool, ledger.Shop{Timezone: "UTC"})
+	check(l, err)
+	ga4, err := mapping.Preset("ga4")
+	check(ga4, err)
+	book := func(value string, headers map[string]string) int {
+		record := &kgo.Record{Topic: "tracking", Value: []byte(value), Timestamp: time.Now()}
+		for name, text := range headers {
+			record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(text)})
+		}
+		batch := l.NewBatch(ledger.Kafka)
+		check(nil, Decoder{Mappings: map[string]*mapping.Mapping{"tracking": ga4}}.decode(ctx, l, []*kgo.Record{record}, batch))
+		check(l.Book(ctx, batch))
+		return batch.Events()
+	}
+
+	const view, nameless = `{"name":"view_item","params":{"items":[{"item_id":"a"}]}}`, `{"name":"view_item"}`
+	if counted := book(`{"events":[`+view+`,{"name":"login"},`+nameless+`]}`, nil) + book(nameless, nil); counted != 1 {
+		t.Errorf("counted %d events, want 1", counted)
+	}
+	type letter struct {
+		Payload string
+		Headers map[string]string
+	}
+	rows, _ := pool.Query(ctx, `select convert_from(payload, 'UTF8'), headers from dead_letters order by id`)
+	letters, err := pgx.CollectRows(rows, pgx.RowToStructByPos[letter])
+	if err != nil || len(letters) != 2 || letters[0].Payload != `{"eventType":"PRODUCT_VIEWED"}` || letters[1].Payload != nameless {
+		t.Fatalf("dead letters %v, %v", letters, err)
+	}
+	if counted := book(`{"eventType":"PRODUCT_VIEWED","productId":"b"}`, letters[0].Headers); counted != 1 {
+		t.Errorf("a mended dead letter counted %d events, want 1", counted)
+	}
+}
