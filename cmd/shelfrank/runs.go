@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+func init() { command("runs", "Operate", "List workflow runs, or show the steps of one.", &runsCmd{}) }
+
+type runsCmd struct {
+	ID           string `arg:"" optional:"" name:"run" help:"The start of a run's id, or a workflow id. Shows the steps of that run."`
+	Workflow     string `placeholder:"TYPE" help:"Only runs of this workflow, such as WeeklyRanking."`
+	Status       string `enum:"any,running,done,failed,cancelled" default:"any" help:"Only runs that are running, done, failed or cancelled."`
+	Limit        uint   `default:"20" help:"How many of the newest runs to list; 0 for all."`
+	Format       string `enum:"table,json" default:"table" help:"table or json."`
+	shopSettings `embed:""`
+}
+
+func (*runsCmd) Help() string {
+	return `The records are kept in PostgreSQL, and outlive Temporal's histories.
+
+	shelfrank runs --status failed
+	shelfrank runs 019b7d41-5c1e`
+}
+
+func (c *runsCmd) Run(ctx context.Context, out io.Writer) error {
+	l, pool, err := c.openLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	filter := ledger.RunFilter{ID: c.ID, Workflow: c.Workflow, Status: ledger.Status(either(c.Status == "any", "", c.Status)), Limit: int(c.Limit)}
+	if c.ID != "" {
+		filter.Limit = 2
+	}
+	runs, err := l.Runs(ctx, filter)
+	switch {
+	case err != nil:
+		return fmt.Errorf("read runs: %w", err)
+	case c.ID == "" && c.Format == "json":
+		return printJSON(out, runs)
+	case c.ID == "":
+		t := newTable(out)
+		printRuns(t, runs, l.Calendar.Zone)
+		return t.Flush()
+	case len(runs) == 0:
+		return fmt.Errorf("no run has the id %q", c.ID)
+	case len(runs) > 1 && runs[0].WorkflowID != c.ID: // a workflow id stands for its newest run
+		return usageError("more than one run's id starts with %q", c.ID)
+	}
+
+	steps, err := l.Steps(ctx, runs[0].ID)
+	if err != nil {
+		return fmt.Errorf("read steps: %w", err)
+	}
+	if c.Format == "json" {
+		return printJSON(out, struct {
+			ledger.Run
+			Steps []ledger.Step `json:"steps"`
+		}{runs[0], steps})
+	}
+	t := newTable(out)
+	printRuns(t, runs[:1], l.Calendar.Zone)
+	t.line("")
+	t.row("STEP", "STATUS", "ATTEMPTS", "TOOK", "READ", "WRITTEN", "LAST ERROR")
+	for _, s := range steps {
+		t.row(s.Name, s.Status, s.Attempts, took(s.Started, s.Finished), s.RowsRead, s.RowsWritten, s.Error)
+	}
+	return t.Flush()
+}
+
+func printRuns(t table, runs []ledger.Run, zone *time.Location) {
+	t.row("RUN", "WORKFLOW", "SUBJECT", "STATUS", "STARTED", "TOOK", "ERROR")
+	for _, r := range runs {
+		t.row(r.ID, r.Workflow, r.Subject, r.Status, shopClock(r.Started, zone), took(r.Started, r.Finished), r.Error)
+	}
+}
+
+func took(started time.Time, finished *time.Time) string {
+	if finished == nil {
+		return "-"
+	}
+	return finished.Sub(started).Round(time.Millisecond).String()
+}

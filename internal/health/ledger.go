@@ -1,0 +1,107 @@
+package health
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/builds"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Ledger is what PostgreSQL alone can tell, so it is known while the worker is down.
+type Ledger struct {
+	Server
+	ChangedAt   time.Time          `json:"changedAt,omitzero"`
+	DeadLetters ledger.LetterCount `json:"deadLetters,omitzero"`
+	Published   []Published        `json:"published,omitempty"`
+}
+
+// Published describes the weekly or the monthly boards.
+type Published struct {
+	Period ranking.Period `json:"period"`
+	Newest string         `json:"newest,omitempty"` // the board with the latest date, if there is any
+	Age    Seconds        `json:"ageSeconds"`       // since that one was built
+	// Stale boards wait to be built again. Missing ones have data, and their nightly time has passed.
+	Stale   int `json:"stale"`
+	Missing int `json:"missing"`
+	// Longest has waited longest of those, for at least Wait.
+	Longest string  `json:"longestWaiting,omitempty"`
+	Wait    Seconds `json:"waitSeconds"`
+}
+
+func (c Checker) ledger(ctx context.Context, now time.Time) (part Ledger) {
+	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	defer cancel()
+	err := c.Ledger.Inspect(ctx, func(snapshot *ledger.Snapshot) (err error) {
+		part.ChangedAt = snapshot.Head.Version.Time()
+		part.Published, err = c.published(ctx, snapshot, now)
+		return err
+	})
+	if err == nil {
+		part.DeadLetters, err = c.Ledger.CountLetters(ctx, ledger.LetterFilter{})
+	}
+	if err != nil {
+		return Ledger{Server: Down(err)}
+	}
+	return part
+}
+
+func (c Checker) published(ctx context.Context, snapshot *ledger.Snapshot, now time.Time) ([]Published, error) {
+	state := mirror.Outline(snapshot)
+	// Only the worker knows the depth, so a board that is due for nothing else is not counted.
+	due := slices.DeleteFunc(builds.Builder{Ledger: c.Ledger, State: state}.Due(now), func(e ranking.Edition) bool {
+		p, built := state.Publication(e)
+		return built && !state.Stale(p)
+	})
+	unbuilt := make([]ledger.Unbuilt, len(due))
+	for i, edition := range due {
+		p, _ := state.Publication(edition)
+		unbuilt[i] = ledger.Unbuilt{Span: edition.Span(), After: p.Version}
+	}
+	changes, err := snapshot.FirstChanges(ctx, unbuilt)
+	if err != nil {
+		return nil, err
+	}
+
+	periods := []Published{{Period: ranking.Weekly}, {Period: ranking.Monthly}}
+	for i := range periods {
+		period := &periods[i]
+		if newest, found := state.Newest(period.Period); found {
+			period.Newest, period.Age = newest.Edition.String(), seconds(now.Sub(newest.AggregatedAt))
+		}
+		for j, edition := range due {
+			if edition.Period != period.Period {
+				continue
+			}
+			var wait time.Duration
+			if p, built := state.Publication(edition); built {
+				period.Stale++
+				for _, change := range [...]ledger.Version{changes[j], state.WeightsVersion, state.FamiliesVersion} {
+					if change > p.Version {
+						wait = max(wait, now.Sub(change.Time()))
+					}
+				}
+			} else {
+				// The boards of a history that was just imported have waited only since then.
+				period.Missing++
+				wait = min(now.Sub(edition.Due(c.Ledger.Calendar)), now.Sub(changes[j].Time()))
+			}
+			if seconds(wait) >= period.Wait {
+				period.Longest, period.Wait = edition.String(), seconds(wait)
+			}
+		}
+	}
+	return periods, nil
+}
+
+func (l Ledger) judge(p *problems, limits Limits) {
+	p.addIf(!l.Up(), "PostgreSQL: %s", l.Error)
+	p.addIf(l.DeadLetters.Gaps > 0, "Kafka lost records before they were booked: see shelfrank dead-letters list --gaps (unacknowledged gaps: %d)", l.DeadLetters.Gaps)
+	for _, period := range l.Published {
+		p.addIf(period.Wait > seconds(limits.BoardWait), "the %s has waited %s for its build (%s boards stale: %d, missing: %d)",
+			period.Longest, period.Wait, period.Period, period.Stale, period.Missing)
+	}
+}
