@@ -28,7 +28,8 @@ func (e *endpoint) authorize(next http.Handler) http.Handler {
 			reply.Fail(w, r, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(route.WithCaller(r.Context(), caller)))
+		*r = *r.WithContext(route.WithCaller(r.Context(), caller)) // r is chi's copy, so it needs no other
+		next.ServeHTTP(w, r)
 	})
 }
 

@@ -17,8 +17,11 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
-// changeTimeout ends a request that changes something. Reads are bounded by their caches' loads.
-const changeTimeout = 45 * time.Second
+const (
+	bodyTimeout = 30 * time.Second
+	// changeTimeout ends a request that changes something. Reads are bounded by their caches' loads.
+	changeTimeout = 45 * time.Second
+)
 
 // An endpoint takes a route's requests through their steps: who calls, may they, is there room, answer.
 type endpoint struct {
@@ -74,6 +77,9 @@ func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), changeTimeout)
 		defer cancel()
 		r = r.WithContext(ctx)
+		if r.ContentLength != 0 {
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // fails only on a closed connection
+		}
 		r.Body = http.MaxBytesReader(w, r.Body, route.MaxBodyBytes)
 	}
 	if r.URL.RawPath != "" {

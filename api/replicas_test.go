@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -139,9 +140,9 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 	}
 }
 
-func TestSIGTERMEndsEventStreams(t *testing.T) {
+func TestEventStreamOutlastsTimeoutsAndEndsOnSIGTERM(t *testing.T) {
 	const admin = "an-admin-key-for-tests"
-	s := newShop(t, "SHELFRANK_ADMIN_KEY="+admin)
+	s := newShop(t, "SHELFRANK_ADMIN_KEY="+admin, "SHELFRANK_ROOM_HEARTBEAT=5500ms") // later than the read timeout
 	s.run("migrate")
 	p := s.readyAPI()
 	send(t, http.MethodPut, p.url+"/api/v1/rooms/sale", admin, `{"capacity":1,"paused":true}`)
@@ -153,8 +154,14 @@ func TestSIGTERMEndsEventStreams(t *testing.T) {
 	}
 	defer func() { _ = response.Body.Close() }()
 
+	lines := bufio.NewScanner(response.Body)
+	for lines.Text() != ": heartbeat" {
+		if !lines.Scan() {
+			t.Fatalf("the stream ended early: %v", lines.Err())
+		}
+	}
 	p.terminate()
-	if events, err := io.ReadAll(response.Body); err != nil || !strings.HasPrefix(string(events), "event: queue") {
-		t.Errorf("the stream gave %q and ended with %v", events, err)
+	if _, err := io.ReadAll(response.Body); err != nil {
+		t.Errorf("the stream was cut off, not ended: %v", err)
 	}
 }

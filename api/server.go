@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -23,8 +24,8 @@ import (
 
 const (
 	maxHeaderBytes = 64 << 10 // room for 100 ids of 128 bytes in a query, each byte escaped
-	headerTimeout  = 5 * time.Second
-	readTimeout    = 30 * time.Second
+	// headerTimeout covers a whole request, unless its route reads a body.
+	headerTimeout = 5 * time.Second
 	// idleTimeout outlasts the 60 s of common load balancers, which would otherwise reuse a closing connection.
 	idleTimeout = 75 * time.Second
 )
@@ -125,13 +126,16 @@ func (s *Server) Ready(context.Context) error {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	// There is no WriteTimeout, which would cut streams and exports: an answer sets a deadline for each write.
 	server := &http.Server{
-		Handler:           s.router,
-		MaxHeaderBytes:    maxHeaderBytes,
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       readTimeout,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+		Handler:        s.router,
+		MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout:    headerTimeout,
+		IdleTimeout:    idleTimeout,
+		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
+	// A page makes little garbage, and a small shop's heap is small, so the collector would run every
+	// few thousand requests. These bytes are never touched: they only make it wait for more.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

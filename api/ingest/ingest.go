@@ -103,7 +103,9 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	} else if size < 0 {
 		size = event.MaxBytes // a guess for a chunked body: assuming the largest would let only four in at once
 	}
-	if err := a.inFlight.Acquire(r.Context(), size); err != nil {
+	patience, cancel := context.WithTimeout(r.Context(), produceTimeout)
+	defer cancel()
+	if err := a.inFlight.Acquire(patience, size); err != nil {
 		return reply.Unavailable("this replica is busy with other events")
 	}
 	defer a.inFlight.Release(size)

@@ -13,7 +13,10 @@ func (l *Limiter) Middleware(classify func(*http.Request) (Bucket, Rate), refuse
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			decision := l.Allow(classify(r))
-			decision.SetHeaders(w.Header())
+			// A shared cache may keep any other answer, and would show one caller's count to the next.
+			if !decision.Allowed || len(r.Header["Authorization"]) > 0 {
+				decision.SetHeaders(w.Header())
+			}
 			if !decision.Allowed {
 				refuse(w, r)
 				return
@@ -28,14 +31,13 @@ func (d Decision) SetHeaders(header http.Header) {
 	if d.Rate.Off() {
 		return
 	}
-	// This runs for every request: one slice for all values, and keys that are already canonical.
-	values := []string{strconv.Itoa(d.Rate.Limit), strconv.Itoa(d.Remaining), wholeSeconds(d.Reset)}
-	header["Ratelimit-Limit"] = values[0:1:1]
-	header["Ratelimit-Remaining"] = values[1:2:2]
-	header["Ratelimit-Reset"] = values[2:3:3]
+	reset := wholeSeconds(d.Reset)
+	header.Set("RateLimit-Limit", strconv.Itoa(d.Rate.Limit))
+	header.Set("RateLimit-Remaining", strconv.Itoa(d.Remaining))
+	header.Set("RateLimit-Reset", reset)
 	if !d.Allowed {
-		header.Set("Retry-After", values[2])
-		header.Set("RateLimit", `"default";r=0;t=`+values[2])
+		header.Set("Retry-After", reset)
+		header.Set("RateLimit", `"default";r=0;t=`+reset)
 		header.Set("RateLimit-Policy", fmt.Sprintf(`"default";q=%d;w=%s`, d.Rate.Limit, wholeSeconds(d.Rate.Window)))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -159,6 +160,7 @@ func (l *Limiter) Allow(bucket Bucket, rate Rate) Decision {
 // sent at once, and batches grow with the load.
 func (l *Limiter) drain(s *shard) {
 	for {
+		runtime.Gosched() // requests that are ready to run join this batch, and save their own round trip
 		s.mu.Lock()
 		if len(s.queue) == 0 {
 			s.draining = false

@@ -125,7 +125,9 @@ func TestRetryAfterIsTruthful(t *testing.T) {
 	)(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	send := func() *httptest.ResponseRecorder {
 		w := httptest.NewRecorder()
-		handler.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
+		r := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
+		r.Header.Set("Authorization", "Bearer key")
+		handler.ServeHTTP(w, r)
 		return w
 	}
 
