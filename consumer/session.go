@@ -24,6 +24,8 @@ const (
 	maxBatchBytes = 32 << 20
 	// drainTime is how long booking may go on after SIGTERM.
 	drainTime = 10 * time.Second
+	// auditPause is how soon a restored ledger is noticed on a partition that gets no records.
+	auditPause = 2 * time.Second
 )
 
 // session is one membership of the group. It decodes the next batch while the last one is booked.
@@ -38,6 +40,7 @@ type session struct {
 	gathering      *gathering
 	booking        chan error // of the batch under way; nil without one
 	lastBooked     time.Time
+	lastAudited    time.Time
 }
 
 type partition struct {
@@ -130,6 +133,11 @@ func (s *session) read(ctx, lasting context.Context) error {
 				return err
 			}
 		}
+		if s.booking == nil && time.Since(s.lastAudited) >= auditPause {
+			if err := s.audit(ctx); err != nil {
+				return err
+			}
+		}
 		caughtUp := count == 0 || s.kafka.BufferedFetchRecords() == 0 && count < pollRecords
 		if g != nil && s.booking == nil && (full || caughtUp && time.Since(s.lastBooked) >= linger || time.Since(g.started) >= maxGather) {
 			s.startBooking(lasting)
@@ -140,11 +148,12 @@ func (s *session) read(ctx, lasting context.Context) error {
 
 // gather adds the records at hand to the batch. It waits for more only when nothing else needs doing.
 func (s *session) gather(ctx, lasting context.Context) (count int, err error) {
+	patience := auditPause
 	if s.gathering != nil || s.booking != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, linger/5)
-		defer cancel()
+		patience = linger / 5
 	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	fetches := s.kafka.PollRecords(ctx, pollRecords)
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
 		if err == nil && len(p.Records) > 0 {
@@ -174,7 +183,7 @@ func (s *session) add(ctx context.Context, p partition, records []*kgo.Record) e
 	defer s.mu.Unlock()
 	move, moved := g.moves[p]
 	if !moved {
-		move = ledger.Move{From: s.positions[p].Next, To: s.positions[p]}
+		move = moveFrom(s.positions[p])
 	}
 	last := records[len(records)-1]
 	move.To.Next, move.To.LeaderEpoch = last.Offset+1, last.LeaderEpoch

@@ -25,7 +25,9 @@ type Position struct {
 // Move takes a position from From to To. A position that was never stored is at 0.
 type Move struct {
 	From int64
-	To   Position
+	// FromStreamID, if given, must be the stored one too: a recreated topic uses the same offsets again.
+	FromStreamID string
+	To           Position
 }
 
 // Positions returns the stored positions of the given streams.
@@ -48,21 +50,28 @@ func (c *change) move(ctx context.Context, moves []Move) error {
 	var batch pgx.Batch
 	for _, m := range moves {
 		batch.Queue(`
-			with stored as (select next_offset from positions where stream = $1 and partition = $2)
+			with stored as (select next_offset, stream_id from positions where stream = $1 and partition = $2)
 			insert into positions (stream, partition, next_offset, stream_id, leader_epoch) values ($1, $2, $3, $4, $5)
 			on conflict (stream, partition) do update set next_offset = $3, stream_id = $4, leader_epoch = $5
-			returning coalesce((select next_offset from stored), 0)`,
+			returning coalesce((select next_offset from stored), 0), coalesce((select stream_id from stored), '')`,
 			m.To.Stream, m.To.Partition, m.To.Next, m.To.StreamID, m.To.LeaderEpoch,
 		).QueryRow(func(row pgx.Row) error {
-			var stored int64
-			if err := row.Scan(&stored); err != nil {
+			var stored Position
+			if err := row.Scan(&stored.Next, &stored.StreamID); err != nil {
 				return err
 			}
-			if stored != m.From {
-				return fmt.Errorf("%w: %s/%d is at %d, not %d", ErrFenced, m.To.Stream, m.To.Partition, stored, m.From)
-			}
-			return nil
+			return m.startsAt(stored)
 		})
 	}
 	return c.tx.SendBatch(ctx, &batch).Close()
+}
+
+func (m Move) startsAt(stored Position) error {
+	if stored.Next != m.From {
+		return fmt.Errorf("%w: %s/%d is at %d, not %d", ErrFenced, m.To.Stream, m.To.Partition, stored.Next, m.From)
+	}
+	if m.FromStreamID != "" && stored.StreamID != "" && stored.StreamID != m.FromStreamID {
+		return fmt.Errorf("%w: %s has been made again", ErrFenced, m.To.Stream)
+	}
+	return nil
 }
