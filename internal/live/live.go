@@ -64,8 +64,8 @@ func member(e mirror.Entry) string {
 	return string(binary.BigEndian.AppendUint32(append([]byte{byte(len(e.ID))}, e.ID...), uint32(e.Product)))
 }
 
-// cursorLua reads the cursor: "VERSION" for a whole board, "VERSION/WRITE" for one that is being brought
-// forward from that version, and "" for none. A set of the wrong size has been evicted or edited.
+// cursorLua reads the cursor: "VERSION" for a whole board, anything with a slash for one that is
+// not whole, and "" for none. A set of the wrong size has been evicted or edited.
 const cursorLua = `
 local stored = redis.call('HMGET', KEYS[2], 'cursor', 'size', 'written')
 local cursor = stored[1] or ''

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -57,10 +56,10 @@ func (s *Store) cursor(ctx context.Context, board ledger.Bucket) (cursor, error)
 	return cursor{board, reply[0], reply[1] != ""}, nil
 }
 
-// version returns the version up to which the board has everything, or 0.
+// version returns the version that a whole board shows, or 0. A half-written one is never built on:
+// its newer half may come from a history that a restore has ended.
 func (c cursor) version() ledger.Version {
-	text, _, _ := strings.Cut(c.text, "/")
-	version, _ := strconv.ParseInt(text, 10, 64)
+	version, _ := strconv.ParseInt(c.text, 10, 64)
 	return ledger.Version(version)
 }
 
@@ -77,7 +76,7 @@ func (s *Store) write(ctx context.Context, at cursor, from, to ledger.Version, e
 		entries = entries[len(chunk):]
 		next := strconv.FormatInt(int64(to), 10)
 		if len(entries) > 0 {
-			next = fmt.Sprintf("%d/%s-%d", from, writer, len(entries))
+			next = fmt.Sprintf("%s/%d", writer, len(entries))
 		}
 
 		args := append(make([]any, 0, 5+2*len(chunk)), expected, next, first && from == 0, int(lifetime.Seconds()), 0)
