@@ -5,10 +5,9 @@ package cache
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"sync"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 )
 
 // Config describes a cache.
@@ -29,22 +28,27 @@ type Config[K comparable, V any] struct {
 // Cache remembers values by key and version. It never remembers an error.
 type Cache[K comparable, V any] struct {
 	config  Config[K, V]
-	entries *otter.Cache[K, *entry[V]]
+	entries store
+	seed    maphash.Seed
 
 	mu      sync.Mutex
-	loading map[K]*entry[V]
+	loading map[K]*entry[K, V]
 }
 
-type entry[V any] struct {
+type entry[K comparable, V any] struct {
+	key     K
 	version int64
 	started time.Time
 	done    chan struct{} // closed once the fields below are set
 	value   V
 	err     error
 	expires time.Time
+	size    uint32
 }
 
-func (e *entry[V]) expired() bool { return !e.expires.IsZero() && time.Now().After(e.expires) }
+func (e *entry[K, V]) weight() uint32 { return e.size }
+
+func (e *entry[K, V]) expired() bool { return !e.expires.IsZero() && time.Now().After(e.expires) }
 
 // New returns an empty cache.
 func New[K comparable, V any](config Config[K, V]) *Cache[K, V] {
@@ -56,18 +60,23 @@ func New[K comparable, V any](config Config[K, V]) *Cache[K, V] {
 	}
 	return &Cache[K, V]{
 		config:  config,
-		loading: map[K]*entry[V]{},
-		entries: otter.Must(&otter.Options[K, *entry[V]]{
-			MaximumWeight: config.MaxWeight,
-			Weigher:       func(key K, e *entry[V]) uint32 { return uint32(max(1, config.Weigh(key, e.value))) },
-		}),
+		loading: map[K]*entry[K, V]{},
+		entries: newStore(config.MaxWeight),
+		seed:    maphash.MakeSeed(),
 	}
+}
+
+// find takes two keys with one hash for a miss.
+func (c *Cache[K, V]) find(key K) (*entry[K, V], bool) {
+	stored, _ := c.entries.GetIfPresent(maphash.Comparable(c.seed, key))
+	e, found := stored.(*entry[K, V])
+	return e, found && e.key == key
 }
 
 // Peek returns the value of key if it is at hand for this version. Hot paths call it
 // first, to spare the closure that Get needs.
 func (c *Cache[K, V]) Peek(key K, version int64) (value V, found bool) {
-	if e, found := c.entries.GetIfPresent(key); found && e.version == version && !e.expired() {
+	if e, found := c.find(key); found && e.version == version && !e.expired() {
 		return e.value, true
 	}
 	return value, false
@@ -75,7 +84,7 @@ func (c *Cache[K, V]) Peek(key K, version int64) (value V, found bool) {
 
 // Last returns the value that was last loaded for key, however old, and when its load began.
 func (c *Cache[K, V]) Last(key K) (value V, loaded time.Time, found bool) {
-	if e, found := c.entries.GetIfPresent(key); found {
+	if e, found := c.find(key); found {
 		return e.value, e.started, true
 	}
 	return value, loaded, false
@@ -88,10 +97,10 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K, version int64, load func(c
 		return value, nil
 	}
 	arrived := time.Now()
-	suits := func(e *entry[V]) bool { return e.version == version || arrived.Sub(e.started) < c.config.Grace }
+	suits := func(e *entry[K, V]) bool { return e.version == version || arrived.Sub(e.started) < c.config.Grace }
 	for {
 		next := c.start(ctx, key, version, load)
-		if old, found := c.entries.GetIfPresent(key); found && suits(old) && !old.expired() {
+		if old, found := c.find(key); found && suits(old) && !old.expired() {
 			return old.value, nil
 		}
 		select {
@@ -107,22 +116,22 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K, version int64, load func(c
 }
 
 // start returns the load of key that is under way or has just served this version, or begins one.
-func (c *Cache[K, V]) start(ctx context.Context, key K, version int64, load func(context.Context) (V, error)) *entry[V] {
+func (c *Cache[K, V]) start(ctx context.Context, key K, version int64, load func(context.Context) (V, error)) *entry[K, V] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e, found := c.loading[key]; found {
 		return e
 	}
-	if e, found := c.entries.GetIfPresent(key); found && e.version == version && !e.expired() {
+	if e, found := c.find(key); found && e.version == version && !e.expired() {
 		return e
 	}
-	e := &entry[V]{version: version, started: time.Now(), done: make(chan struct{})}
+	e := &entry[K, V]{key: key, version: version, started: time.Now(), done: make(chan struct{})}
 	c.loading[key] = e
 	go c.run(context.WithoutCancel(ctx), key, e, load)
 	return e
 }
 
-func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[V], load func(context.Context) (V, error)) {
+func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[K, V], load func(context.Context) (V, error)) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.LoadTimeout)
 	defer cancel()
 	defer func() {
@@ -142,14 +151,15 @@ func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[V], load func(con
 
 // Put stores a value that was loaded together with others. As with Get, version must be read before the data.
 func (c *Cache[K, V]) Put(key K, version int64, value V) {
-	e := &entry[V]{version: version, started: time.Now(), value: value, done: make(chan struct{})}
+	e := &entry[K, V]{key: key, version: version, started: time.Now(), value: value, done: make(chan struct{})}
 	close(e.done)
 	c.store(key, e)
 }
 
-func (c *Cache[K, V]) store(key K, e *entry[V]) {
+func (c *Cache[K, V]) store(key K, e *entry[K, V]) {
 	if c.config.TTL != nil {
 		e.expires = e.started.Add(c.config.TTL(e.value))
 	}
-	c.entries.Set(key, e)
+	e.size = uint32(max(1, c.config.Weigh(key, e.value)))
+	c.entries.Set(maphash.Comparable(c.seed, key), e)
 }
