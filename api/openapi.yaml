@@ -201,6 +201,20 @@ paths:
         "202": { description: Kafka has every accepted event., content: { application/json: { schema: { $ref: "#/components/schemas/ReceiptAnswer" } } } }
         "429": *limited
         default: *failure
+  /api/v1/users/{id}:
+    delete:
+      operationId: eraseUser
+      summary: Remove a user's likes, dead letters and tickets
+      tags: [events]
+      x-scope: admin
+      security: *key
+      parameters:
+        - { name: id, in: path, required: true, description: The userId of events and tickets., schema: { type: string } }
+        - { name: dryRun, in: query, description: Only count what would be removed., schema: { type: boolean, default: false } }
+      responses:
+        "200": { description: What was removed., content: { application/json: { schema: { $ref: "#/components/schemas/ErasedAnswer" } } } }
+        "429": *limited
+        default: *failure
 
   /api/v1/rooms:
     get:
@@ -457,6 +471,14 @@ components:
       properties:
         meta: *success
         data: { type: object, required: [productId, blocked], properties: { productId: { type: string }, blocked: { type: boolean } } }
+    ErasedAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data:
+          type: object
+          required: [likes, deadLetters, tickets, dryRun]
+          properties: { likes: { type: integer }, deadLetters: { type: integer }, tickets: { type: integer }, dryRun: { type: boolean } }
     RoomsAnswer:
       <<: *answer
       properties:

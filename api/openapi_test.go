@@ -168,7 +168,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	s := newShop(t, "SHELFRANK_ADMIN_KEY="+admin, "SHELFRANK_CURRENCY=EUR", "SHELFRANK_ROUTE_LIMITS=/api/v1/ranks=1/1h")
 	s.run("migrate")
 	c := newContract(s.readyAPI())
-	s.start("consumer")
+	s.start("consumer", "--kafka-mappings", "order-events=segment") // which must leave posted events alone
 	for _, probe := range []string{"/healthz", "/readyz", "/openapi.json"} {
 		c.expect(200, "GET "+probe, "", "")
 	}
@@ -208,6 +208,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	for _, request := range []string{
 		"GET /rankings?from=2026-04-01&to=2026-04-15&by=revenue&include=all", "GET /rankings/preview?weights=view=2", "GET /weights",
 		"GET /rankings/export", "GET /rankings/export?format=csv", "PUT /blocks/2", "GET /blocks", "DELETE /blocks/2",
+		"DELETE /users/8?dryRun=true",
 	} {
 		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")
 	}

@@ -14,6 +14,9 @@ import (
 // produceTimeout is how long a caller waits for Kafka before it is told to retry.
 const produceTimeout = 5 * time.Second
 
+// ownShape tells the consumer to read a record as it is, even on a topic that has a mapping.
+var ownShape = []kgo.RecordHeader{{Key: "shelfrank-own-shape", Value: []byte("true")}}
+
 func newProducer(options []kgo.Opt) (*kgo.Client, error) {
 	return kgo.NewClient(slices.Concat(options, []kgo.Opt{
 		kgo.RequiredAcks(kgo.AllISRAcks()),
@@ -36,7 +39,7 @@ func (a *API) produce(ctx context.Context, messages []*message) error {
 	results := make(chan error, len(messages))
 	report := func(_ *kgo.Record, err error) { results <- err }
 	for _, m := range messages {
-		record := &kgo.Record{Topic: a.config.CatalogTopic, Key: []byte(m.key), Value: m.value}
+		record := &kgo.Record{Topic: a.config.CatalogTopic, Key: []byte(m.key), Value: m.value, Headers: ownShape}
 		if m.ofOrder {
 			record.Topic = a.config.OrderTopic
 		}

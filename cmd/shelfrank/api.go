@@ -16,6 +16,7 @@ import (
 	"github.com/shelfrank/shelfrank/api/ingest"
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/api/rooms"
+	"github.com/shelfrank/shelfrank/api/users"
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/keys"
 	"github.com/shelfrank/shelfrank/internal/ledger"
@@ -24,6 +25,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
+	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
 func init() {
@@ -39,7 +41,7 @@ type apiCmd struct {
 	Rankings          rankings.Settings `embed:"" group:"Access"`
 	Access            api.Settings      `embed:"" group:"Access"`
 	Keys              keys.Settings     `embed:"" group:"Keys"`
-	IngestTopic       string            `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which the consumer must read without a mapping. By default orders go to the second of --kafka-topics, and all else to the first."`
+	IngestTopic       string            `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which must be one that the consumer reads. By default orders go to the second of --kafka-topics, and all else to the first."`
 	IngestMappings    map[string]string `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
 	Rooms             rooms.Settings    `embed:""`
 	redisSettings     `embed:""`
@@ -85,13 +87,15 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	prometheus.MustRegister(waiting)
 	copied := mirror.New(shop, mirror.Searchable)
 	ranked := rankings.New(boards.New(copied, live.New(rdb, prefix), int(c.Depth)), c.Rankings)
+	erasure := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, prefix, slog.Default())}
+	routes := slices.Concat(ranked.Routes(), events.Routes(), waiting.Routes(), erasure.Routes())
 	ready := func() error {
 		if copied.State() == nil {
 			return errors.New("the ledger has not been read yet")
 		}
 		return verifier.Ready()
 	}
-	server, err := api.New(c.Access, verifier, limiter, ready, slices.Concat(ranked.Routes(), events.Routes(), waiting.Routes()))
+	server, err := api.New(c.Access, verifier, limiter, ready, routes)
 	if err != nil {
 		return usageError("%w", err)
 	}
