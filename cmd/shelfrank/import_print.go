@@ -84,7 +84,7 @@ func printFindings(out io.Writer, report importer.Report) {
 		fmt.Fprintln(out, "No column gives a price: name one with --column unitPrice=HEADER or --column finalAmount=HEADER.")
 	}
 	if report.BadNames > 0 {
-		fmt.Fprintf(out, "Passed over: %s, too long or not UTF-8 (see --encoding). Their rows count.\n", counted(report.BadNames, "product name"))
+		fmt.Fprintf(out, "Passed over: %s, too long, with a NUL byte or not UTF-8 (see --encoding). Their rows count.\n", counted(report.BadNames, "product name"))
 	}
 	if unused := report.Unused; len(unused) > 8 {
 		fmt.Fprintf(out, "Columns not read: %.40q and %d more.\n", unused[:6], len(unused)-6)

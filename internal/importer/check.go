@@ -158,12 +158,16 @@ func (c *checker) timeOf(d *event.Draft) (time.Time, error) {
 		return c.rules.Now, nil
 	}
 	spelled := d.Values[event.OccurredAt]
-	if spelled.Blank() && c.trial != nil && c.file.columns == nil {
+	switch {
+	case spelled.Blank() && c.trial != nil && c.file.columns == nil:
 		return c.rules.Now, nil
-	} else if spelled.Blank() {
+	case spelled.Blank():
 		return time.Time{}, nil
 	}
 	at, err := c.values.Time(strings.TrimSpace(spelled.Text))
+	if spelled.Kind == event.Number && err == nil {
+		at, _ = event.ParseTime(spelled.Text, c.rules.Calendar) // in JSON it is a Unix time, never a spreadsheet's day
+	}
 	switch {
 	case err != nil:
 		return at, c.unreadable(event.OccurredAt, spelled.Text, err)

@@ -63,3 +63,13 @@ func TestSeveralCategoriesInACell(t *testing.T) {
 	q.Mapping = must(q.Mapping.With(mapping.Shorthand{CategorySeparator: "/"}))
 	expect(t, q, want)
 }
+
+func TestShopifyKnowsALongNameByOneID(t *testing.T) {
+	s, name := newShop(t), strings.Repeat("茶碗", 40)
+	catalog := request(t, importer.Products, "Handle,Title,Variant Price\nbowl,"+name+",5\n")
+	orders := request(t, importer.Events, "Name,Created at,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku\n#1,2025-10-07,1,"+name+",5,\n")
+	catalog.Mapping, orders.Mapping = must(mapping.CatalogPreset("shopify")), must(mapping.Preset("shopify"))
+	s.run(catalog)
+	s.run(orders)
+	s.expect(`select parent.id from product_metrics join products p on p.id = product_id join products parent on parent.number = p.parent`, "bowl")
+}

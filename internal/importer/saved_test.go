@@ -235,3 +235,11 @@ func TestAFileWithoutAHeader(t *testing.T) {
 	q.Mapping = must(q.Mapping.With(mapping.Shorthand{TypeValues: map[string]string{"pv": "PRODUCT_VIEWED", "cart": "skip"}}))
 	expect(t, q, "{eventType:PRODUCT_VIEWED,occurredAt:2020-02-03T00:00:00+01:00,productId:a}")
 }
+
+func TestJSONLinesKeepTheirLineNumbers(t *testing.T) {
+	const view = `{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":%s}` + "\r\n\r\n"
+	expect(t, request(t, importer.Events, fmt.Sprintf(view+view+"{\n", `"2020-02-03 00:00:00 UTC"`, "40513")),
+		"{eventType:PRODUCT_VIEWED,occurredAt:2020-02-03T01:00:00+01:00,productId:1}",
+		"0.csv:3: occurredAt 1970-01-01T11:15:13Z is before 2000",
+		"0.csv:5: the event is not valid JSON")
+}

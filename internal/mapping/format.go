@@ -53,6 +53,7 @@ type choice struct {
 	Lookup    string            `json:",omitempty"`
 	Split     string            `json:",omitempty"`
 	Digest    bool              `json:",omitempty"`
+	Shorten   bool              `json:",omitempty"`
 
 	column int // From's place in Mapping.columns
 }
@@ -89,7 +90,7 @@ func (c *choice) UnmarshalYAML(node *yaml.Node) error {
 		return node.Decode(&c.From)
 	}
 	type plain choice
-	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest")
+	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest", "shorten")
 	origins := slices.DeleteFunc([]bool{c.From != "", c.Header != "", c.Value != nil, c.Join != nil}, func(given bool) bool { return !given })
 	if err == nil && len(origins) != 1 {
 		return fmt.Errorf("line %d: give exactly one of from, header, value and join", node.Line)

@@ -106,10 +106,18 @@ func (r *record) chosen(c *choice) (v event.Value) {
 		}
 	}
 	if c.Digest {
-		sum := sha256.Sum256([]byte(v.Text))
-		v = text(hex.EncodeToString(sum[:16]))
+		v = text(digest(v.Text))
+	}
+	if c.Shorten && len(v.Text) > event.MaxIDBytes {
+		end := "~" + digest(v.Text)
+		v = text(strings.ToValidUTF8(v.Text[:event.MaxIDBytes-len(end)], "") + end)
 	}
 	return v
+}
+
+func digest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:16])
 }
 
 func (r *record) holds(when conditions) bool {

@@ -77,7 +77,7 @@ func Open(r io.Reader, name string, options Options, score HeaderScore) (*File, 
 		f.next = documentReader(head)
 	case bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(start, []byte("["))), []byte("{")) && start[0] == '[':
 		return nil, errors.New("it is a JSON array that is broken or large: give one event a line, as jq -c '.[]' does")
-	case bytes.HasPrefix(start, []byte("{")) || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, extension):
+	case bytes.HasPrefix(bytes.TrimPrefix(start, []byte(`"`)), []byte("{")) || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, extension):
 		f.next = lineReader(withLineFeeds(text, head))
 	default:
 		return f, f.openTable(text, head, options, score)

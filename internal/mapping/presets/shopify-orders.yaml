@@ -7,7 +7,7 @@ fields:
   orderId: Name
   occurredAt: {from: Created at, first: true}
   # The export has no product id. shopify-products knows a variant without a SKU by this name too.
-  productId: [{from: Lineitem sku, strip: "'"}, Lineitem name]
+  productId: [{from: Lineitem sku, strip: "'"}, {from: Lineitem name, shorten: true}]
   productName: Lineitem name
   quantity: Lineitem quantity
   unitPrice: Lineitem price

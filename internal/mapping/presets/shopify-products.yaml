@@ -20,7 +20,7 @@ events:
   # The first row of a handle describes the product.
   - when: Title
     fields:
-      productId: Handle
+      productId: &handle {from: Handle, shorten: true}
       productName: Title
       brandName: Vendor
       categories: {join: [{from: Product Category, translate: {Uncategorized: ""}}, Type], with: "\n", split: "\n"}
@@ -35,13 +35,13 @@ events:
     fields:
       productId:
         - {from: Variant SKU, strip: "'"}
-        - &line-item-name
-          join:
+        - join: &line-item-name
             - {from: Title, first: true}
             - {join: [{from: Option1 Value, translate: {Default Title: ""}}, Option2 Value, Option3 Value], with: " / "}
           with: " - "
-      parentId: Handle
-      productName: *line-item-name
+          shorten: true
+      parentId: *handle
+      productName: {join: *line-item-name, with: " - "}
       price: Variant Price
       imageUrl: Variant Image
       inStock:
