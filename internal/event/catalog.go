@@ -64,8 +64,12 @@ func (c *checker) attribute(field Field, v Value) string {
 func (c *checker) categories(v Value, listed []string) string {
 	var paths []string
 	add := func(path Value) bool {
-		if clean := CleanCategory(c.text(Categories, path, MaxNameBytes)); clean != "" && !slices.Contains(paths, clean) {
+		clean := CleanCategory(c.text(Categories, path, MaxNameBytes))
+		if clean != "" && !slices.Contains(paths, clean) {
 			paths = append(paths, clean)
+		}
+		if strings.Count(clean, CategorySeparator) >= MaxLevels {
+			c.fail(Categories, "has a path of more than %d levels", MaxLevels)
 		}
 		if len(paths) > MaxCategories {
 			c.fail(Categories, "has more than %d entries", MaxCategories)

@@ -19,6 +19,7 @@ const (
 	MaxNameBytes  = 2048 // a product name, a brand or a category path
 	MaxURLBytes   = 8192
 	MaxCategories = 256
+	MaxLevels     = 16 // of one category path; each level is a board
 	MaxAhead      = time.Hour
 )
 

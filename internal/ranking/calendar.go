@@ -70,9 +70,14 @@ func (c Calendar) Hour(t time.Time) Hour {
 	t = t.In(c.Zone)
 	_, offset := t.Zone()
 	start := t.Unix() - (t.Unix()+int64(offset))%3600
-	// Where clocks move by half an hour, the change itself starts an hour.
-	changed, _ := t.ZoneBounds()
-	return Hour(max(start, changed.Unix()))
+	// Where clocks move by half an hour, the change itself starts an hour. The offsets
+	// are compared because ZoneBounds also reports bounds at which nothing changes.
+	if changed, _ := t.ZoneBounds(); changed.Unix() > start {
+		if _, before := changed.Add(-time.Second).Zone(); before != offset {
+			return Hour(changed.Unix())
+		}
+	}
+	return Hour(start)
 }
 
 // Start returns the first instant of h, in shop time.

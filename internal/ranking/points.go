@@ -101,7 +101,11 @@ func (w Weights) Trend(recent, earlier Counts) Value {
 	if now.Compare(Wide(point)) < 0 {
 		return Value{}
 	}
-	// Hundredths of the exact unit keep the divisor within 64 bits up to 9 x 10^10 points.
-	divisor, _ := then.Add(Wide(10 * point)).Div(100).Int64()
-	return now.Add(then.Neg()).Mul(1e6).Div(max(divisor, 1))
+	growth, base := now.Add(then.Neg()).Mul(1e8), then.Add(Wide(10*point))
+	for {
+		if divisor, fits := base.Int64(); fits {
+			return growth.Div(max(divisor, 1))
+		}
+		growth, base = growth.Div(10), base.Div(10) // past 9 x 10^8 points, 18 digits have to do
+	}
 }
