@@ -1,0 +1,213 @@
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/live"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/model"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
+)
+
+// compare brings each projection up to date, and compares it with the model.
+func (p *pipeline) compare() {
+	want := p.model()
+	p.Expect("product_metrics_daily", dailyMetrics(p.Shop), modelMetrics(want))
+	p.Expect("product_metrics", p.SQL(`select product_id, `+countColumns+` from product_metrics order by product_id`),
+		spellCounts("", want.Counts(model.Window{Until: p.Now.Add(time.Hour)})))
+	p.compareCatalog(want)
+	p.comparePublished(want)
+	p.compareLive(want)
+	for range 15 {
+		p.compareBoard(want, p.anyQuery())
+	}
+	p.compareRanks(want)
+}
+
+const countColumns = `format('views=%s likes=%s orders=%s units=%s revenue=%s', view_count, like_count, order_count, units, trim_scale(order_amount))`
+
+func dailyMetrics(s *testshop.Shop) string {
+	return s.SQL(`select metric_date, product_id, ` + countColumns + ` from product_metrics_daily order by metric_date, product_id`)
+}
+
+func modelMetrics(shop *model.Shop) string {
+	days := shop.Daily()
+	return testshop.Join(slices.Sorted(maps.Keys(days)), func(date string) string { return spellCounts(date+" ", days[date]) })
+}
+
+func spellCounts(prefix string, counts map[string]model.Counts) string {
+	return testshop.Join(slices.Sorted(maps.Keys(counts)), func(id string) string { return prefix + id + " " + counts[id].String() })
+}
+
+func spell(entries []model.Entry) string { return testshop.Join(entries, model.Entry.String) }
+
+func (p *pipeline) compareCatalog(want *model.Shop) {
+	ids := slices.Collect(maps.Keys(want.Catalog))
+	stored, err := p.Ledger.ProductsByID(p.t.Context(), ids...)
+	p.Must(err)
+	p.Expect("products in the catalog", fmt.Sprint(len(stored)), fmt.Sprint(len(ids)))
+	for _, got := range stored {
+		fields := want.Catalog[got.ID]
+		categories, _ := fields["categories"].([]string)
+		p.Expect("catalog entry of "+got.ID,
+			fmt.Sprintln(or(got.Name, ""), or(got.Brand, ""), or(got.Price, ""), got.Categories, or(got.ParentID, got.ID), got.Hidden),
+			fmt.Sprintln(fields.Text("productName"), fields.Text("brandName"), fields.Text("price"), slices.Compact(slices.Clone(categories)), want.Owner(got.ID), fields["hidden"] == true))
+	}
+}
+
+func or[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}
+
+func (p *pipeline) comparePublished(want *model.Shop) {
+	expect := func(how string, e ranking.Edition) {
+		q := model.Query{Period: string(e.Period), Date: e.Last.String(), IncludeAll: true, Depth: 10 * p.Depth}
+		built := want.Board(q)
+		// The views list what is left of the rows that were built.
+		q.IncludeAll, q.Depth = false, p.Depth
+		listed := slices.DeleteFunc(want.Board(q), func(e model.Entry) bool {
+			return !slices.ContainsFunc(built, func(b model.Entry) bool { return b.Product == e.Product })
+		})
+		p.Expect(e.String()+", built "+how, p.Published(e), spell(listed))
+	}
+	edition := pick(p, ranking.Weekly, ranking.Monthly).Edition(p.Today - ranking.Day(p.random.IntN(3)))
+	p.publishInPartitions(edition)
+	expect("in partitions", edition)
+
+	p.Refresh()
+	for _, period := range []ranking.Period{ranking.Weekly, ranking.Monthly} {
+		if _, built := p.State().Publication(period.Edition(p.Today)); !built {
+			p.Publish(period.Edition(p.Today), period.Edition(p.Today-1))
+		}
+	}
+	for publication := range p.State().Publications() {
+		expect("whole", publication.Edition)
+	}
+}
+
+func (p *pipeline) compareLive(want *model.Shop) {
+	p.Project()
+	for _, bucket := range live.Recent(p.Ledger.Calendar, p.Now) {
+		q := model.Query{Period: "HOURLY", At: time.Unix(bucket.Slot, 0)}
+		if bucket.Grain == ledger.Days {
+			q = model.Query{Period: "DAILY", Date: ranking.Day(bucket.Slot).String()}
+		}
+		p.Expect(fmt.Sprintf("%+v in Redis", q), p.LiveBoard(bucket), spell(want.Board(q)))
+	}
+}
+
+func (p *pipeline) anyQuery() model.Query {
+	date := p.Today - ranking.Day(pick(p, 0, 0, 0, 1, 1, 2, 8))
+	q := model.Query{Period: pick(p, "HOURLY", "DAILY", "DAILY", "WEEKLY", "MONTHLY", "LAST_30_DAYS", "CUSTOM", "TRENDING"), IncludeAll: p.random.IntN(5) == 0}
+	switch q.Period {
+	case "HOURLY", "TRENDING":
+		q.At = p.Now.Add(-time.Duration(pick(p, 0, 0, 1, 2, 30)) * time.Hour)
+	case "CUSTOM":
+		q.From, q.Date = (date - ranking.Day(p.random.IntN(5))).String(), date.String()
+	default:
+		q.Date = date.String()
+	}
+	if q.Period != "TRENDING" {
+		q.By = pick(p, "score", "score", "units", "revenue")
+	}
+	switch p.random.IntN(5) {
+	case 0:
+		q.Category = pick(p, append([]string{"Shoes > Road", "Shoes"}, model.Categories...)...)
+	case 1:
+		q.Brand = pick(p, model.Brands...)
+	}
+	return q
+}
+
+func request(q model.Query) boards.Request {
+	r := boards.Request{Period: q.Period, Date: q.Date, By: q.By, Category: q.Category, Brand: q.Brand}
+	if q.Period == "CUSTOM" {
+		r.Period, r.Date, r.From, r.To = "", "", q.From, q.Date
+	}
+	if !q.At.IsZero() {
+		r.Hour = q.At.Format(time.RFC3339)
+	}
+	if q.IncludeAll {
+		r.Include = "all"
+	}
+	return r
+}
+
+// compareBoard compares an export, and a page with its breakdowns.
+func (p *pipeline) compareBoard(want *model.Shop, asked model.Query) {
+	state, what := p.State(), fmt.Sprintf("%+v", asked)
+	q, err := request(asked).Query(state, p.Ledger.Calendar, p.Now)
+	p.Must(err)
+	entries := want.Board(asked)
+	everything, err := p.service.Everything(p.t.Context(), state, q)
+	p.Must(err)
+	p.Expect("export of "+what, testshop.Join(everything.Entries, func(e mirror.Entry) string { return e.ID + " " + ranking.Show(e.Value) }), spell(entries))
+
+	q.Explained = true
+	page, err := p.service.Page(p.t.Context(), state, q, 0, p.Depth, boards.Trusted)
+	p.Must(err)
+	if _, built := state.Publication(q.Period.Edition(q.Span.Last)); !built && page.AggregatedAt == nil && (q.Period == ranking.Weekly || q.Period == ranking.Monthly) {
+		return
+	}
+	p.Expect(what,
+		testshop.Join(page.Content, func(item boards.Item) string {
+			b := item.Breakdown
+			return fmt.Sprintf("%s %s views=%d likes=%d orders=%d units=%d revenue=%s", item.ProductID, item.Score, b.Views, b.Likes, b.Orders, b.Units, b.Revenue)
+		}),
+		testshop.Join(entries[:min(p.Depth, len(entries))], func(e model.Entry) string { return e.String() + " " + e.Counts.String() }))
+}
+
+func (p *pipeline) compareRanks(want *model.Shop) {
+	ids := slices.Sorted(maps.Keys(want.Catalog))
+	state, calendar := p.State(), p.Ledger.Calendar
+	today := model.Query{Period: "DAILY", Date: p.Today.String()}
+	q, err := request(today).Query(state, calendar, p.Now)
+	p.Must(err)
+	var standings []*boards.Standing
+	testenv.Eventually(p.t, "ranks catch up", func() bool {
+		var trailing bool
+		standings, trailing, err = p.service.Standings(p.t.Context(), state, ids, q, boards.Trusted)
+		return err != nil || !trailing
+	})
+	p.Must(err)
+	if calendar.Hour(time.Now()) != calendar.Hour(p.Now) {
+		return // these are the ranks of another hour than the one that was asked about
+	}
+
+	newest := func(period ranking.Period) []model.Entry {
+		publication, _ := state.Newest(period)
+		return want.Board(model.Query{Period: string(period), Date: publication.Edition.Last.String(), Depth: p.Depth})
+	}
+	hourly, daily, weekly, monthly := want.Board(model.Query{Period: "HOURLY", At: p.Now}), want.Board(today), newest(ranking.Weekly), newest(ranking.Monthly)
+	byCategory := map[string][]model.Entry{}
+	for _, today.Category = range append([]string{"Shoes > Road"}, model.Categories...) {
+		today.Depth = p.Depth
+		byCategory[today.Category] = want.Board(today)
+	}
+	for i, id := range ids {
+		rank := func(board []model.Entry) int {
+			return 1 + slices.IndexFunc(board, func(e model.Entry) bool { return e.Product == want.Owner(id) })
+		}
+		got := standings[i].Ranks
+		p.Expect("ranks of "+id, fmt.Sprint(or(got.Hourly, 0), or(got.Daily, 0), or(got.Weekly, 0), or(got.Monthly, 0)),
+			fmt.Sprint(rank(hourly), rank(daily), rank(weekly), rank(monthly)))
+		var inCategories []string
+		for _, category := range slices.Sorted(maps.Keys(byCategory)) {
+			if rank := rank(byCategory[category]); rank > 0 {
+				inCategories = append(inCategories, fmt.Sprint(boards.CategoryRank{Category: category, Rank: rank}))
+			}
+		}
+		p.Expect("category ranks of "+id, fmt.Sprint(standings[i].CategoryRanks), "["+strings.Join(inCategories, " ")+"]")
+	}
+}

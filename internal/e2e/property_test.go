@@ -1,0 +1,267 @@
+package e2e
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/model"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
+)
+
+func init() {
+	// Flags given to go test are parsed later, and win.
+	for name, value := range map[string]string{"rapid.seed": "20260415", "rapid.checks": "8", "rapid.shrinktime": "10s", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+}
+
+const (
+	products = 40
+	history  = 12 * 24 * time.Hour
+)
+
+// pipeline is a real shop, beside the list of events from which the model says what it should show.
+type pipeline struct {
+	*testshop.Shop
+	t       testing.TB
+	random  *rand.Rand
+	service *boards.Service // lives as long as the shop, so its caches are put to the test
+
+	traffic *model.Generator
+	waiting []model.Event // made but not yet delivered
+	booked  []model.Event
+	files   []ledger.Source
+	serial  int
+	voided  map[string]bool // ids of views
+	weights model.Weights
+	blocked map[string]bool
+}
+
+func newPipeline(t testing.TB, zone string, seed uint64, depth int) *pipeline {
+	p := &pipeline{
+		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: model.NewGenerator(seed, products, history),
+		voided: map[string]bool{}, weights: model.DefaultWeights, blocked: map[string]bool{},
+	}
+	p.Depth, p.service = depth, boards.New(p.Mirror, p.Live, depth)
+	return p
+}
+
+func TestPipelineMatchesTheModel(t *testing.T) {
+	t.Parallel()
+	zones := []string{"Europe/Berlin", "Asia/Kathmandu", "America/Santiago", "Pacific/Kiritimati", "America/St_Johns", "UTC"}
+	rapid.Check(t, func(rt *rapid.T) {
+		p := newPipeline(trial{t, rt}, rapid.SampledFrom(zones).Draw(rt, "zone"), rapid.Uint64().Draw(rt, "seed"), rapid.SampledFrom([]int{1, 3, 100}).Draw(rt, "depth"))
+		if rapid.Bool().Draw(rt, "many shards") {
+			p.spreadOverShards()
+		}
+		actions := map[string]func(){
+			"deliver": p.deliver, "repeat": p.repeat, "import": p.importFile, "undo": p.undo, "void": p.void,
+			"upkeep": p.upkeep, "project": p.Project, "reweigh": p.reweigh, "block": p.block, "compare": p.compare,
+		}
+		// The pipeline's own source picks, because rapid favours the first choices and short runs.
+		choices := []string{"deliver", "deliver", "deliver", "repeat", "import", "import", "undo", "void", "upkeep", "upkeep", "project", "reweigh", "block", "compare", "compare"}
+		for range rapid.IntRange(20, 30).Draw(rt, "steps") {
+			name := pick(p, choices...)
+			rt.Log(name)
+			actions[name]()
+		}
+		p.compare()
+	})
+}
+
+// trial makes one run of a property the owner of servers and failures.
+type trial struct {
+	testing.TB
+	run *rapid.T
+}
+
+func (t trial) Context() context.Context          { return t.run.Context() }
+func (t trial) Cleanup(do func())                 { t.run.Cleanup(do) }
+func (t trial) Errorf(format string, args ...any) { t.run.Fatalf(format, args...) }
+func (t trial) Fatalf(format string, args ...any) { t.run.Fatalf(format, args...) }
+
+func pick[T any](p *pipeline, choices ...T) T { return choices[p.random.IntN(len(choices))] }
+
+func (p *pipeline) anyProduct() string { return model.ProductID(p.random.IntN(12)) }
+
+// spreadOverShards puts idle products between the busy ones, which then fall in different shards.
+func (p *pipeline) spreadOverShards() {
+	for n := 0; n < products; n += 10 {
+		var views []model.Event
+		for i := range 1024 {
+			views = append(views, testshop.View(fmt.Sprint("idle-", n, "-", i), time.Date(2020, 1, 1, 12, 0, 0, 0, time.UTC)))
+		}
+		for i := n / 10; i < products; i += products / 10 {
+			views[i].Product = model.ProductID(i)
+		}
+		const scaffold = ledger.Source(1000)
+		p.BookFrom(scaffold, views...)
+		_, err := p.Ledger.Withdraw(p.t.Context(), scaffold, ledger.Apply)
+		p.Must(err)
+	}
+}
+
+// take returns some of the traffic out of order, so that a cancel or a refund may come long before its order.
+func (p *pipeline) take() []model.Event {
+	p.waiting = append(p.waiting, p.traffic.Events(150-len(p.waiting), p.Now)...)
+	p.random.Shuffle(len(p.waiting), func(i, j int) { p.waiting[i], p.waiting[j] = p.waiting[j], p.waiting[i] })
+	count := 40 + p.random.IntN(80)
+	taken := slices.Clone(p.waiting[:count])
+	p.waiting = p.waiting[count:]
+	return taken
+}
+
+// book cuts events into batches of any size.
+func (p *pipeline) book(source ledger.Source, events []model.Event) {
+	events = slices.DeleteFunc(events, func(e model.Event) bool { return p.voided[e.ID] })
+	p.booked = append(p.booked, events...)
+	for len(events) > 0 {
+		size := min(len(events), pick(p, 1, 2, 15, 60, 200))
+		p.BookFrom(source, events[:size]...)
+		events = events[size:]
+	}
+}
+
+func (p *pipeline) deliver() { p.book(ledger.Kafka, p.take()) }
+
+// repeat sends again, live, some of what any source has brought.
+func (p *pipeline) repeat() {
+	var again []model.Event
+	for _, e := range p.booked {
+		onlyForFiles := e.Row || e.Source != "" && e.Type == model.Viewed || e.Type == model.Ordered && e.Order == ""
+		if !onlyForFiles && p.random.IntN(len(p.booked)) < 40 {
+			e.Source = ""
+			again = append(again, e)
+		}
+	}
+	p.book(ledger.Kafka, again)
+}
+
+// importFile books traffic as a file, of messages or of rows. Its orders, likes and updates meet those of other sources.
+func (p *pipeline) importFile() {
+	p.serial++
+	source, asRows := ledger.Source(p.serial), pick(p, true, false)
+	var events []model.Event
+	for _, e := range p.take() {
+		e.Source = strconv.Itoa(p.serial)
+		// A view's id stays with the first source to bring it, and a refund's rows add up to another refund than its message.
+		if e.ID != "" && (e.Type == model.Viewed || asRows) {
+			e.ID += "-file-" + e.Source
+		}
+		if e.Type == model.Ordered && p.random.IntN(6) == 0 {
+			e.Order = ""
+		}
+		if !asRows || len(e.Items) == 0 {
+			events = append(events, e)
+			continue
+		}
+		for _, item := range e.Items {
+			e.Row, e.Items = true, []model.Item{item}
+			events = append(events, e)
+		}
+	}
+	p.random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+	p.book(source, events)
+	if p.files = append(p.files, source); len(p.files) > 4 {
+		p.undo() // the catalog remembers no more imports than that
+	}
+}
+
+func (p *pipeline) undo() {
+	if len(p.files) == 0 {
+		return
+	}
+	source := pick(p, p.files...)
+	for _, mode := range []ledger.Mode{ledger.Preview, ledger.Apply} {
+		_, err := p.Ledger.Withdraw(p.t.Context(), source, mode)
+		p.Must(err)
+	}
+	p.files = slices.DeleteFunc(p.files, func(s ledger.Source) bool { return s == source })
+	p.booked = slices.DeleteFunc(p.booked, func(e model.Event) bool { return e.Source == strconv.Itoa(int(source)) })
+}
+
+func (p *pipeline) void() {
+	product, last := p.anyProduct(), p.Today-ranking.Day(p.random.IntN(3))
+	span := ranking.Span{First: last - ranking.Day(p.random.IntN(3)), Last: last}
+	if known, err := p.Ledger.ProductsByID(p.t.Context(), product); err == nil && len(known) == 0 {
+		return
+	}
+	shop := p.model()
+	window := shop.Days(span.First.String(), span.Last.String())
+	counts := shop.Counts(window)[product]
+	mode := pick(p, ledger.Apply, ledger.Apply, ledger.Preview)
+	removed, err := p.Ledger.Void(p.t.Context(), product, span, mode, "test")
+	p.Must(err)
+	p.Expect("voided", fmt.Sprint(removed), fmt.Sprint(ledger.Removed{Views: counts.Views, Likes: counts.Likes}))
+	if mode == ledger.Preview {
+		return
+	}
+
+	var left []model.Event
+	for _, e := range p.booked {
+		within := e.Product == product && !e.At.Before(window.From) && e.At.Before(window.Until)
+		if within && e.Type == model.Viewed {
+			p.voided[e.ID] = e.ID != ""
+			continue
+		}
+		if within && e.Type == model.Liked {
+			e.Type = model.Unliked
+		}
+		left = append(left, e)
+	}
+	p.booked = left
+}
+
+func (p *pipeline) upkeep() { p.Must(p.Ledger.Upkeep(p.t.Context())) }
+
+func (p *pipeline) reweigh() {
+	weight := func() string { return pick(p, "0", "0.0001", "0.1", "0.3333", "2", "1000") }
+	p.weights = model.Weights{View: weight(), Like: weight(), Order: weight(), Amount: weight(), CarryOver: pick(p, "0", "0.1", "0.3333", "1")}
+	_, err := p.Ledger.SetWeights(p.t.Context(), p.weights.String(), "test")
+	p.Must(err)
+}
+
+func (p *pipeline) block() {
+	product := p.anyProduct()
+	p.blocked[product] = !p.blocked[product]
+	p.Must(p.Ledger.SetBlocked(p.t.Context(), product, p.blocked[product], "test"))
+}
+
+func (p *pipeline) model() *model.Shop {
+	shop := model.New(p.Ledger.Calendar.Zone, p.booked)
+	shop.Weights, shop.Blocked = p.weights, p.blocked
+	return shop
+}
+
+// publishInPartitions builds as WeeklyRanking does, while upkeep and booking move on from the planned version.
+func (p *pipeline) publishInPartitions(edition ranking.Edition) {
+	planned := p.State().Version
+	p.BookFrom(999, testshop.Views(50, p.anyProduct(), p.Noon(min(edition.Last, p.Today-1)))...)
+	p.upkeep()
+	builder, run := p.Builder(), p.StartRun()
+	var kept cells.Tally
+	for _, shard := range cells.AllShards {
+		best, _, err := builder.Shard(p.t.Context(), edition, planned, shard)
+		p.Must(err)
+		p.Must(kept.AddPacked(cells.Pack(best)))
+	}
+	p.Must(p.Ledger.StageBoard(p.t.Context(), run, builder.Board(edition, planned, 0, &kept)))
+	_, err := p.Ledger.PublishStaged(p.t.Context(), run)
+	p.Must(err)
+	_, err = p.Ledger.Withdraw(p.t.Context(), 999, ledger.Apply)
+	p.Must(err)
+}
