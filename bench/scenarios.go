@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+type scenario struct {
+	name, group, summary string
+	run                  func(*bench, context.Context) error
+}
+
+var scenarios = []scenario{
+	{"views", "main", "a backlog of views, from Kafka to the visible board", (*bench).viewsBacklog},
+	{"mix", "main", "a backlog of views, likes and orders with event ids", (*bench).mixBacklog},
+}
+
+func listScenarios(out io.Writer) {
+	fmt.Fprintf(out, "%-15s %-6s %s\n", "SCENARIO", "GROUP", "MEASURES")
+	for _, s := range scenarios {
+		fmt.Fprintf(out, "%-15s %-6s %s\n", s.name, s.group, s.summary)
+	}
+}
+
+// choose returns the scenarios that a list of names and groups stands for. The empty list stands for all.
+func choose(list string) (chosen []scenario, err error) {
+	if list == "" {
+		return scenarios, nil
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		named := slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.name != name && s.group != name })
+		if len(named) == 0 {
+			return nil, fmt.Errorf("%q is no scenario or group: see -list", name)
+		}
+		chosen = append(chosen, named...)
+	}
+	return chosen, nil
+}

@@ -1,0 +1,72 @@
+package seed
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+)
+
+// Encoding spells an event. Seeded text never needs escaping.
+type Encoding func(event.Event) []byte
+
+// JSON is shelfrank's own shape.
+func JSON(e event.Event) []byte {
+	text := append(make([]byte, 0, 192), `{"eventType":"`...)
+	text = append(append(text, e.Type...), `","occurredAt":"`...)
+	text = append(e.At.AppendFormat(text, time.RFC3339Nano), '"')
+	add := func(field event.Field, value string) {
+		if value != "" {
+			text = fmt.Appendf(text, `,"%s":"%s"`, field, value)
+		}
+	}
+	add(event.EventID, e.ID)
+	add(event.ProductID, e.ProductID)
+	add(event.UserID, e.UserID)
+	for _, change := range e.Changes {
+		switch change.Field {
+		case event.InStock:
+			text = fmt.Appendf(text, `,"inStock":%s`, change.Text)
+		case event.Categories:
+			text = fmt.Appendf(text, `,"categories":["%s"]`, change.Text)
+		default:
+			add(change.Field, change.Text)
+		}
+	}
+	if e.Type == event.Ordered {
+		item := e.Items[0]
+		text = fmt.Appendf(text, `,"payload":{"orderId":%s,"items":[{"productId":"%s","quantity":%d,"finalAmount":%s}]}`,
+			e.OrderID, item.ProductID, item.Quantity, item.Amount)
+	}
+	return append(text, '}')
+}
+
+// Segment spells a view as a Segment track call.
+func Segment(e event.Event) []byte {
+	return fmt.Appendf(nil, `{"type":"track","event":"Product Viewed","anonymousId":"visitor","timestamp":"%s","properties":{"product_id":"%s"}}`,
+		e.At.Format(time.RFC3339Nano), e.ProductID)
+}
+
+// ViewColumns is the header for ViewCSV.
+const ViewColumns = "productId,occurredAt"
+
+// ViewCSV spells a view as a row.
+func ViewCSV(e event.Event) []byte { return e.At.AppendFormat([]byte(e.ProductID+","), time.DateTime) }
+
+// WriteFile writes a header, and then one item on each line.
+func WriteFile[T any](path, header string, items iter.Seq[T], spell func(T) []byte) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	fmt.Fprintln(out, header)
+	for item := range items {
+		_, _ = out.Write(append(spell(item), '\n')) // Flush reports it
+	}
+	return errors.Join(out.Flush(), file.Close())
+}
