@@ -2,9 +2,13 @@ package main
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"github.com/shelfrank/shelfrank/bench/rig"
+	"github.com/shelfrank/shelfrank/bench/seed"
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // size scales a number of events or products.
@@ -47,4 +51,26 @@ func withShop[T any](ctx context.Context, b *bench, origin string, measure func(
 	}
 	defer shop.Close()
 	return measure(shop)
+}
+
+// openShop loads some history and some of today's events, starts an API and a consumer, and waits until today's board is live.
+func openShop(ctx context.Context, shop *rig.Shop, source *seed.Source, events int, history ...iter.Seq[event.Event]) error {
+	if err := shop.Load(ctx, append(history, source.Events(events))...); err != nil {
+		return err
+	}
+	if err := shop.Start(ctx, rig.API, rig.Consumer); err != nil {
+		return err
+	}
+	if err := sendAndShow(ctx, shop, source, 0); err != nil {
+		return err
+	}
+	return shop.AwaitRedis(ctx, ranking.Date(source.Now))
+}
+
+// sendAndShow sends events through Kafka, and waits until the board shows them and all that were sent before.
+func sendAndShow(ctx context.Context, shop *rig.Shop, source *seed.Source, events int) error {
+	if err := shop.Topic.Send(ctx, source.Events(events), source.Closing(rig.Partitions)); err != nil {
+		return err
+	}
+	return shop.AwaitPublic(ctx, source.TodayQuery(), source.Today.Top())
 }

@@ -16,6 +16,13 @@ type scenario struct {
 var scenarios = []scenario{
 	{"views", "main", "a backlog of views, from Kafka to the visible board", (*bench).viewsBacklog},
 	{"mix", "main", "a backlog of views, likes and orders with event ids", (*bench).mixBacklog},
+	{"freshness", "main", "from produce to visible, at 20,000 events a second", (*bench).freshness},
+	{"month", "main", "the nightly month of 1M products, and that month under other weights", (*bench).month},
+	{"pages", "main", "top-20 pages a second, with the limiter off and on", (*bench).pages},
+	{"under-load", "main", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
+	{"category", "main", "cold category pages of 1M products, under stock changes", (*bench).category},
+	{"import-orders", "main", "import of a real shop's orders", (*bench).importOrders},
+	{"import-views", "main", "import of 10M views", (*bench).importViews},
 }
 
 func listScenarios(out io.Writer) {
