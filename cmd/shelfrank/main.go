@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 )
 
 // Exit statuses.
@@ -76,6 +77,7 @@ func newParser(root *cli, options ...kong.Option) *kong.Kong {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var root cli
 	parser := newParser(&root, kong.Writers(stdout, stderr), kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(stdout, (*io.Writer)(nil)))
+	kongplete.Complete(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
