@@ -18,8 +18,9 @@ demo: build ## Run a made-up shop until Ctrl-C, with its data in .shelfrank (ARG
 test: build ## Run the tests on throwaway servers (PACKAGES=./api ARGS='-race -run Paging')
 	$(WITH_SERVERS) go test $(ARGS) $(PACKAGES)
 
-chaos: build ## Kill and freeze servers and roles under load, then check every count
-	$(WITH_SERVERS) go test -tags chaos -count=1 -timeout 60m -v ./internal/chaos $(ARGS)
+chaos: build ## Kill and freeze servers and roles under load, then check every count (SEED=2 FAULTS=300 ARGS=-short)
+	SHELFRANK_TEST_BINARY="$(CURDIR)/bin/shelfrank" go test -tags chaos -count=1 -timeout 60m -v ./internal/chaos \
+		$(if $(SEED),-seed $(SEED)) $(if $(FAULTS),-faults $(FAULTS)) $(ARGS)
 
 bench: build ## Run the benchmarks; keep the machine otherwise idle (ARGS=--help)
 	go run ./bench $(ARGS)

@@ -1,0 +1,220 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/live"
+	"github.com/shelfrank/shelfrank/internal/model"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/workflows"
+)
+
+const (
+	doubled = "doubled"
+	lost    = "lost"
+)
+
+// comparison holds the shop against the model of what Kafka has. Traffic must have ended.
+type comparison struct {
+	*shop
+	model    *model.Shop
+	events   int
+	rejected []string
+	expected map[model.Query][]model.Entry
+
+	counts, boards int // how many were compared
+}
+
+func (s *shop) newComparison() *comparison {
+	events, rejected := s.traffic.delivered()
+	return &comparison{shop: s, model: model.New(s.calendar.Zone, events), events: len(events), rejected: rejected, expected: map[model.Query][]model.Entry{}}
+}
+
+// wantExact fails the test unless every count and every board is the model's.
+func (s *shop) wantExact() *comparison {
+	s.t.Helper()
+	c := s.newComparison()
+	c.compareCounts()
+	s.wantNoFindings()
+	s.runWorkflow(workflows.WeeklyRankingType, 0)
+	s.runWorkflow(workflows.RefreshRankingsType, 0)
+	c.compareLive()
+	c.comparePublished()
+	c.compareComputed()
+	s.wantNoFindings()
+	return c
+}
+
+// compareCounts gives no second chance: once the positions are at the end, the counts are final.
+func (c *comparison) compareCounts() {
+	c.traffic.awaitBooked()
+	want := map[string]model.Counts{}
+	for date, counts := range c.model.Daily() {
+		for product, count := range counts {
+			want[date+" "+product] = count
+		}
+	}
+	c.compareView(`metric_date || ' ' || product_id`, "product_metrics_daily", want)
+	c.compareView(`product_id`, "product_metrics", c.model.Counts(model.Window{Until: time.Now().Add(time.Hour)}))
+
+	rows, _ := c.pool.Query(c.t.Context(), `select origin || case when gap then ' ' || reason else '' end from dead_letters`)
+	letters, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	c.must(err)
+	if diff := cmp.Diff(c.rejected, letters, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); diff != "" {
+		c.find("dead letters (-want +got):\n%s", diff)
+	}
+}
+
+func (c *comparison) compareView(name, view string, want map[string]model.Counts) {
+	var (
+		key, revenue string
+		got          model.Counts
+	)
+	rows, _ := c.pool.Query(c.t.Context(), `select `+name+`, view_count, like_count, order_count, units, order_amount::text from `+view)
+	_, err := pgx.ForEachRow(rows, []any{&key, &got.Views, &got.Likes, &got.Orders, &got.Units, &revenue}, func() error {
+		got.Revenue, _ = new(big.Rat).SetString(revenue)
+		if c.counts++; got.String() != want[key].String() {
+			verdict := map[bool]string{true: doubled, false: lost}[got.Views > want[key].Views]
+			if got.Views == want[key].Views {
+				verdict = "wrong"
+			}
+			c.find("%s in %s, %s: %v, want %v", verdict, view, key, got, want[key])
+		}
+		delete(want, key)
+		return nil
+	})
+	c.must(err)
+	for key, counts := range want {
+		c.find("%s in %s, %s: no row, want %v", lost, view, key, counts)
+	}
+}
+
+// compareBoard waits until a source has caught up with the model. After one that never does, it waits for no other.
+func (c *comparison) compareBoard(source string, q model.Query, read func(context.Context) ([]row, error)) {
+	if len(c.found("board")) > 0 {
+		return
+	}
+	limit := q.Depth
+	if q.Depth = 0; c.expected[q] == nil {
+		c.expected[q] = c.model.Board(q)
+	}
+	var want []string
+	for i, e := range c.expected[q] {
+		if limit == 0 || i < limit {
+			want = append(want, fmt.Sprint(i+1, " ", e))
+		}
+	}
+	c.boards++
+	if err := await(c.t.Context(), "it equals the model", func(ctx context.Context) error {
+		rows, err := read(ctx)
+		var got []string
+		for _, r := range rows {
+			got = append(got, fmt.Sprint(r.Rank, " ", r.ProductID, " ", model.Text(r.score())))
+		}
+		if err == nil && !slices.Equal(want, got) {
+			err = fmt.Errorf("(-want +got)\n%.2000s", cmp.Diff(want, got))
+		}
+		return err
+	}); err != nil {
+		c.find("board %+v from %s: %v", q, source, err)
+	}
+}
+
+// compareHTTP asks every API, with a key and, where that is allowed, without.
+func (c *comparison) compareHTTP(q model.Query) {
+	path, parameters := "", url.Values{"size": {"100"}}
+	if q.Date == "" {
+		path = "/" + strings.ToLower(q.Period)
+		parameters.Set("hour", q.At.Format(time.RFC3339))
+	} else {
+		parameters.Set("period", q.Period)
+		parameters.Set("date", q.Date)
+	}
+	for name, value := range map[string]string{"by": q.By, "category": q.Category, "brand": q.Brand} {
+		if value != "" {
+			parameters.Set(name, value)
+		}
+	}
+	path, q.Depth = path+"?"+parameters.Encode(), depth
+	for _, api := range c.apiURLs {
+		for _, key := range []string{c.AdminKey, ""} {
+			if key != "" || q.By == "" {
+				c.compareBoard(api+path, q, func(ctx context.Context) ([]row, error) {
+					got, err := readPage(ctx, api, path, key)
+					return got.Content, err
+				})
+			}
+		}
+	}
+}
+
+func liveQuery(board ledger.Bucket) model.Query {
+	if board.Grain == ledger.Hours {
+		return model.Query{Period: "HOURLY", At: time.Unix(board.Slot, 0)}
+	}
+	return model.Query{Period: "DAILY", Date: ranking.Day(board.Slot).String()}
+}
+
+// compareLive reads Redis to its full depth, and then the same boards over HTTP.
+func (c *comparison) compareLive() {
+	c.runWorkflow(workflows.CarryOverType, 0)
+	now := time.Now()
+	for _, board := range append(live.Recent(c.calendar, now), ledger.DayBucket(c.calendar.Day(now)+1)) {
+		c.compareBoard("Redis", liveQuery(board), func(ctx context.Context) ([]row, error) { return c.readLive(ctx, board, 0) })
+	}
+	c.compareRecent()
+}
+
+func (c *comparison) compareRecent() {
+	for _, board := range live.Recent(c.calendar, time.Now()) {
+		c.compareHTTP(liveQuery(board))
+	}
+}
+
+// comparePublished checks every board that is published, or should be.
+func (c *comparison) comparePublished() {
+	rows, _ := c.pool.Query(c.t.Context(), `
+		select period, last_day - date '1970-01-01' from boards
+		union select 'WEEKLY', $1::integer - generate_series(2, $2::integer)`, int32(c.calendar.Day(time.Now())), historyDays)
+	editions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ranking.Edition])
+	c.must(err)
+	for _, edition := range editions {
+		q := model.Query{Period: string(edition.Period), Date: min(edition.Last, c.calendar.Day(time.Now())).String(), Depth: depth}
+		c.compareBoard("its SQL view", q, func(ctx context.Context) ([]row, error) { return c.readPublished(ctx, edition) })
+		c.compareHTTP(q)
+	}
+}
+
+// compareComputed checks the boards that the API works out from the ledger.
+func (c *comparison) compareComputed() {
+	now := time.Now()
+	today := c.model.Date(now)
+	queries := []model.Query{
+		{Period: "TRENDING", At: now},
+		{Period: "HOURLY", At: now.Add(-2 * time.Hour)},
+		{Period: "LAST_30_DAYS", Date: today},
+		{Period: "DAILY", Date: today, By: "units"},
+		{Period: "WEEKLY", Date: today, By: "revenue"},
+		{Period: "DAILY", Date: today, Category: model.Categories[0]},
+		{Period: "WEEKLY", Date: today, Brand: model.Brands[0]},
+	}
+	for ago := 2; ago <= historyDays; ago++ {
+		queries = append(queries, model.Query{Period: "DAILY", Date: model.AddDays(today, -ago)})
+	}
+	for _, q := range queries {
+		c.compareHTTP(q)
+	}
+}
