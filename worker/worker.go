@@ -23,7 +23,7 @@ type Worker struct {
 	Namespace  workflows.Namespace
 	Activities *activities.Activities
 
-	polling, scheduled atomic.Bool
+	polling, schedulesAwaited atomic.Bool
 }
 
 // RegisterWorkflows registers every workflow, with a worker or a replayer.
@@ -48,17 +48,24 @@ func (w *Worker) Run(ctx context.Context) {
 			return err
 		})
 	})
-	tasks.Go(func() {
-		keeper := schedules.Keeper{Temporal: w.Temporal, Namespace: w.Namespace, Calendar: w.Activities.Ledger.Calendar}
-		for ops.Retry(ctx, "keep schedules", keeper.Ensure) == nil {
-			w.scheduled.Store(true)
-			if ops.Sleep(ctx, time.Minute) != nil {
-				return
-			}
-		}
-	})
+	tasks.Go(func() { w.keepSchedules(ctx) })
 	for ctx.Err() == nil {
 		w.poll(ctx)
+	}
+}
+
+// schedulePatience is how long readiness waits for the schedules. A Temporal that has just restarted
+// can take a minute to answer for them, while it already hands out work.
+const schedulePatience = 10 * time.Second
+
+func (w *Worker) keepSchedules(ctx context.Context) {
+	defer time.AfterFunc(schedulePatience, func() { w.schedulesAwaited.Store(true) }).Stop()
+	keeper := schedules.Keeper{Temporal: w.Temporal, Namespace: w.Namespace, Calendar: w.Activities.Ledger.Calendar}
+	for ops.Retry(ctx, "keep schedules", keeper.Ensure) == nil {
+		w.schedulesAwaited.Store(true)
+		if ops.Sleep(ctx, time.Minute) != nil {
+			return
+		}
 	}
 }
 
@@ -91,7 +98,7 @@ func (w *Worker) poll(ctx context.Context) {
 
 // Ready returns nil while the worker can work.
 func (w *Worker) Ready(ctx context.Context) error {
-	if !w.polling.Load() || !w.scheduled.Load() {
+	if !w.polling.Load() || !w.schedulesAwaited.Load() {
 		return errors.New("not yet connected to PostgreSQL and Temporal")
 	}
 	if _, err := w.Temporal.CheckHealth(ctx, nil); err != nil {
