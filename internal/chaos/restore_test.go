@@ -25,7 +25,7 @@ func TestRestoreDrill(t *testing.T) {
 	server.Path = "postgres"
 	restore := func() {
 		run("psql", "--quiet", server.String(), "-c", "drop database shelfrank with (force)", "-c", "create database shelfrank")
-		run("pg_restore", "--single-transaction", "--dbname", s.DatabaseURL, backup)
+		run("pg_restore", "--dbname", s.DatabaseURL, backup)
 	}
 	// A block does not come again from Kafka, so whatever still shows it after a restore has missed the restore.
 	blockTwin := func() {

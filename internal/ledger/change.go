@@ -62,6 +62,11 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 		if err != nil {
 			return fmt.Errorf("lock ledger: %w", err)
 		}
+		if !remembered {
+			if err := checkWhole(ctx, tx); err != nil {
+				return err
+			}
+		}
 		l.numbers.begin(remembered)
 		if err := do(c); err != nil {
 			return err

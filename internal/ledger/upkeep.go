@@ -28,6 +28,9 @@ func (l *Ledger) KeepUp(ctx context.Context) {
 // Upkeep packs the journal into segments, settles it into daily_counts and prunes it. It changes no
 // answer: readers add the journal's tail to either. It only keeps that tail short.
 func (l *Ledger) Upkeep(ctx context.Context) error {
+	if err := l.CheckWhole(ctx); err != nil {
+		return err
+	}
 	for _, grain := range [...]Grain{Days, Hours} {
 		if err := l.Pack(ctx, grain.All()); err != nil {
 			return err

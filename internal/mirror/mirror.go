@@ -4,6 +4,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -36,6 +37,10 @@ type Mirror struct {
 	state   atomic.Pointer[State]
 	checked atomic.Pointer[time.Time]
 	recent  atomic.Pointer[recentVersions]
+
+	// Guarded by syncing.
+	lastSucceeded bool
+	sawRestore    bool // sums that were loaded meanwhile may be of half a database
 }
 
 // New returns a mirror that is empty until the first Sync.
@@ -63,11 +68,12 @@ func (m *Mirror) Sync(ctx context.Context) (*State, error) {
 
 	quick, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	head, err := m.Ledger.Head(quick)
+	head, err := m.head(quick)
+	m.lastSucceeded = false
 	if err != nil {
 		return nil, err
 	}
-	if state == nil || head != state.Head {
+	if state == nil || head != state.Head || m.sawRestore {
 		slow, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
 		if state, err = m.advance(slow, state); err != nil {
@@ -77,13 +83,27 @@ func (m *Mirror) Sync(ctx context.Context) (*State, error) {
 	m.noteVersion(started, state.Version)
 	m.checked.Store(&started)
 	m.state.Store(state)
+	m.lastSucceeded, m.sawRestore = true, false
 	return state, nil
+}
+
+// head reads the head. After any break in which a restore could have begun, it also makes sure that none is under way.
+func (m *Mirror) head(ctx context.Context) (ledger.Head, error) {
+	head, err := m.Ledger.Head(ctx)
+	if err == nil && (!m.lastSucceeded || time.Since(m.Checked()) > time.Second) {
+		err = m.Ledger.CheckWhole(ctx)
+		m.sawRestore = m.sawRestore || errors.Is(err, ledger.ErrRestoring)
+	}
+	return head, err
 }
 
 func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
 	next := new(State)
 	if old != nil {
 		*next = *old
+	}
+	if m.sawRestore {
+		next.Head = ledger.Head{}
 	}
 	var changed []ledger.Listing
 	news, err := m.Ledger.Follow(ctx, next.Head, func(afresh bool) func(*ledger.Listing) {

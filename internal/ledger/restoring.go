@@ -1,0 +1,31 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ErrRestoring means that a dump is still being loaded, so the tables do not yet agree with each other.
+var ErrRestoring = errors.New("the database is being restored, or its restore did not finish")
+
+// CheckWhole returns ErrRestoring while a dump is being loaded.
+func (l *Ledger) CheckWhole(ctx context.Context) error { return checkWhole(ctx, l.pool) }
+
+// checkWhole goes by the indexes: a restore creates every table first, and indexes each once its rows are in.
+func checkWhole(ctx context.Context, db querier) error {
+	rows, _ := db.Query(ctx, `
+		select name from unnest('{ledger_head, ledger_versions, positions, products, order_facts, catalog_facts, likes, view_ids,
+			coverage, dead_letters, buckets, bucket_upkeep, journal, segments, daily_counts, boards}'::text[]) name
+		where to_regclass(name) is not null and not exists (select from pg_index where indrelid = to_regclass(name))`)
+	bare, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return fmt.Errorf("look for a restore: %w", err)
+	}
+	if len(bare) > 0 {
+		return fmt.Errorf("%w: %s has no index", ErrRestoring, bare[0])
+	}
+	return nil
+}
