@@ -1,0 +1,85 @@
+package rankings
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/cache"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+)
+
+// BrowsingRoutes returns the routes that lead from one board to others: to those of groups, and to earlier ones.
+func (a *API) BrowsingRoutes() []route.Route {
+	return []route.Route{
+		{Method: http.MethodGet, Pattern: "/api/v1/groups", Scope: route.Public, Handle: a.cached(groups())},
+		{Method: http.MethodGet, Pattern: "/api/v1/products/{id}/history", Scope: route.Public, Handle: a.cached(a.history)},
+	}
+}
+
+// groups answers with the categories and brands that have a product which boards may list.
+func groups() answerer {
+	// Counts move the ledger all the time, and the catalog far less often.
+	latest := cache.New(cache.Config[struct{}, *answer]{MaxWeight: 4})
+	return func(ctx context.Context, ask asked) (*answer, error) {
+		if _, err := readParameters(ask.query, nil); err != nil {
+			return nil, err
+		}
+		return latest.Get(ctx, struct{}{}, int64(ask.state.CatalogVersion), func(context.Context) (*answer, error) {
+			categories, brands := []string{}, []string{}
+			ask.state.Catalog(func(c *mirror.Catalog) {
+				for group := range c.Groups() {
+					switch {
+					case !shown(c, group):
+					case group.Category != "":
+						categories = append(categories, group.Category)
+					default:
+						brands = append(brands, group.Brand)
+					}
+				}
+			})
+			slices.Sort(categories)
+			slices.Sort(brands)
+			return jsonAnswer(map[string][]string{"categories": categories, "brands": brands}, false)
+		})
+	}
+}
+
+// shown leaves out a group that only the variants of a hidden product are in.
+func shown(c *mirror.Catalog, group mirror.Group) bool {
+	for p := range c.Members(group) {
+		_, listable := c.Listing(p)
+		if _, parentListable := c.Listing(c.RankedAs(p)); listable && parentListable {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *API) history(ctx context.Context, ask asked) (*answer, error) {
+	p, err := readParameters(ask.query, []string{"period", "date", "hour", "from", "to", "by", "category", "brand"})
+	if err != nil {
+		return nil, err
+	}
+	if err := checkID(ask.id); err != nil {
+		return nil, err
+	}
+	q, err := a.query(ask, p)
+	if err != nil {
+		return nil, err
+	}
+	q.Explained = ask.caller.Can(route.Read)
+	history, err := a.boards.History(ctx, ask.state, ask.id, q, ask.trust())
+	if err != nil {
+		return nil, err
+	}
+	if history == nil {
+		return nil, reply.NotFound("no product has that id")
+	}
+	for i := 0; !q.Explained && !a.settings.PublicScores && i < len(history.Content); i++ {
+		history.Content[i].Score = ""
+	}
+	return jsonAnswer(history, history.Trailing)
+}
