@@ -1,0 +1,161 @@
+package dashboard_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/twmb/franz-go/pkg/kfake"
+
+	"github.com/shelfrank/shelfrank/internal/testenv"
+)
+
+const (
+	adminKey   = "an-admin-key-for-tests"
+	temporalUI = "http://temporal.test/namespaces/default"
+	markup     = `<script>window.ran=1</script><img src=x onerror="window.ran=1">`
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A shop runs the real binary. Its clocks show about noon, so no test meets midnight.
+type shop struct {
+	t            *testing.T
+	env          []string
+	now          time.Time
+	url          string
+	stopConsumer func()
+}
+
+// newShop has, by score today: shoe, 2, 3 and 4. Yesterday 3 led the shoe.
+func newShop(t *testing.T) *shop {
+	t.Parallel()
+	zone, err := time.LoadLocation(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))
+	must(t, err)
+	s := &shop{t: t, now: time.Now().In(zone), env: []string{
+		"SHELFRANK_DATABASE_URL=" + testenv.Postgres(t), "SHELFRANK_REDIS_URL=" + testenv.RedisURL(t),
+		"SHELFRANK_KAFKA_BROKERS=" + testenv.Kafka(t, kfake.SeedTopics(1, "shop"))[0], "SHELFRANK_KAFKA_TOPICS=shop",
+		"SHELFRANK_NAMESPACE=" + testenv.Namespace(t), "SHELFRANK_TIMEZONE=" + zone.String(), "SHELFRANK_CURRENCY=EUR",
+		"SHELFRANK_HTTP_ADDR=127.0.0.1:0", "SHELFRANK_ADMIN_KEY=" + adminKey, "SHELFRANK_TEMPORAL_UI_URL=" + temporalUI,
+	}}
+	s.run("migrate")
+	_, s.stopConsumer = s.start("consumer")
+	s.url, _ = s.startAPI()
+
+	pictures := httptest.NewServer(http.FileServer(http.Dir("page")))
+	t.Cleanup(pictures.Close)
+	product := func(id, name string, more event) event {
+		more["eventType"], more["productId"], more["productName"] = "PRODUCT_UPDATED", id, name
+		return more
+	}
+	s.post(
+		product("a/shoe", "Trail shoe", event{"brandName": "Acme", "categories": []string{"Shoes > Trail"}, "price": 80, "imageUrl": pictures.URL + "/icon.svg"}),
+		product("2", markup, event{"brandName": "<b>Bold</b>", "categories": []string{"Hats & <i>caps"}, "imageUrl": "javascript:window.ran=1"}),
+		product("3", "=1+1", event{"categories": []string{"Shoes"}}),
+		product("small", "Trail shoe, small", event{"parentId": "a/shoe"}),
+		product("secret", "Unreleased", event{"brandName": "Secret", "categories": []string{"Next year"}, "hidden": true}),
+		product("secret-small", "Unreleased, small", event{"parentId": "secret", "brandName": "Secret", "categories": []string{"Next year"}}),
+	)
+	s.view("3", 4, -1)
+	s.view("a/shoe", 2, -1)
+	s.view("secret", 50, 0)
+	s.view("a/shoe", 30, 0)
+	s.view("2", 20, 0)
+	s.view("3", 10, 0)
+	s.post(event{"eventType": "ORDER_CREATED", "orderId": 1, "productId": "4", "quantity": 3, "finalAmount": 99})
+	testenv.Eventually(t, "the events are booked", func() bool { return s.get("/api/v1/rankings", "").Get("data.totalElements").Int() == 4 })
+	return s
+}
+
+func (s *shop) command(args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(s.t.Context(), testenv.Binary(s.t), args...)
+	cmd.Env = s.env
+	return cmd
+}
+
+func (s *shop) run(args ...string) string {
+	s.t.Helper()
+	out, err := s.command(args...).Output()
+	must(s.t, err)
+	return strings.TrimSpace(string(out))
+}
+
+func (s *shop) start(args ...string) (log func() string, stop func()) {
+	file, err := os.Create(filepath.Join(s.t.TempDir(), "log"))
+	must(s.t, err)
+	cmd := s.command(args...)
+	cmd.Stderr = file
+	must(s.t, cmd.Start())
+	stop = func() { _, _, _ = cmd.Process.Kill(), cmd.Wait(), file.Close() }
+	s.t.Cleanup(stop)
+	return func() string {
+		text, _ := os.ReadFile(file.Name())
+		return string(text)
+	}, stop
+}
+
+func (s *shop) startAPI(flags ...string) (url string, stop func()) {
+	log, stop := s.start(append([]string{"api"}, flags...)...)
+	serving := regexp.MustCompile(`serving the API" addr=(\S+)\n`)
+	testenv.Eventually(s.t, "the API listens", func() bool { return serving.MatchString(log()) })
+	url = "http://" + serving.FindStringSubmatch(log())[1]
+	testenv.Eventually(s.t, "the API is ready", func() bool { return s.send(http.MethodGet, url+"/readyz", "", "").Get("data").Exists() })
+	return url, stop
+}
+
+func (s *shop) send(method, url, key, body string) gjson.Result {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), method, url, strings.NewReader(body))
+	must(s.t, err)
+	if key != "" {
+		request.Header.Set("Authorization", "Bearer "+key)
+	}
+	response, err := http.DefaultClient.Do(request)
+	must(s.t, err)
+	defer func() { _ = response.Body.Close() }()
+	answer, err := io.ReadAll(response.Body)
+	must(s.t, err)
+	return gjson.ParseBytes(answer)
+}
+
+func (s *shop) get(path, key string) gjson.Result {
+	s.t.Helper()
+	return s.send(http.MethodGet, s.url+path, key, "")
+}
+
+type event map[string]any
+
+func (s *shop) post(events ...event) {
+	s.t.Helper()
+	body, err := json.Marshal(events)
+	must(s.t, err)
+	if answer := s.send(http.MethodPost, s.url+"/api/v1/events", adminKey, string(body)); int(answer.Get("data.accepted").Int()) != len(events) {
+		s.t.Fatalf("post events: %s", answer.Raw)
+	}
+}
+
+func (s *shop) view(id string, times, days int) {
+	s.t.Helper()
+	events := make([]event, times)
+	for i := range events {
+		events[i] = event{"eventType": "PRODUCT_VIEWED", "productId": id, "occurredAt": s.now.AddDate(0, 0, days)}
+	}
+	s.post(events...)
+}
+
+func (s *shop) day(offset int) string { return s.now.AddDate(0, 0, offset).Format(time.DateOnly) }

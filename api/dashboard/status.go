@@ -1,0 +1,98 @@
+package dashboard
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/cache"
+	"github.com/shelfrank/shelfrank/internal/health"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// checkLifetime is how long one look at the servers answers all callers. A replica that nobody asks looks at none.
+const checkLifetime = 5 * time.Second
+
+type check struct {
+	report   health.Report
+	currency string
+}
+
+func newChecks() *cache.Cache[struct{}, check] {
+	return cache.New(cache.Config[struct{}, check]{MaxWeight: 4, TTL: func(check) time.Duration { return checkLifetime }})
+}
+
+// check never fails, so that a server that is down is not asked more often than one that is up.
+func (a *API) check(ctx context.Context) (check, error) {
+	last, _, _ := a.checks.Last(struct{}{})
+	found := check{a.checker.Check(ctx), last.currency}
+	if found.currency == "" && found.report.Ledger.Up() {
+		found.currency, _ = a.mirror.Ledger.Currency(ctx) // prices go without it until the next check
+	}
+	return found, nil
+}
+
+type status struct {
+	Today    ranking.Day `json:"today"`
+	Timezone string      `json:"timezone"`
+	Currency string      `json:"currency,omitempty"`
+	Healthy  bool        `json:"healthy"`
+	Boards   []boardAge  `json:"boards"`
+
+	// These need a read key: lag tells how busy the shop is, and the others name its servers.
+	Lag           *int64   `json:"lag,omitempty"`
+	Problems      []string `json:"problems,omitempty"`
+	TemporalUIURL string   `json:"temporalUiUrl,omitempty"`
+}
+
+// boardAge says no more than a page's aggregatedAt does.
+type boardAge struct {
+	Period     ranking.Period `json:"period"`
+	AgeSeconds *int64         `json:"ageSeconds"` // null for a board without data
+}
+
+func (a *API) status(w http.ResponseWriter, r *http.Request) error {
+	state := a.mirror.State()
+	if state == nil {
+		return reply.Unavailable("the boards have not been loaded yet")
+	}
+	found, err := a.checks.Get(r.Context(), struct{}{}, 0, a.check)
+	if err != nil {
+		return err
+	}
+	calendar, now, problems := a.mirror.Ledger.Calendar, time.Now(), found.report.Problems(health.DefaultLimits)
+	s := status{
+		Today: calendar.Day(now), Timezone: calendar.Zone.String(), Currency: found.currency,
+		Healthy: len(problems) == 0, Boards: ages(state, calendar, now),
+	}
+	if route.CallerOf(r).Can(route.Read) {
+		s.Problems, s.TemporalUIURL = problems, a.settings.TemporalUIURL
+		if kafka := found.report.Kafka; kafka != nil && kafka.Up() {
+			s.Lag = &kafka.Lag
+		}
+	}
+	return reply.Success(w, http.StatusOK, s)
+}
+
+// ages says how long ago each current board last changed or was built.
+func ages(state *mirror.State, calendar ranking.Calendar, now time.Time) []boardAge {
+	boards := []boardAge{{Period: ranking.Hourly}, {Period: ranking.Daily}, {Period: ranking.Weekly}, {Period: ranking.Monthly}}
+	live := map[ranking.Period]mirror.Windows{
+		ranking.Hourly: {Own: ledger.HourBucket(calendar.Hour(now)).Window()},
+		ranking.Daily:  mirror.DailyWindows(calendar.Day(now)),
+	}
+	for i, board := range boards {
+		if newest, built := state.Newest(board.Period); built {
+			boards[i].AgeSeconds = secondsSince(newest.AggregatedAt, now)
+		} else if changed := state.Changed(live[board.Period]); changed > 0 {
+			boards[i].AgeSeconds = secondsSince(changed.Time(), now)
+		}
+	}
+	return boards
+}
+
+func secondsSince(then, now time.Time) *int64 { return new(int64(max(now.Sub(then), 0) / time.Second)) }
