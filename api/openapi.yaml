@@ -96,6 +96,19 @@ paths:
             text/csv: { schema: { type: string } }
         "429": *limited
         default: *failure
+  /api/v1/groups:
+    get:
+      operationId: listGroups
+      summary: The categories and brands that have boards
+      description: A group is listed, in byte order, while it has a product that is not hidden, blocked or out of stock.
+      tags: [boards]
+      x-scope: public
+      security: *optionalKey
+      responses:
+        "200": { description: The groups., content: { application/json: { schema: { $ref: "#/components/schemas/GroupsAnswer" } } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
   /api/v1/weights:
     get:
       operationId: getWeights
@@ -122,6 +135,22 @@ paths:
       parameters: [&id { $ref: "#/components/parameters/id" }, *period, *date, *by]
       responses:
         "200": { description: The product., content: { application/json: { schema: { $ref: "#/components/schemas/ProductAnswer" } } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
+  /api/v1/products/{id}/history:
+    get:
+      operationId: getProductHistory
+      summary: A product's rank on a board and on those before it
+      description: >
+        Up to 24 hours, 14 days, 8 weeks or spans, or 6 months, 30-day periods or trending days, within 366 days and the hours
+        that are kept. A variant has its parent's ranks. Without a read key, a hidden product is a 404.
+      tags: [products]
+      x-scope: public
+      security: *optionalKey
+      parameters: [*id, *period, *date, *hour, *from, *to, *by, *category, *brand]
+      responses:
+        "200": { description: The history., content: { application/json: { schema: { $ref: "#/components/schemas/HistoryAnswer" } } } }
         "304": *notModified
         "429": *limited
         default: *failure
@@ -349,6 +378,29 @@ paths:
         "429": *limited
         default: *failure
 
+  /api/v1/key:
+    get:
+      operationId: getKey
+      summary: The name and scope of the key that was sent
+      tags: [operations]
+      x-scope: public
+      security: *optionalKey
+      responses:
+        "200": { description: Both are null without a key., content: { application/json: { schema: { $ref: "#/components/schemas/KeyAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/status:
+    get:
+      operationId: getStatus
+      summary: The shop's health, its lag and the age of its boards
+      description: Health and lag come from a check that is up to 5 seconds old. Temporal is not checked.
+      tags: [operations]
+      x-scope: public
+      security: *optionalKey
+      responses:
+        "200": { description: The status., content: { application/json: { schema: { $ref: "#/components/schemas/StatusAnswer" } } } }
+        "429": *limited
+        default: *failure
   /healthz:
     get:
       operationId: getHealth
@@ -456,6 +508,10 @@ components:
     ReceiptAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Receipt" } } }
     RoomAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Room" } } }
     TicketAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Ticket" } } }
+    GroupsAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Groups" } } }
+    HistoryAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/History" } } }
+    KeyAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Key" } } }
+    StatusAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Status" } } }
     RanksAnswer:
       <<: *answer
       properties:
@@ -595,6 +651,52 @@ components:
         hidden: { type: boolean }
         inStock: { type: boolean }
         blocked: { type: boolean }
+    History:
+      type: object
+      required: [productId, depth, content]
+      properties:
+        productId: { type: string }
+        depth: { type: integer, description: How far down a board reaches. Below it the rank is null. }
+        content:
+          type: array
+          description: The oldest first.
+          items:
+            type: object
+            required: [rank]
+            properties:
+              from: { type: string, format: date }
+              to: { type: string, format: date }
+              hour: { type: string, format: date-time }
+              rank: *optionalRank
+              score: { <<: *number, description: "Needs a read key, unless the shop's scores are public." }
+        breakdown: { $ref: "#/components/schemas/Breakdown" }
+    Groups:
+      type: object
+      required: [categories, brands]
+      properties: { categories: { type: array, items: { type: string } }, brands: { type: array, items: { type: string } } }
+    Key:
+      type: object
+      required: [name, scope]
+      properties: { name: *optionalText, scope: { <<: *optionalText, description: "read, ingest or admin." } }
+    Status:
+      type: object
+      required: [today, timezone, healthy, boards]
+      properties:
+        today: { type: string, format: date }
+        timezone: { type: string }
+        currency: { type: string, description: Absent until the shop has one. }
+        healthy: { type: boolean }
+        boards:
+          type: array
+          items:
+            type: object
+            required: [period, ageSeconds]
+            properties:
+              period: { type: string, enum: [HOURLY, DAILY, WEEKLY, MONTHLY] }
+              ageSeconds: { type: integer, nullable: true, description: "Since the current board changed or was built, or null if there is none." }
+        lag: { type: integer, format: int64, description: Records in Kafka that are not booked yet. Needs a read key; absent while Kafka is away. }
+        problems: { type: array, items: { type: string }, description: Why it is not healthy. Needs a read key. }
+        temporalUiUrl: { type: string, description: Needs a read key. }
     Block:
       type: object
       required: [productId, productName, blockedBy, blockedAt]

@@ -201,6 +201,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	for _, path := range []string{
 		"/rankings", "/rankings?period=WEEKLY", "/rankings?period=MONTHLY&date=20260415", "/rankings?category=Shoes", "/rankings?brand=Acme&page=9",
 		"/rankings?format=csv", "/rankings/hourly", "/rankings/trending", "/products/1", "/products/2", "/ranks?productId=1&productId=unknown",
+		"/groups", "/products/1/history", "/products/1/history?period=HOURLY", "/key", "/status",
 	} {
 		c.expect(200, "GET /api/v1"+path, admin, "")
 		c.expect(200, "GET /api/v1"+path, "", "")

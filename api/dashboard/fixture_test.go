@@ -65,7 +65,7 @@ func newShop(t *testing.T) *shop {
 	}
 	s.post(
 		product("a/shoe", "Trail shoe", event{"brandName": "Acme", "categories": []string{"Shoes > Trail"}, "price": 80, "imageUrl": pictures.URL + "/icon.svg"}),
-		product("2", markup, event{"brandName": "<b>Bold</b>", "categories": []string{"Hats & <i>caps"}, "imageUrl": "javascript:window.ran=1"}),
+		product("2", markup, event{"brandName": "<b>Bold</b>", "categories": []string{"Hats & <caps"}, "imageUrl": "javascript:window.ran=1"}),
 		product("3", "=1+1", event{"categories": []string{"Shoes"}}),
 		product("small", "Trail shoe, small", event{"parentId": "a/shoe"}),
 		product("secret", "Unreleased", event{"brandName": "Secret", "categories": []string{"Next year"}, "hidden": true}),

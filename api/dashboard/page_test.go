@@ -97,7 +97,7 @@ func TestThePageInChromium(t *testing.T) {
 	m.await(`document.querySelector("#group").length === 6`)
 	m.press("#group", kb.ArrowDown)
 	m.seesBoard(markup)
-	m.sees("h1", "Top products in Hats & <i>caps")
+	m.sees("h1", "Top products in Hats & <caps")
 	m.do(chromedp.Navigate(s.url + "/?category=Shoes"))
 	m.seesBoard(shoe, formula)
 	m.press("#earlier", kb.Enter)

@@ -10,14 +10,17 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/api"
+	"github.com/shelfrank/shelfrank/api/dashboard"
 	"github.com/shelfrank/shelfrank/api/ingest"
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/api/rooms"
 	"github.com/shelfrank/shelfrank/api/users"
 	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/health"
 	"github.com/shelfrank/shelfrank/internal/keys"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
@@ -38,12 +41,13 @@ type apiCmd struct {
 	shopSettings      `embed:""`
 	namespaceSettings `embed:""`
 	depthSettings     `embed:""`
-	Rankings          rankings.Settings `embed:"" group:"Access"`
-	Access            api.Settings      `embed:"" group:"Access"`
-	Keys              keys.Settings     `embed:"" group:"Keys"`
-	IngestTopic       string            `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which must be one that the consumer reads. By default orders go to the second of --kafka-topics, and all else to the first."`
-	IngestMappings    map[string]string `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
-	Rooms             rooms.Settings    `embed:""`
+	Rankings          rankings.Settings  `embed:"" group:"Access"`
+	Access            api.Settings       `embed:"" group:"Access"`
+	Keys              keys.Settings      `embed:"" group:"Keys"`
+	IngestTopic       string             `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which must be one that the consumer reads. By default orders go to the second of --kafka-topics, and all else to the first."`
+	IngestMappings    map[string]string  `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
+	Rooms             rooms.Settings     `embed:""`
+	Dashboard         dashboard.Settings `embed:"" group:"Dashboard"`
 	redisSettings     `embed:""`
 	kafkaSettings     `embed:""`
 }
@@ -88,7 +92,18 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	copied := mirror.New(shop, mirror.Searchable)
 	ranked := rankings.New(boards.New(copied, live.New(rdb, prefix), int(c.Depth)), c.Rankings)
 	erasure := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, prefix, slog.Default())}
-	routes := slices.Concat(ranked.Routes(), events.Routes(), waiting.Routes(), erasure.Routes())
+	kafka, err := c.kafkaClient()
+	if err != nil {
+		return usageError("kafka: %w", err)
+	}
+	defer kafka.Close()
+	page, err := dashboard.New(copied, health.Checker{
+		Ledger: shop, Live: live.New(rdb, prefix), Kafka: kafka, Topics: c.Kafka.Topics, Group: c.Namespace.names().Name("shelfrank"),
+	}, c.Dashboard)
+	if err != nil {
+		return usageError("%w", err)
+	}
+	routes := slices.Concat(ranked.Routes(), ranked.BrowsingRoutes(), page.Routes(), events.Routes(), waiting.Routes(), erasure.Routes())
 	ready := func() error {
 		if copied.State() == nil {
 			return errors.New("the ledger has not been read yet")
@@ -126,6 +141,15 @@ func (c *apiCmd) Run(ctx context.Context) error {
 		return server.Serve(ctx, listener)
 	})
 	return group.Wait()
+}
+
+// kafkaClient is the dashboard's own, which measures the lag even while ingest's is blocked.
+func (c *apiCmd) kafkaClient() (*kgo.Client, error) {
+	options, err := c.Kafka.Options()
+	if err != nil {
+		return nil, err
+	}
+	return kgo.NewClient(options...)
 }
 
 func (c *apiCmd) ingest(calendar ranking.Calendar, rdb redis.UniversalClient, prefix string) (*ingest.API, error) {

@@ -102,7 +102,7 @@ function showLive() {
 }
 
 function turnPage(by) {
-  go({ page: String(Number(view.page) + by) });
+  go({ page: String((Number(view.page) || 1) + by) });
   $("board").scrollIntoView();
   $("title").focus();
 }
