@@ -34,7 +34,8 @@ async function send(path, parameters, { method, signal, key = storedKey() }, rea
   }
   // A proxy's error page is no envelope.
   const message = await response.json().then((body) => body.meta.message).catch(() => `the server answered ${response.status}`);
-  const failure = new Failure(response.status, message, Number(response.headers.get("Retry-After")) || 0);
+  const wait = Number(response.headers.get("Retry-After")) || 0;
+  const failure = new Failure(response.status, response.status === 429 ? `too many requests for the next ${wait} s` : message, wait);
   if (response.status === 401 && key && key === storedKey()) dispatchEvent(new CustomEvent("keyrefused", { detail: failure }));
   throw failure;
 }
