@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -37,31 +36,27 @@ func (r Redis) Client() (redis.UniversalClient, error) {
 	case "cluster":
 		options, err := redis.ParseClusterURL(r.URL)
 		if err != nil {
-			return nil, badRedisURL(err)
+			return nil, errRedisURL
 		}
 		options.ContextTimeoutEnabled, options.TLSConfig = true, cmp.Or(secure, options.TLSConfig)
 		return redis.NewClusterClient(options), nil
 	case "sentinel":
 		options, err := redis.ParseFailoverURL(r.URL)
 		if err != nil {
-			return nil, badRedisURL(err)
+			return nil, errRedisURL
 		}
 		options.ContextTimeoutEnabled, options.TLSConfig = true, cmp.Or(secure, options.TLSConfig)
 		return redis.NewFailoverClient(options), nil
 	default:
 		options, err := redis.ParseURL(r.URL)
 		if err != nil {
-			return nil, badRedisURL(err)
+			return nil, errRedisURL
 		}
 		options.ContextTimeoutEnabled, options.TLSConfig = true, cmp.Or(secure, options.TLSConfig)
 		return redis.NewClient(options), nil
 	}
 }
 
-// badRedisURL leaves out the URL, which may hold a password.
-func badRedisURL(err error) error {
-	if _, quotesURL := errors.AsType[*url.Error](err); quotesURL {
-		return errors.New("the Redis URL is not valid; it looks like redis://user:password@host:6379/0")
-	}
-	return fmt.Errorf("the Redis URL is not valid: %w", err)
-}
+// errRedisURL stands in for the parser's errors, which quote parts of the URL. An unescaped
+// character can move the password into any of them.
+var errRedisURL = errors.New("the Redis URL is not valid; it looks like redis://user:password@host:6379/0, with special characters percent-encoded and only go-redis's options after a ?")
