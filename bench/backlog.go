@@ -12,7 +12,6 @@ import (
 	"github.com/shelfrank/shelfrank/bench/report"
 	"github.com/shelfrank/shelfrank/bench/rig"
 	"github.com/shelfrank/shelfrank/bench/seed"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // viewsBacklog is compareBacklogs for views without ids.
@@ -36,11 +35,11 @@ func (b *bench) mixBacklog(ctx context.Context) error {
 func (b *bench) compareBacklogs(ctx context.Context, what string, mix bool, events int, overPerProduct, overSetBased float64) error {
 	for _, products := range []int{b.size(100_000), b.size(1_000_000)} {
 		traffic := seed.Traffic{Products: products, Mix: mix}
-		whole, err := b.newBacklog(ctx, traffic, events, seed.JSON)
+		whole, err := b.newBacklog(ctx, traffic, events)
 		if err != nil {
 			return err
 		}
-		start, err := b.newBacklog(ctx, traffic, b.size(4*baseline.PerProduct.BatchSize), seed.JSON)
+		start, err := b.newBacklog(ctx, traffic, b.size(4*baseline.PerProduct.BatchSize))
 		if err != nil {
 			return err
 		}
@@ -73,14 +72,17 @@ type backlog struct {
 	want   board.Board
 }
 
-func (b *bench) newBacklog(ctx context.Context, traffic seed.Traffic, events int, encoding seed.Encoding) (backlog, error) {
+func (b *bench) newBacklog(ctx context.Context, traffic seed.Traffic, events int) (backlog, error) {
 	topic, err := b.NewTopic(ctx)
 	if err != nil {
 		return backlog{}, err
 	}
-	topic.Encoding = encoding
+	return fill(ctx, topic, traffic, events)
+}
+
+func fill(ctx context.Context, topic *rig.Topic, traffic seed.Traffic, events int) (backlog, error) {
 	source := traffic.Source()
-	err = topic.Send(ctx, source.Events(events-rig.Partitions), source.Closing(rig.Partitions))
+	err := topic.Send(ctx, source.Events(events-rig.Partitions), source.Closing(rig.Partitions))
 	return backlog{topic, source, source.Today.Top()}, err
 }
 
@@ -109,10 +111,7 @@ func (b *bench) drain(ctx context.Context, shop *rig.Shop, log backlog, label st
 				return err
 			}
 			d.visible = time.Now()
-			if err := shop.Settle(ctx); err != nil {
-				return err
-			}
-			err := shop.AwaitRedis(ctx, ranking.Date(log.source.Now))
+			err := awaitUpkeep(ctx, shop, log.source)
 			d.settled = time.Now()
 			return err
 		})

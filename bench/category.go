@@ -33,6 +33,16 @@ func (b *bench) category(ctx context.Context) error {
 		return err
 	}
 	api, consumer := shop.Roles()[0], shop.Roles()[1]
+	refresh := func() error {
+		_, err := shop.Workflow(ctx, workflows.RefreshRankingsType)
+		return err
+	}
+	if err := shop.Start(ctx, rig.Worker); err != nil {
+		return err
+	}
+	if err := refresh(); err != nil {
+		return err
+	}
 	const fills = "shelfrank_live_board_fills_total"
 	fillsBefore, err := consumer.Metric(ctx, fills)
 	if err != nil {
@@ -58,13 +68,10 @@ func (b *bench) category(ctx context.Context) error {
 		return err
 	}
 	fillsAfter, err := consumer.Metric(ctx, fills)
-	if err := errors.Join(err, shop.Start(ctx, rig.Worker)); err != nil {
+	if err != nil {
 		return err
 	}
-	published, err := publishes(ctx, shop, func() error {
-		_, err := shop.Workflow(ctx, workflows.RefreshRankingsType)
-		return err
-	})
+	published, err := publishes(ctx, shop, refresh)
 	if err != nil {
 		return err
 	}

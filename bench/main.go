@@ -83,9 +83,8 @@ func run(ctx context.Context, o options, chosen []scenario, out, progress io.Wri
 		b.dir = b.scratch
 	}
 	if b.binary == "" {
-		b.binary = filepath.Join(b.scratch, "shelfrank")
-		if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "github.com/shelfrank/shelfrank/cmd/shelfrank").CombinedOutput(); err != nil {
-			return fmt.Errorf("build shelfrank: %w\n%s", err, output)
+		if b.binary, err = b.build(ctx, "cmd/shelfrank"); err != nil {
+			return err
 		}
 	}
 	if b.Rig, err = rig.Open(ctx, b.dir, b.binary); err != nil {
@@ -109,4 +108,13 @@ func run(ctx context.Context, o options, chosen []scenario, out, progress io.Wri
 	fmt.Fprintf(out, "%d cores, %s/%s, %s, scale %g, runs %d\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), b.scale, b.runs)
 	b.Print(out)
 	return err
+}
+
+// build compiles a command of this module, and returns the program's path.
+func (b *bench) build(ctx context.Context, command string) (string, error) {
+	path := filepath.Join(b.scratch, filepath.Base(command))
+	if output, err := exec.CommandContext(ctx, "go", "build", "-o", path, "github.com/shelfrank/shelfrank/"+command).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build %s: %w\n%s", command, err, output)
+	}
+	return path, nil
 }

@@ -64,6 +64,14 @@ func openShop(ctx context.Context, shop *rig.Shop, source *seed.Source, events i
 	if err := sendAndShow(ctx, shop, source, 0); err != nil {
 		return err
 	}
+	return awaitUpkeep(ctx, shop, source)
+}
+
+// awaitUpkeep returns once nothing that is booked is left for later: neither the analysts' rows nor today's board in Redis.
+func awaitUpkeep(ctx context.Context, shop *rig.Shop, source *seed.Source) error {
+	if err := shop.Settle(ctx); err != nil {
+		return err
+	}
 	return shop.AwaitRedis(ctx, ranking.Date(source.Now))
 }
 

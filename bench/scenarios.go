@@ -23,6 +23,16 @@ var scenarios = []scenario{
 	{"category", "main", "cold category pages of 1M products, under stock changes", (*bench).category},
 	{"import-orders", "main", "import of a real shop's orders", (*bench).importOrders},
 	{"import-views", "main", "import of 10M views", (*bench).importViews},
+	{"shapes", "wide", "backlogs of uniform, long, hot, late, mixed and mapped events", (*bench).shapes},
+	{"features", "wide", "start-up, ranks, export, trending, old days, workflows, verify and rebuild", (*bench).features},
+	{"catalog", "wide", "catalog imports and updates", (*bench).catalog},
+	{"backfill", "wide", "import of a year, with its weeks and months", (*bench).backfill},
+	{"ingest", "wide", "events over HTTP", (*bench).ingest},
+	{"event-cost", "wide", "the cost of an event against the day's board and the years stored", (*bench).eventCost},
+	{"storage", "wide", "bytes for each event and product-day", (*bench).storage},
+	{"sharing", "wide", "two consumers and two workers", (*bench).sharing},
+	{"frontdoor", "parts", "the limiter beside two libraries, and the key cache", (*bench).frontDoor},
+	{"waitroom", "parts", "a waiting room of 100,000 tickets and 10,000 streams", (*bench).waitingRoom},
 }
 
 func listScenarios(out io.Writer) {

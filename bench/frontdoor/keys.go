@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shelfrank/shelfrank/bench/report"
 	"github.com/shelfrank/shelfrank/internal/keys"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/postgres"
@@ -139,6 +140,6 @@ func (w workload) measure(table io.Writer, cache string, lookups *lookupCount, c
 	}
 	all := time.Since(started)
 	fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\t%s\t%s\n", w.name, cache, w.requests, lookups.Load(),
-		quantile(took, 0.5).Round(100*time.Nanosecond), quantile(took, 0.99).Round(100*time.Nanosecond), all.Round(100*time.Microsecond))
+		report.Quantile(took, 0.5).Round(100*time.Nanosecond), report.Quantile(took, 0.99).Round(100*time.Nanosecond), all.Round(100*time.Microsecond))
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shelfrank/shelfrank/bench/report"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
@@ -65,8 +66,8 @@ func (b *bench) limiters(ctx context.Context, table io.Writer) error {
 		}
 		for i, c := range contenders {
 			fmt.Fprintf(table, "%d addresses\t%s\t%.0f\t%.0f to %.0f\t%.1fx\t%.1f to %.1f\n", addresses, c.name,
-				quantile(rates[i], 0.5), quantile(rates[i], 0), quantile(rates[i], 1),
-				quantile(ratios[i], 0.5), quantile(ratios[i], 0), quantile(ratios[i], 1))
+				report.Quantile(rates[i], 0.5), report.Quantile(rates[i], 0), report.Quantile(rates[i], 1),
+				report.Quantile(ratios[i], 0.5), report.Quantile(ratios[i], 0), report.Quantile(ratios[i], 1))
 		}
 	}
 	if total("shelfrank_ratelimit_local_decisions_total") > 0 {

@@ -13,7 +13,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -66,12 +65,6 @@ func (b *bench) run() error {
 		fmt.Println()
 	}
 	return nil
-}
-
-// quantile sorts values and returns the one at that share of the way.
-func quantile[T ~int64 | ~float64](values []T, share float64) T {
-	slices.Sort(values)
-	return values[int(share*float64(len(values)-1)+0.5)]
 }
 
 // total adds up a counter of this process.

@@ -21,6 +21,13 @@ type Report struct {
 
 	tables []*Table
 	rows   map[*Table][]string
+	quotes []string
+}
+
+// Quote adds another program's output, under a title.
+func (r *Report) Quote(title, text string) {
+	r.quotes = append(r.quotes, fmt.Sprintf("\n### %s\n\n```\n%s\n```\n", title, strings.TrimSpace(text)))
+	fmt.Fprint(r.Progress, text)
 }
 
 // Add adds a row to a table.
@@ -35,12 +42,13 @@ func (r *Report) Add(t *Table, cells ...string) {
 	fmt.Fprintln(r.Progress, line(cells))
 }
 
-// Print prints the tables that have rows.
+// Print prints the tables that have rows, and then the quotes.
 func (r *Report) Print(out io.Writer) {
 	for _, t := range r.tables {
 		rule := slices.Repeat([]string{"---"}, len(t.Columns))
 		fmt.Fprintf(out, "\n### %s\n\n%s\n%s\n%s\n", t.Title, line(t.Columns), line(rule), strings.Join(r.rows[t], "\n"))
 	}
+	fmt.Fprint(out, strings.Join(r.quotes, ""))
 }
 
 func line(cells []string) string { return "| " + strings.Join(cells, " | ") + " |" }

@@ -2,6 +2,7 @@
 package seed
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math/rand/v2"
@@ -115,12 +116,13 @@ func orderOf(id string, random *rand.Rand) ([]event.Item, board.Counts) {
 // partition, the leader has its full score only once every partition has been booked.
 func (s *Source) Closing(count int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		leader := s.Favourite()
+		var leader string
 		for id, points := range s.Today {
 			if points > s.Today[leader] || points == s.Today[leader] && ranking.CompareIDs(id, leader) < 0 {
 				leader = id
 			}
 		}
+		leader = cmp.Or(leader, s.Favourite())
 		for range count {
 			s.Today[leader] += board.Default.View
 			if !yield(event.Event{Type: event.Viewed, ProductID: leader, At: s.Now}) {

@@ -23,6 +23,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/shelfrank/shelfrank/bench/report"
+	"github.com/shelfrank/shelfrank/bench/rig"
 )
 
 type plan struct {
@@ -92,11 +95,7 @@ func run(ctx context.Context, p plan) (err error) {
 	if err != nil {
 		return err
 	}
-	memory, err := first.peakMemory()
-	if err != nil {
-		return err
-	}
-	fmt.Printf("first replica's peak resident memory: %s\n", memory)
+	fmt.Printf("first replica's peak resident memory: %s\n", report.Megabytes(rig.PeakMemory(first.pid)))
 	return judge(p, visits)
 }
 
@@ -152,6 +151,5 @@ func probe(ctx context.Context, r *replica) error {
 }
 
 func percentile(samples []time.Duration, percent int) time.Duration {
-	slices.Sort(samples)
-	return samples[(len(samples)*percent+99)/100-1].Round(time.Microsecond)
+	return report.Quantile(samples, float64(percent)/100).Round(time.Microsecond)
 }

@@ -1,22 +1,18 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
 	"sync"
 	"time"
-)
 
-var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+	"github.com/shelfrank/shelfrank/bench/rig"
+)
 
 // replica is a `shelfrank api` process, and a client of one room on it.
 type replica struct {
@@ -59,20 +55,7 @@ func startReplica(ctx context.Context, binary, room, key string) (*replica, erro
 }
 
 func (r *replica) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, r.roomURL+path, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+r.key)
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode >= http.StatusMultipleChoices {
-		text, _ := io.ReadAll(response.Body)
-		return nil, errors.Join(fmt.Errorf("%s %s: %s: %s", method, path, response.Status, text), response.Body.Close())
-	}
-	return response, nil
+	return rig.Send(ctx, method, r.roomURL+path, r.key, body)
 }
 
 func (r *replica) call(ctx context.Context, method, path string, body, data any) (err error) {
@@ -82,25 +65,9 @@ func (r *replica) call(ctx context.Context, method, path string, body, data any)
 			return err
 		}
 	}
-	response, err := r.send(ctx, method, path, encoded)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	text, err := io.ReadAll(response.Body)
+	text, err := rig.Call(ctx, method, r.roomURL+path, r.key, encoded)
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal(text, &struct{ Data any }{data})
-}
-
-var peakMemoryLine = regexp.MustCompile(`VmHWM:\s*(.*)`)
-
-func (r *replica) peakMemory() (string, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.pid))
-	match := peakMemoryLine.FindSubmatch(status)
-	if match == nil {
-		return "", errors.Join(errors.New("measuring memory needs Linux's /proc"), err)
-	}
-	return string(match[1]), nil
 }

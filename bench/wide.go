@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shelfrank/shelfrank/bench/report"
+	"github.com/shelfrank/shelfrank/bench/rig"
+)
+
+var growth = &report.Table{
+	Title:   "At ten times the size: one run each, with the peak resident memory of each process so far",
+	Columns: []string{"work", "sizes", "small", "large", "growth", "memory, small", "memory, large"},
+}
+
+// memoryLimit is what no process should pass. A figure above it is printed in bold.
+const memoryLimit = 512e6
+
+// trial is one size of a wide scenario: a shop, and the steps that were timed on it.
+// After a step fails, the others do nothing.
+type trial struct {
+	*rig.Shop
+	size  int
+	steps []step
+	err   error
+}
+
+type step struct {
+	work   string
+	took   time.Duration
+	memory map[string]int64 // by role or command
+}
+
+// tenfold runs measure at a tenth of a size and at that size, each on a new shop, and adds a row for each step.
+func (b *bench) tenfold(size int, unit string, newShop func(size int) (*rig.Shop, error), measure func(*trial)) error {
+	var trials [2]trial
+	for i, size := range [...]int{size / 10, size} {
+		shop, err := newShop(size)
+		if err != nil {
+			return err
+		}
+		trials[i] = trial{Shop: shop, size: size}
+		measure(&trials[i])
+		if shop.Close(); trials[i].err != nil {
+			return fmt.Errorf("with %d %s: %w", size, unit, trials[i].err)
+		}
+	}
+	sizes := fmt.Sprintf("%s and %s %s", report.Count(size/10), report.Count(size), unit)
+	for i, small := range trials[0].steps {
+		large := trials[1].steps[i]
+		b.Add(growth, small.work, sizes, report.Duration(small.took), report.Duration(large.took),
+			report.Ratio(float64(large.took)/float64(small.took)), small.spellMemory(), large.spellMemory())
+	}
+	return nil
+}
+
+// emptyShop is for a tenfold that loads its own data.
+func (b *bench) emptyShop(ctx context.Context) func(int) (*rig.Shop, error) {
+	return func(int) (*rig.Shop, error) { return b.NewShop(ctx, rig.Empty) }
+}
+
+// do runs work that is not timed.
+func (t *trial) do(work func() error) {
+	if t.err == nil {
+		t.err = work()
+	}
+}
+
+// time adds a step.
+func (t *trial) time(ctx context.Context, name string, work func() error) {
+	t.do(func() error {
+		took, err := t.Time(ctx, fmt.Sprint(name, " ", t.size), work)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		t.add(name, took)
+		return nil
+	})
+}
+
+// command adds a step that runs the binary.
+func (t *trial) command(ctx context.Context, name string, args ...string) {
+	var peak int64
+	t.time(ctx, name, func() (err error) { peak, err = t.Run(ctx, args...); return err })
+	if t.err == nil {
+		t.steps[len(t.steps)-1].memory[args[0]] = peak
+	}
+}
+
+// add adds a step that was timed elsewhere.
+func (t *trial) add(name string, took time.Duration) {
+	memory := map[string]int64{}
+	for _, role := range t.Roles() {
+		memory[role.Name] = max(memory[role.Name], rig.PeakMemory(role.PID()))
+	}
+	t.steps = append(t.steps, step{name, took, memory})
+}
+
+func (s step) spellMemory() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(s.memory)) {
+		part := name + " " + report.Megabytes(s.memory[name])
+		if s.memory[name] > memoryLimit {
+			part = "**" + part + "**"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ", ")
+}
