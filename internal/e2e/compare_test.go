@@ -166,6 +166,33 @@ func (p *pipeline) compareBoard(want *model.Shop, asked model.Query) {
 			return fmt.Sprintf("%s %s views=%d likes=%d orders=%d units=%d revenue=%s", item.ProductID, item.Score, b.Views, b.Likes, b.Orders, b.Units, b.Revenue)
 		}),
 		testshop.Join(entries[:min(p.Depth, len(entries))], func(e model.Entry) string { return e.String() + " " + e.Counts.String() }))
+
+	before := want.Board(p.periodBefore(asked))
+	for _, item := range page.Content {
+		p.Expect("previous rank of "+item.ProductID+" on "+what, fmt.Sprint(or(item.PreviousRank, 0)), fmt.Sprint(rankOn(before, item.ProductID)))
+	}
+}
+
+func rankOn(board []model.Entry, product string) int {
+	return 1 + slices.IndexFunc(board, func(e model.Entry) bool { return e.Product == product })
+}
+
+func (p *pipeline) periodBefore(q model.Query) model.Query {
+	switch q.Depth = p.Depth; q.Period {
+	case "HOURLY":
+		q.At = q.At.Add(-time.Hour)
+	case "TRENDING":
+		q.At = q.At.Add(-24 * time.Hour)
+	case "MONTHLY":
+		q.Date = model.AddDays(q.Date[:len("2026-04-")]+"01", -1)
+	case "CUSTOM":
+		for first := q.From; q.Date >= first; {
+			q.From, q.Date = model.AddDays(q.From, -1), model.AddDays(q.Date, -1)
+		}
+	default:
+		q.Date = model.AddDays(q.Date, -map[string]int{"DAILY": 1, "WEEKLY": 7, "LAST_30_DAYS": 30}[q.Period])
+	}
+	return q
 }
 
 func (p *pipeline) compareRanks(want *model.Shop) {
@@ -196,9 +223,7 @@ func (p *pipeline) compareRanks(want *model.Shop) {
 		byCategory[today.Category] = want.Board(today)
 	}
 	for i, id := range ids {
-		rank := func(board []model.Entry) int {
-			return 1 + slices.IndexFunc(board, func(e model.Entry) bool { return e.Product == want.Owner(id) })
-		}
+		rank := func(board []model.Entry) int { return rankOn(board, want.Owner(id)) }
 		got := standings[i].Ranks
 		p.Expect("ranks of "+id, fmt.Sprint(or(got.Hourly, 0), or(got.Daily, 0), or(got.Weekly, 0), or(got.Monthly, 0)),
 			fmt.Sprint(rank(hourly), rank(daily), rank(weekly), rank(monthly)))
