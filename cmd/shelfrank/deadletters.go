@@ -81,7 +81,7 @@ func (c *deadLettersListCmd) Run(ctx context.Context, out io.Writer) error {
 	for _, d := range letters {
 		t.row(d.ID, shopClock(d.Rejected, l.Calendar.Zone), d.Origin, d.Reason, either(d.Gap, "(a gap)", fmt.Sprintf("%.60s", d.Payload)))
 	}
-	t.line(fmt.Sprintf("Listed %d of %s and %s.", len(letters), counted(total.Events, "dead letter"), counted(total.Gaps, "gap")))
+	t.line(fmt.Sprintf("Listed %d; there are %s and %s.", len(letters), counted(total.Events, "dead letter"), counted(total.Gaps, "gap")))
 	return t.Flush()
 }
 

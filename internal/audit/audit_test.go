@@ -23,13 +23,13 @@ import (
 
 type shop struct {
 	audit.Auditor
-	t     *testing.T
+	t     testing.TB
 	pool  *pgxpool.Pool
 	redis redis.UniversalClient
 	today string // the live board's key
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -37,7 +37,7 @@ func must(t *testing.T, err error) {
 }
 
 // newShop has the same events on a day of 2024 and now, in a zone where it is about noon.
-func newShop(t *testing.T) *shop {
+func newShop(t testing.TB) *shop {
 	pool, err := postgres.Open(t.Context(), testenv.Postgres(t))
 	must(t, err)
 	t.Cleanup(pool.Close)
@@ -251,5 +251,23 @@ func TestNoFalseAlarmAndNoLossUnderTraffic(t *testing.T) {
 	traffic.Wait()
 	if views := s.sql(`select view_count::text from product_metrics where product_id = 'shoe-42'`); views != fmt.Sprint(rounds) {
 		t.Errorf("%s views, want %d", views, rounds)
+	}
+}
+
+func TestRebuildReachesProcessesThatHoldDamagedCounts(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	follower := mirror.New(s.Ledger, mirror.Overall)
+	listed := func() (count int) {
+		state, err := follower.Sync(t.Context())
+		must(t, err)
+		must(t, state.Read(t.Context(), mirror.DailyWindows(19828), func(r mirror.Ranker) { count = len(r.Listed(r.Members(mirror.Group{}))) }))
+		return count
+	}
+	s.sql(`delete from segments where OLD`)
+	damaged := listed()
+	s.rebuild()
+	if mended := listed(); damaged != 0 || mended != 2 {
+		t.Errorf("%d products were listed while damaged and %d after, want 0 and 2", damaged, mended)
 	}
 }

@@ -123,7 +123,7 @@ func TestEveryConnectionSecuredAndPooled(t *testing.T) {
 	s.want("verify", 0, "No differences.")
 	s.want("rebuild", 0, "No differences.")
 	s.want("runs rebuild", 0, "every projection")
-	s.want("dead-letters", 0, "Listed 0 of 0 dead letters")
+	s.want("dead-letters", 0, "Listed 0; there are 0 dead letters")
 	s.want("dead-letters replay", 0, "Replayed 0")
 	s.want("dead-letters purge", 2, "add --yes")
 

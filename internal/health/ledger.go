@@ -15,7 +15,7 @@ import (
 type Ledger struct {
 	Server
 	ChangedAt   time.Time          `json:"changedAt,omitzero"`
-	DeadLetters ledger.LetterCount `json:"deadLetters,omitzero"`
+	DeadLetters ledger.LetterCount `json:"deadLetters"`
 	Published   []Published        `json:"published,omitempty"`
 }
 
