@@ -140,7 +140,9 @@ func TestEveryConnectionSecuredAndPooled(t *testing.T) {
 	metrics := regexp.MustCompile(`shelfrank_\w+`).FindAllString(string(must(os.ReadFile("../../deploy/alerts.yml"))), -1)
 	for _, metric := range metrics {
 		testenv.Eventually(t, "a role exports "+metric+", which an alert names", func() bool {
-			return slices.ContainsFunc(s.opsAddr, func(addr string) bool { return strings.Contains(s.http("GET", addr+"/metrics", ""), "# TYPE "+metric+" ") })
+			return slices.ContainsFunc(s.opsAddr, func(addr string) bool {
+				return strings.Contains(s.http("GET", addr+"/metrics", ""), "# TYPE "+metric+" ")
+			})
 		})
 	}
 	// Upkeep runs by itself within seconds.
