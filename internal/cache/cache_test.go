@@ -110,12 +110,20 @@ func TestAnExpiredEntryIsLoadedAgainButKeptAsTheLast(t *testing.T) {
 }
 
 func TestWeightIsBounded(t *testing.T) {
-	c := New(Config[int, int]{MaxWeight: 100, Weigh: func(_, value int) int { return value }})
-	for key := range 1000 {
-		c.Put(key, 0, 10)
-	}
-	c.entries.CleanUp()
-	if size := c.entries.EstimatedSize(); size < 1 || size > 10 {
-		t.Errorf("%d entries are kept, want up to 10", size)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		c := New(Config[int, int]{MaxWeight: 100, Weigh: func(_, value int) int { return value }})
+		for key := range 100 {
+			c.Put(key, 0, 10)
+			synctest.Wait() // eviction runs in the background
+		}
+		kept := 0
+		for key := range 100 {
+			if _, found := c.Peek(key, 0); found {
+				kept++
+			}
+		}
+		if kept < 1 || kept > 10 {
+			t.Errorf("%d entries are kept, want up to 10", kept)
+		}
+	})
 }
