@@ -113,7 +113,7 @@ func (s *Shop) Run(ctx context.Context, args ...string) (peak int64, err error) 
 			peak = max(peak, PeakMemory(cmd.Process.Pid))
 		case err := <-ended:
 			if err != nil && cmd.ProcessState.ExitCode() != rejectedRows {
-				return peak, fmt.Errorf("shelfrank %s: %w\n%s", args[0], err, &output)
+				return peak, fmt.Errorf("shelfrank %s: %w\n%.2000s", args[0], err, &output)
 			}
 			return peak, nil
 		}

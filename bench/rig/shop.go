@@ -41,8 +41,12 @@ func (r *Rig) NewShop(ctx context.Context, origin string) (*Shop, error) {
 	return store.Shop(ctx)
 }
 
-// Shop migrates the store and makes it a shop's.
-func (s *Store) Shop(ctx context.Context) (*Shop, error) {
+// Shop migrates the store and makes it a shop's, with a pool that is set up as the product's are.
+func (s *Store) Shop(ctx context.Context) (_ *Shop, err error) {
+	s.Pool.Close()
+	if s.Pool, err = postgres.Open(ctx, s.url); err != nil {
+		return nil, err
+	}
 	if _, err := postgres.Migrate(ctx, s.Pool); err != nil {
 		return nil, err
 	}

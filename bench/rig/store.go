@@ -39,7 +39,8 @@ func (r *Rig) NewStore(ctx context.Context, origin string) (*Store, error) {
 	}
 	address.Path = s.Name
 	s.url = address.String()
-	s.Pool, err = pgxpool.New(ctx, fmt.Sprint(s.url, "&pool_max_conns=", connections))
+	// Baselines repeat a few simple statements, and should plan each only once.
+	s.Pool, err = pgxpool.New(ctx, fmt.Sprint(s.url, "&plan_cache_mode=force_generic_plan&pool_max_conns=", connections))
 	return s, err
 }
 

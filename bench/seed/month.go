@@ -60,10 +60,10 @@ func Month(products int) iter.Seq[ProductDay] {
 	}
 }
 
-// MonthEvents makes the events behind Month. Its orders have no ids, as in a file.
+// MonthEvents makes the events behind Month.
 func MonthEvents(products int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		users, more := 0, true
+		users, orders, more := 0, 0, true
 		for row := range Month(products) {
 			e := event.Event{Type: event.Viewed, At: row.Day, ProductID: strconv.Itoa(row.Product)}
 			for range row.Views {
@@ -75,7 +75,8 @@ func MonthEvents(products int) iter.Seq[event.Event] {
 				more = more && yield(e)
 			}
 			for _, items := range row.orders {
-				more = more && yield(event.Event{Type: event.Ordered, At: row.Day, Items: items})
+				orders++
+				more = more && yield(event.Event{Type: event.Ordered, At: row.Day, OrderID: strconv.Itoa(orders), Items: items})
 			}
 			if !more {
 				return
