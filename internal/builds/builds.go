@@ -70,9 +70,6 @@ func (b Builder) Shard(ctx context.Context, e ranking.Edition, at ledger.Version
 	b.State.Catalog(func(c *mirror.Catalog) {
 		loners := func(yield func(cells.Product) bool) {
 			for p, counts := range tally.All() {
-				if p.Shard() != shard {
-					continue
-				}
 				if products++; c.InFamily(p) {
 					kept = append(kept, cells.Cell{Product: p, Counts: counts})
 				} else if !yield(p) {

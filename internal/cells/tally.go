@@ -2,6 +2,7 @@ package cells
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -118,6 +119,24 @@ func (t *Tally) Of(p Product) ranking.Counts {
 		return t.pages[at].counts(p & (pageSize - 1))
 	}
 	return ranking.Counts{}
+}
+
+// OnlyViews returns the views of p, and whether it has never had any other count.
+func (t *Tally) OnlyViews(p Product) (views int64, only bool) {
+	if at := int(p >> pageBits); t != nil && at < len(t.pages) && t.pages[at] != nil {
+		return t.pages[at].views[p&(pageSize-1)], t.pages[at].place[p&(pageSize-1)] == 0
+	}
+	return 0, true
+}
+
+// Adopt takes over other's counts of the given shards, in place of its own.
+func (t *Tally) Adopt(other *Tally, shards []Shard) {
+	t.pages = append(t.pages, make([]*page, max(0, len(other.pages)-len(t.pages)))...)
+	for at, pg := range other.pages {
+		if slices.Contains(shards, Product(at<<pageBits).Shard()) {
+			t.pages[at] = pg
+		}
+	}
 }
 
 // All yields, in rising order, the products that have any count.

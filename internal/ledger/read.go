@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -20,17 +22,30 @@ type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }
 
-// Sum returns the counts of a window as they stood at a recent version. Products outside
-// the given shards may be in it with part of their counts.
+// Sum returns the counts of some shards in a window, as they stood at a recent version.
 func (l *Ledger) Sum(ctx context.Context, window Window, shards []cells.Shard, at Version) (*cells.Tally, error) {
-	tally := new(cells.Tally)
-	err := readCounts(ctx, l.pool, window, shards, at, func(_ int64, later bool, packed []byte) error {
-		if later {
-			return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) { tally.Add(p, c.Neg()) })
-		}
-		return tally.AddPacked(packed)
-	})
-	return tally, err
+	// Two readers keep PostgreSQL and the decoding both busy.
+	halves := slices.Collect(slices.Chunk(shards, (len(shards)+1)/2))
+	parts := make([]cells.Tally, len(halves))
+	readers, ctx := errgroup.WithContext(ctx)
+	for i := range halves {
+		readers.Go(func() error {
+			return readCounts(ctx, l.pool, window, halves[i], at, func(_ int64, later bool, packed []byte) error {
+				if later {
+					return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) { parts[i].Add(p, c.Neg()) })
+				}
+				return parts[i].AddPacked(packed)
+			})
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		return nil, err
+	}
+	sum := new(cells.Tally)
+	for i := range parts {
+		sum.Adopt(&parts[i], halves[i]) // the journal's tail is not sharded, so a part has stray products
+	}
+	return sum, nil
 }
 
 // readCounts visits, in one snapshot, the packed cells that add up to a window at a version. Upkeep may have

@@ -18,6 +18,9 @@ const (
 	journalKept = time.Hour
 )
 
+// upkeepTx does not wait for the disk. A crash can only undo it whole, and then it is done again.
+var upkeepTx = pgx.TxOptions{BeginQuery: writeTx.BeginQuery + `; set local synchronous_commit = off`}
+
 // KeepUp runs Upkeep until ctx ends. Any number of processes may; each skips what another is doing.
 func (l *Ledger) KeepUp(ctx context.Context) {
 	if ops.Sleep(ctx, upkeepPause) == nil {
@@ -63,7 +66,7 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 		return err
 	}
 	for _, b := range buckets {
-		err := pgx.BeginTxFunc(ctx, l.pool, writeTx, func(tx pgx.Tx) error {
+		err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 			var reached Version
 			err := tx.QueryRow(ctx, `select `+cursor+` from bucket_upkeep where grain = $1 and slot = $2 for update skip locked`, b.Grain, b.Slot).Scan(&reached)
 			if err != nil {
@@ -157,7 +160,7 @@ func settle(ctx context.Context, tx pgx.Tx, b Bucket, tail *cells.Tally) error {
 // pruneJournal forgets the versions older than kept, but for the last of them, and the entries that
 // no remaining version can need.
 func (l *Ledger) pruneJournal(ctx context.Context, kept time.Duration) error {
-	err := pgx.BeginTxFunc(ctx, l.pool, writeTx, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
 			with horizon as (
 				select max(version) as version from ledger_versions

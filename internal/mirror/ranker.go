@@ -65,6 +65,13 @@ func (r *Ranker) value(p cells.Product) ranking.Value {
 	return ranking.Value{}
 }
 
+// onlyViews returns p's own views, and whether nothing else can add to its value.
+func (r *Ranker) onlyViews(p cells.Product) (int64, bool) {
+	views, only := r.own.OnlyViews(p)
+	viewsBefore, onlyBefore := r.before.OnlyViews(p)
+	return views, only && onlyBefore && viewsBefore == 0 && int(p) < len(r.traits) && !r.traits[p].hasVariants
+}
+
 // Listed returns the entries of the candidates that are on the board at any depth, in no order.
 func (r *Ranker) Listed(candidates iter.Seq[cells.Product]) (entries []Entry) {
 	for p := range candidates {
@@ -84,9 +91,19 @@ func (r *Ranker) Top(candidates iter.Seq[cells.Product], depth int) []Entry {
 		slices.SortFunc(top, Entry.Compare)
 		top = top[:min(depth, len(top))]
 	}
+	// Most products have a few views and nothing else. Once some number of views has
+	// failed, no smaller one needs its value worked out.
+	var tooFew int64
 	for p := range candidates {
+		views, plain := r.onlyViews(p)
+		if plain && views <= tooFew {
+			continue
+		}
 		value := r.value(p)
 		if value.Compare(floor.Value) < 0 {
+			if plain && r.Value(ranking.Counts{Views: views}, ranking.Counts{}).Compare(floor.Value) < 0 {
+				tooFew = views
+			}
 			continue
 		}
 		entry := Entry{p, r.ids[p], value}
