@@ -54,6 +54,9 @@ func (s *shop) wantExact() *comparison {
 	c.compareLive()
 	c.comparePublished()
 	c.compareComputed()
+	if output, err := s.Command("verify").CombinedOutput(); err != nil {
+		s.find("verify: %v\n%s", err, output)
+	}
 	s.wantNoFindings()
 	return c
 }
