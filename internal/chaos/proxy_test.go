@@ -53,7 +53,7 @@ func (r *role) catch(ctx context.Context, statement string, at moment) (caught c
 
 // startProxy returns an address at which the role's nth process reaches PostgreSQL.
 func (s *shop) startProxy(r *role, n int) string {
-	listener, err := new(net.ListenConfig).Listen(s.t.Context(), "tcp", s.freeAddr())
+	listener, err := new(net.ListenConfig).Listen(s.t.Context(), "tcp", "127.0.0.1:0")
 	s.must(err)
 	s.t.Cleanup(func() { _ = listener.Close() })
 	go func() {
