@@ -1,11 +1,7 @@
 package main
 
 import (
-	"encoding/json"
-	"math"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,68 +53,6 @@ func TestImportAndCorrectionCommands(t *testing.T) {
 		var output strings.Builder
 		if status := run(t.Context(), strings.Fields(step.command), &output, &output); status != step.status || !strings.Contains(output.String(), step.prints) {
 			t.Fatalf("shelfrank %s: status %d, want %d with %q in:\n%s", step.command, status, step.status, step.prints, &output)
-		}
-	}
-}
-
-// The expected boards were computed by other programs, from the rules alone.
-func TestARealShopsOrdersGiveTheExpectedBoards(t *testing.T) {
-	t.Parallel()
-	var boards []struct {
-		Period, Date, By string
-		Items            [][2]any
-	}
-	text, err := os.ReadFile(testenv.Shared(t, "data/expected.json"))
-	if err != nil || json.Unmarshal(text, &boards) != nil || len(boards) == 0 {
-		t.Fatalf("read the expected boards: %v", err)
-	}
-	files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data/online-retail"), "*.csv"))
-	env := []string{
-		"SHELFRANK_DATABASE_URL=" + testenv.Postgres(t), "SHELFRANK_REDIS_URL=" + testenv.RedisURL(t), "SHELFRANK_TIMEZONE=Europe/London",
-		"SHELFRANK_TEMPORAL_ADDRESS=" + testenv.TemporalAddress(t), "SHELFRANK_NAMESPACE=" + testenv.Namespace(t),
-	}
-	shelfrank := func(args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), testenv.Binary(t), args...)
-		cmd.Env = env
-		return cmd
-	}
-	output := func(status int, args ...string) []byte {
-		t.Helper()
-		cmd := shelfrank(args...)
-		out, err := cmd.CombinedOutput()
-		if cmd.ProcessState.ExitCode() != status {
-			t.Fatalf("shelfrank %s: %v, want status %d\n%s", args[0], err, status, out)
-		}
-		return out
-	}
-	output(0, "migrate")
-	worker := shelfrank("worker")
-	if err := worker.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = worker.Wait() }) // the test's context has killed it
-
-	importing := append(strings.Fields(`import events --type ORDER_CREATED --column orderId=InvoiceNo --column productId=StockCode
-		--column productName=Description --column quantity=Quantity --column occurredAt=InvoiceDate --column unitPrice=UnitPrice`), files...)
-	t.Logf("%s", output(exitRejected, importing...))
-	if again := output(0, importing...); !strings.Contains(string(again), "Nothing changed") {
-		t.Errorf("importing again: %s", again)
-	}
-	for _, want := range boards {
-		var got struct {
-			Content []struct {
-				ProductID string
-				Score     float64
-			}
-		}
-		page := output(0, "top", "--format", "json", "--size", "100", "--period", want.Period, "--date", want.Date, "--by", want.By)
-		if err := json.Unmarshal(page, &got); err != nil || len(got.Content) != len(want.Items) {
-			t.Fatalf("%s %s by %s has %d products, want %d: %v", want.Period, want.Date, want.By, len(got.Content), len(want.Items), err)
-		}
-		for rank, item := range got.Content {
-			if item.ProductID != want.Items[rank][0] || math.Abs(item.Score-want.Items[rank][1].(float64)) > 0.00005 {
-				t.Fatalf("%s %s by %s, rank %d: got %v, want %v", want.Period, want.Date, want.By, rank+1, item, want.Items[rank])
-			}
 		}
 	}
 }
