@@ -46,6 +46,7 @@ func TestWooCommerceExport(t *testing.T) {
 12,variation,,Tee M,1,visible,0,,10,,,TEE
 20,variable,,Cap,'-1,visible,1,,,,,
 21,variation,CAP-1,Cap 1,1,hidden,1,,,,,id:20
+30,simple,,Bag,(1),visible,1,,,,,
 `)
 	q.Mapping = must(mapping.CatalogPreset("woocommerce"))
 	expect(t, q,
@@ -53,7 +54,8 @@ func TestWooCommerceExport(t *testing.T) {
 		"{categories:[Clothing > Tops,Salt, pepper],eventType:PRODUCT_UPDATED,hidden:false,imageUrl:a.jpg,inStock:true,productId:TEE,productName:Tee}",
 		"{eventType:PRODUCT_UPDATED,hidden:false,inStock:false,parentId:TEE,price:10,productId:12,productName:Tee M}",
 		"{eventType:PRODUCT_UPDATED,hidden:true,inStock:true,productId:20,productName:Cap}",
-		"{eventType:PRODUCT_UPDATED,hidden:true,inStock:true,parentId:20,productId:CAP-1,productName:Cap 1}")
+		"{eventType:PRODUCT_UPDATED,hidden:true,inStock:true,parentId:20,productId:CAP-1,productName:Cap 1}",
+		"{eventType:PRODUCT_UPDATED,hidden:true,inStock:true,productId:30,productName:Bag}")
 }
 
 func TestSeveralCategoriesInACell(t *testing.T) {
@@ -72,4 +74,12 @@ func TestShopifyKnowsALongNameByOneID(t *testing.T) {
 	s.run(catalog)
 	s.run(orders)
 	s.expect(`select parent.id from product_metrics join products p on p.id = product_id join products parent on parent.number = p.parent`, "bowl")
+}
+
+func TestShopifyCancelsUnderEitherSpelling(t *testing.T) {
+	q := request(t, importer.Events, "Name,Created at,Lineitem quantity,Lineitem price,Lineitem sku,Canceled at\n#1,2025-10-07,1,5,a,2025-10-08\n")
+	q.Mapping = must(mapping.Preset("shopify"))
+	if got := must(try(t, q)); len(got) != 2 || !strings.Contains(got[1], "ORDER_CANCELLED") {
+		t.Errorf("got %q", got)
+	}
 }

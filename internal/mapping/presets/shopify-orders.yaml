@@ -1,5 +1,7 @@
 description: Shopify's orders export (CSV)
 
+aliases:
+  Cancelled at: Canceled at
 optional: [Currency, Cancelled at, Financial Status, Lineitem name]
 # Only the first row of an order has the order's own fields.
 group: Name

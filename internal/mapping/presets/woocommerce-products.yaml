@@ -13,7 +13,7 @@ fields:
     - {from: Parent, when: {from: Parent, prefix: "id:"}, strip: "id:", lookup: ID}
     - Parent
   hidden:
-    - {value: "true", when: {from: Published, is: ["0", "-1", "'-1", "false"]}}
+    - {value: "true", when: {from: Published, not: ["", "1", "1.0", "1,0", "true"]}}
     - {value: "true", when: {from: Visibility in catalog, is: [hidden, search]}}
     - {value: "false", when: {from: [Published, Visibility in catalog]}}
   inStock: {from: "In stock?", translate: {backorder: "true"}}
