@@ -110,7 +110,7 @@ func (c *checker) accept(d *event.Draft) error {
 	at, err := c.timeOf(d)
 	if c.file.columns != nil {
 		// Even without a time, since one reading must find all that is unclear.
-		err = cmp.Or(err, c.respell(d))
+		err = cmp.Or(err, c.checkNotTotals(d), c.respell(d))
 	}
 	if err != nil {
 		return err
@@ -179,6 +179,18 @@ func (c *checker) timeOf(d *event.Draft) (time.Time, error) {
 
 // shortenedID is what a spreadsheet makes of a long number, dropping its last digits.
 var shortenedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+
+// totalsLabel is what stands in the first column of a spreadsheet's row of sums.
+var totalsLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum):?$`)
+
+// checkNotTotals is for a catalog. Among events, a row of sums is rejected for want of a time.
+func (c *checker) checkNotTotals(d *event.Draft) error {
+	id := d.Values[event.ProductID].Text
+	if c.Kind == Products && d.Values[event.ProductName].Blank() && totalsLabel.MatchString(id) && c.file.columns.Has(event.ProductName) {
+		return c.unreadable(event.ProductID, id, errors.New("looks like a row of totals: remove it, or give the product a name"))
+	}
+	return nil
+}
 
 // respell rewrites a row's numbers and flags as the rules read them.
 func (c *checker) respell(d *event.Draft) error {

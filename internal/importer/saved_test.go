@@ -215,8 +215,7 @@ func TestFilesThatCannotBeReadAreRefusedWhole(t *testing.T) {
 	for want, text := range map[string]string{
 		"the file is empty":                      "",
 		"a quote that opens on line 3":           good + "ORDER_CREATED;a;1;\"2020-02-03\n" + orderRow("1", "2020-02-03"),
-		"after line 2 is longer than the limit":  gzipped(good + strings.Repeat("x", 2*sheet.MaxRowBytes)),
-		"line 2 is longer than the limit":        gzipped("{}\n" + strings.Repeat("x", sheet.MaxLineBytes+1)),
+		"after line 2 is longer than the limit":  good + strings.Repeat("x", sheet.MaxRowBytes+1<<20),
 		"unexpected EOF":                         gzipped(good)[:40],
 		"--column productId=HEADER":              "sku,date\na,2020-02-03\n",
 		"--type":                                 "productId,occurredAt\na,2020-02-03\n",
@@ -242,4 +241,25 @@ func TestJSONLinesKeepTheirLineNumbers(t *testing.T) {
 		"{eventType:PRODUCT_VIEWED,occurredAt:2020-02-03T01:00:00+01:00,productId:1}",
 		"0.csv:3: occurredAt 1970-01-01T11:15:13Z is before 2000",
 		"0.csv:5: the event is not valid JSON")
+}
+
+func TestAnOversizedEventCostsOnlyItself(t *testing.T) {
+	const (
+		view = `{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":"2020-02-03T00:00"}`
+		want = "{eventType:PRODUCT_VIEWED,occurredAt:2020-02-03T00:00:00+01:00,productId:1}"
+	)
+	padded := func(size int) string { return `{"x":"` + strings.Repeat("x", size-8) + "\"}\n" }
+	expect(t, request(t, importer.Events, padded(event.MaxBytes+1)+view+"\n"+padded(sheet.MaxRowBytes+1<<20)+view),
+		"0.csv:1: the event has 1048577 bytes; the limit is 1048576", want, "0.csv:3: the line is longer than the limit of 16 MiB", want)
+
+	got := must(try(t, request(t, importer.Events, orderHeader+"PRODUCT_VIEWED;"+strings.Repeat("x", 3*event.MaxBytes)+";;2020-02-03\nPRODUCT_VIEWED;1;;2020-02-03\n")))
+	if len(got) != 2 || !strings.HasPrefix(got[0], `0.csv:2: column "productId"`) || got[1] != want {
+		t.Errorf("a table: %.200q", got)
+	}
+}
+
+func TestARowOfTotalsIsNoProduct(t *testing.T) {
+	expect(t, request(t, importer.Products, "productId,productName,price\ntotal,Total toothpaste,2\nGrand Total:,,2\n"),
+		"{eventType:PRODUCT_UPDATED,price:2,productId:total,productName:Total toothpaste}",
+		`0.csv:3: column "productId": productId "Grand Total:" looks like a row of totals: remove it, or give the product a name`)
 }

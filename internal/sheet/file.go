@@ -21,11 +21,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Limits, counted after decompression. Past one, the whole file is refused.
+// Limits, counted after decompression.
 const (
-	MaxRowBytes  = 2 << 20
-	MaxLineBytes = 16 << 20 // of JSON Lines; far above an event, so that one too large is only rejected
-	headBytes    = 256 << 10
+	// MaxRowBytes is far above an event. A longer line of JSON is a fault of its own; a longer row of
+	// a table refuses the file, since its end cannot be told from a quote that is never closed.
+	MaxRowBytes = 16 << 20
+	headBytes   = 256 << 10
 )
 
 // Options say what a file cannot say of itself.
@@ -135,23 +136,30 @@ func (r returnsToFeeds) Read(p []byte) (int, error) {
 }
 
 func lineReader(r io.Reader) func(*Record) error {
-	lines, line := bufio.NewScanner(r), 0
-	lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
+	lines, line := bufio.NewReaderSize(r, 64<<10), 0
+	var kept []byte
 	return func(record *Record) error {
-		for lines.Scan() {
+		for {
+			kept = kept[:0]
+			err := bufio.ErrBufferFull
+			for errors.Is(err, bufio.ErrBufferFull) {
+				var part []byte
+				if part, err = lines.ReadSlice('\n'); len(kept) <= MaxRowBytes {
+					kept = append(kept, part...)
+				}
+			}
+			if err != nil && (!errors.Is(err, io.EOF) || len(kept) == 0) {
+				return err
+			}
 			line++
-			if text := bytes.TrimSpace(lines.Bytes()); len(text) > 0 {
-				*record = Record{Line: line, JSON: string(text)}
+			*record = Record{Line: line, JSON: string(bytes.TrimSpace(kept))}
+			if len(kept) > MaxRowBytes {
+				record.Fault = fmt.Sprintf("the line is longer than the limit of %d MiB", MaxRowBytes>>20)
+			}
+			if record.JSON != "" || record.Fault != "" {
 				return nil
 			}
 		}
-		switch err := lines.Err(); {
-		case errors.Is(err, bufio.ErrTooLong):
-			return fmt.Errorf("line %d is longer than the limit of %d MiB", line+1, MaxLineBytes>>20)
-		case err != nil:
-			return err
-		}
-		return io.EOF
 	}
 }
 
