@@ -116,8 +116,9 @@ func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
 			continue
 		}
 		if id == 0 {
-			err := tx.QueryRow(ctx, `insert into imports (kind, cut_from, cut_until, mapping) values ($1, $2, $3, $4) returning id`,
-				r.Kind, optional(r.From), optional(r.Until), r.fingerprint()).Scan(&id)
+			err := tx.QueryRow(ctx, `insert into imports (kind, cut_from, cut_until, mapping, currency) values ($1, $2, $3, $4, $5) returning id`,
+				r.Kind, optional(r.From), optional(r.Until), r.fingerprint(),
+				pgtype.Text{String: r.shopCurrency, Valid: !r.hadCurrency && r.shopCurrency != ""}).Scan(&id)
 			if err != nil {
 				return fmt.Errorf("register import: %w", err)
 			}

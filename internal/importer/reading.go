@@ -65,6 +65,7 @@ type reading struct {
 	Request
 	rules        event.Rules
 	shopCurrency string
+	hadCurrency  bool // before these files
 	spool        spool
 	trial        *Trial // nil in an import
 	files        []*file
@@ -72,7 +73,7 @@ type reading struct {
 
 // newReading returns a reading that must be closed.
 func newReading(q Request, calendar ranking.Calendar, currency string) *reading {
-	return &reading{Request: q, shopCurrency: currency, rules: event.Rules{Calendar: calendar, Now: time.Now(), File: true}}
+	return &reading{Request: q, shopCurrency: currency, hadCurrency: currency != "", rules: event.Rules{Calendar: calendar, Now: time.Now(), File: true}}
 }
 
 func (r *reading) readFiles(ctx context.Context) (err error) {

@@ -67,7 +67,10 @@ func (im *Importer) Undo(ctx context.Context, id int, mode ledger.Mode) (total l
 		total.Products += removed.Products
 		total.DeadLetters += removed.DeadLetters
 	}
-	return total, nil
+	if mode == ledger.Apply {
+		err = im.Ledger.ReleaseCurrency(ctx)
+	}
+	return total, err
 }
 
 func (im *Importer) undoFile(ctx context.Context, source ledger.Source, mode ledger.Mode) (ledger.Removed, error) {

@@ -57,3 +57,28 @@ func TestImportingAndUndoingLeavesTheLedgerAsItWas(t *testing.T) {
 		}
 	}
 }
+
+func TestUndoingTheImportThatGaveTheCurrencyFreesIt(t *testing.T) {
+	s := newShop(t)
+	order := func(id, currency string) int {
+		return s.run(request(t, importer.Events, "eventType,occurredAt,productId,orderId,currency\nORDER_CREATED,2020-02-03,a,"+id+","+currency)).Imports[0]
+	}
+	undo := func(id int, want string) {
+		t.Helper()
+		must(s.Undo(t.Context(), id, ledger.Apply))
+		if got := must(s.Ledger.Currency(t.Context())); got != want {
+			t.Fatalf("after undoing import %d the currency is %q, want %q", id, got, want)
+		}
+	}
+	first, second, lone := order("1", "USD"), order("2", "USD"), order("", "USD")
+	undo(first, "USD")
+	undo(second, "USD")
+	undo(lone, "")
+
+	right := order("1", "EUR")
+	s.expect(countsQuery, "2020-02-03 a 0 0 1 1 0")
+	undo(right, "")
+
+	must(0, s.Ledger.CheckCurrency(t.Context(), "GBP")) // as a setting or Kafka does
+	undo(order("1", "GBP"), "GBP")
+}

@@ -7,6 +7,7 @@ create table imports (
     cut_from   timestamptz,
     cut_until  timestamptz,
     mapping    text not null, -- a digest of the mapping, and of the flags that change what is read
+    currency   text, -- if its rows gave the shop its currency
     started_at timestamptz not null default now()
 );
 
