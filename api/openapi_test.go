@@ -28,27 +28,28 @@ func init() {
 
 // A contract checks a running API against the document that it serves.
 type contract struct {
-	*process
+	*testenv.Process
+	t        *testing.T
 	document *openapi3.T
 	router   routers.Router
 	// succeeded holds the operations that have given a good answer.
 	succeeded map[string]bool
 }
 
-func newContract(p *process) *contract {
-	p.t.Helper()
-	document, err := openapi3.NewLoader().LoadFromData([]byte(p.get("/openapi.json", "").body))
+func newContract(t *testing.T, p *testenv.Process) *contract {
+	t.Helper()
+	document, err := openapi3.NewLoader().LoadFromData([]byte(p.Get("/openapi.json", "").Body))
 	if err != nil {
-		p.t.Fatal(err)
+		t.Fatal(err)
 	}
 	router, err := legacy.NewRouter(document) // which validates the document
 	if err != nil {
-		p.t.Fatal(err)
+		t.Fatal(err)
 	}
 	for _, schema := range document.Components.Schemas {
 		refuseUnlistedFields(schema.Value)
 	}
-	return &contract{p, document, router, map[string]bool{}}
+	return &contract{p, t, document, router, map[string]bool{}}
 }
 
 // The document leaves room for new fields. Here, one that it does not list is a fault.
@@ -65,23 +66,23 @@ func refuseUnlistedFields(schema *openapi3.Schema) {
 }
 
 // call sends "METHOD /path" and checks the answer, and the request too if it succeeds.
-func (c *contract) call(request, key, body string, headers ...string) exchange {
+func (c *contract) call(request, key, body string, headers ...string) testenv.Exchange {
 	c.t.Helper()
 	method, path, _ := strings.Cut(request, " ")
-	x := send(c.t, method, c.url+path, key, body, append(headers, "Content-Type", "application/json")...)
-	route, parameters, err := c.router.FindRoute(x.request)
+	x := testenv.Send(c.t, method, c.URL+path, key, body, append(headers, "Content-Type", "application/json")...)
+	route, parameters, err := c.router.FindRoute(x.Request)
 	if err != nil {
 		c.t.Fatalf("%s: %v", request, err)
 	}
 	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
-	asked := &openapi3filter.RequestValidationInput{Request: x.request, PathParams: parameters, Route: route, Options: options}
-	answered := &openapi3filter.ResponseValidationInput{RequestValidationInput: asked, Status: x.status, Header: x.header, Options: options}
-	if err := openapi3filter.ValidateResponse(c.t.Context(), answered.SetBodyBytes([]byte(x.body))); err != nil {
-		c.t.Errorf("%s gave %d %s: %.500v", request, x.status, x.body, err)
+	asked := &openapi3filter.RequestValidationInput{Request: x.Request, PathParams: parameters, Route: route, Options: options}
+	answered := &openapi3filter.ResponseValidationInput{RequestValidationInput: asked, Status: x.Status, Header: x.Header, Options: options}
+	if err := openapi3filter.ValidateResponse(c.t.Context(), answered.SetBodyBytes([]byte(x.Body))); err != nil {
+		c.t.Errorf("%s gave %d %s: %.500v", request, x.Status, x.Body, err)
 	}
-	if x.status < 300 {
+	if x.Status < 300 {
 		c.succeeded[method+" "+route.Path] = true
-		x.request.Body = io.NopCloser(strings.NewReader(body))
+		x.Request.Body = io.NopCloser(strings.NewReader(body))
 		if err := openapi3filter.ValidateRequest(c.t.Context(), asked); err != nil {
 			c.t.Errorf("%s: %.500v", request, err)
 		}
@@ -89,11 +90,11 @@ func (c *contract) call(request, key, body string, headers ...string) exchange {
 	return x
 }
 
-func (c *contract) expect(status int, request, key, body string, headers ...string) exchange {
+func (c *contract) expect(status int, request, key, body string, headers ...string) testenv.Exchange {
 	c.t.Helper()
 	x := c.call(request, key, body, headers...)
-	if x.status != status {
-		c.t.Errorf("%s gave %d %s, want %d", request, x.status, x.body, status)
+	if x.Status != status {
+		c.t.Errorf("%s gave %d %s, want %d", request, x.Status, x.Body, status)
 	}
 	return x
 }
@@ -111,20 +112,21 @@ func (c *contract) scopes() map[string]string {
 
 // mounted returns the routes of the running router, each of which has its metrics from the start.
 func (c *contract) mounted() (routes []string) {
-	for _, found := range regexp.MustCompile(`duration_seconds_count\{method="([A-Z]+)",route="(/.*)"\}`).FindAllStringSubmatch(c.metrics(), -1) {
+	for _, found := range regexp.MustCompile(`duration_seconds_count\{method="([A-Z]+)",route="(/.*)"\}`).FindAllStringSubmatch(c.Metrics(), -1) {
 		routes = append(routes, found[1]+" "+found[2])
 	}
 	return routes
 }
 
 func TestEveryRouteIsDocumentedAndKeepsItsScope(t *testing.T) {
-	s := newShop(t)
-	s.run("migrate")
+	t.Parallel()
+	s := testenv.Deploy(t)
+	s.Run("migrate")
 	keys := map[string]string{"public": ""}
 	for _, scope := range []string{"read", "ingest", "admin"} {
-		keys[scope] = s.run("keys", "create", "--scope", scope)
+		keys[scope] = s.Run("keys", "create", "--scope", scope)
 	}
-	c, closed := newContract(s.readyAPI()), s.readyAPI("--require-key")
+	c, closed := newContract(t, s.ReadyAPI()), s.ReadyAPI("--require-key")
 	scopes, mounted := c.scopes(), c.mounted()
 	for _, route := range mounted {
 		// Outside /api/, only pages for browsers may be left out.
@@ -148,15 +150,15 @@ func TestEveryRouteIsDocumentedAndKeepsItsScope(t *testing.T) {
 				want = http.StatusForbidden
 			}
 			x := c.call(request, key, "")
-			if refused := x.status == http.StatusUnauthorized || x.status == http.StatusForbidden; x.status != want && (refused || want != 0) {
-				t.Errorf("%s needs %q, and gave %d to %s", route, needed, x.status, held)
+			if refused := x.Status == http.StatusUnauthorized || x.Status == http.StatusForbidden; x.Status != want && (refused || want != 0) {
+				t.Errorf("%s needs %q, and gave %d to %s", route, needed, x.Status, held)
 			}
-			if caching := x.header.Get("Cache-Control"); key != "" && !strings.Contains(caching, "no-store") && !strings.Contains(caching, "private") {
+			if caching := x.Header.Get("Cache-Control"); key != "" && !strings.Contains(caching, "no-store") && !strings.Contains(caching, "private") {
 				t.Errorf("%s with a key has Cache-Control %q", route, caching)
 			}
 		}
 		if method, path, _ := strings.Cut(request, " "); strings.HasPrefix(path, "/api/") {
-			if got := send(t, method, closed.url+path, "", "").status; got != http.StatusUnauthorized {
+			if got := testenv.Send(t, method, closed.URL+path, "", "").Status; got != http.StatusUnauthorized {
 				t.Errorf("%s gave %d without a key under --require-key", route, got)
 			}
 		}
@@ -165,10 +167,11 @@ func TestEveryRouteIsDocumentedAndKeepsItsScope(t *testing.T) {
 
 func TestRealAnswersFitTheDocument(t *testing.T) {
 	const admin = "an-admin-key-for-tests"
-	s := newShop(t, "SHELFRANK_ADMIN_KEY="+admin, "SHELFRANK_CURRENCY=EUR", "SHELFRANK_ROUTE_LIMITS=/api/v1/ranks=1/1h")
-	s.run("migrate")
-	c := newContract(s.readyAPI())
-	s.start("consumer", "--kafka-mappings", "order-events=segment") // which must leave posted events alone
+	t.Parallel()
+	s := testenv.Deploy(t, "SHELFRANK_ADMIN_KEY="+admin, "SHELFRANK_CURRENCY=EUR", "SHELFRANK_ROUTE_LIMITS=/api/v1/ranks=1/1h")
+	s.Run("migrate")
+	c := newContract(t, s.ReadyAPI())
+	s.Start("consumer", "--kafka-mappings", "order-events=segment") // which must leave posted events alone
 	for _, probe := range []string{"/healthz", "/readyz", "/openapi.json"} {
 		c.expect(200, "GET "+probe, "", "")
 	}
@@ -188,14 +191,17 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	span := "/api/v1/rankings?from=" + day(-2) + "&to=" + day(2) // midnight may pass meanwhile
 	var board gjson.Result
 	testenv.Eventually(t, "the events are on the board", func() bool {
-		board = gjson.Get(c.get(span, admin).body, "data.content")
+		board = gjson.Get(c.Get(span, admin).Body, "data.content")
 		return board.Get("#").Int() == 3 && board.Get("0.breakdown.likes").Int() == 1
 	})
 	if got := board.Get("0.breakdown.[views,orders,units]").Raw; got != "[2,1,2]" {
 		t.Errorf("after a retry, views, orders and units are %s, want [2,1,2]", got)
 	}
+	testenv.Eventually(t, "the rejected like is a dead letter", func() bool {
+		return strings.Contains(s.Run("dead-letters", "list"), "userId is missing")
+	})
 	testenv.Eventually(t, "another currency is rejected", func() bool {
-		return strings.Contains(c.call("POST /api/v1/events", admin, `{"eventType":"ORDER_CANCELLED","orderId":9,"currency":"USD"}`).body, "the shop's is EUR")
+		return strings.Contains(c.call("POST /api/v1/events", admin, `{"eventType":"ORDER_CANCELLED","orderId":9,"currency":"USD"}`).Body, "the shop's is EUR")
 	})
 
 	for _, path := range []string{
@@ -213,17 +219,17 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	} {
 		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")
 	}
-	c.expect(304, "GET /api/v1/weights", admin, "", "If-None-Match", c.get("/api/v1/weights", admin).header.Get("ETag"))
+	c.expect(304, "GET /api/v1/weights", admin, "", "If-None-Match", c.Get("/api/v1/weights", admin).Header.Get("ETag"))
 	c.expect(400, "GET /api/v1/rankings?size=0", "", "")
 	c.expect(404, "GET /api/v1/products/unknown", "", "")
 	c.expect(429, "GET /api/v1/ranks?productId=1", "", "")
 
 	const room = " /api/v1/rooms/sale"
 	c.expect(200, "PUT"+room, admin, `{"capacity":1,"admitPerSecond":5,"redirectUrl":"https://shop.example/checkout"}`)
-	first := room + "/tickets/" + gjson.Get(c.expect(200, "POST"+room+"/tickets", admin, `{"userId":"7"}`).body, "data.ticket").Str
+	first := room + "/tickets/" + gjson.Get(c.expect(200, "POST"+room+"/tickets", admin, `{"userId":"7"}`).Body, "data.ticket").Str
 	var pass string
 	testenv.Eventually(t, "the first is admitted", func() bool {
-		pass = gjson.Get(c.call("GET"+first, "", "").body, "data.pass").Str
+		pass = gjson.Get(c.call("GET"+first, "", "").Body, "data.pass").Str
 		return pass != ""
 	})
 	c.expect(200, "PATCH"+room, admin, `{"paused":true}`)

@@ -3,19 +3,12 @@ package dashboard_test
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
-	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
@@ -35,11 +28,11 @@ func must(t *testing.T, err error) {
 
 // A shop runs the real binary. Its clocks show about noon, so no test meets midnight.
 type shop struct {
-	t            *testing.T
-	env          []string
-	now          time.Time
-	url          string
-	stopConsumer func()
+	*testenv.Deployment
+	t        *testing.T
+	now      time.Time
+	url      string
+	consumer *testenv.Process
 }
 
 // newShop has, by score today: shoe, 2, 3 and 4. Yesterday 3 led the shoe.
@@ -47,15 +40,11 @@ func newShop(t *testing.T) *shop {
 	t.Parallel()
 	zone, err := time.LoadLocation(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))
 	must(t, err)
-	s := &shop{t: t, now: time.Now().In(zone), env: []string{
-		"SHELFRANK_DATABASE_URL=" + testenv.Postgres(t), "SHELFRANK_REDIS_URL=" + testenv.RedisURL(t),
-		"SHELFRANK_KAFKA_BROKERS=" + testenv.Kafka(t, kfake.SeedTopics(1, "shop"))[0], "SHELFRANK_KAFKA_TOPICS=shop",
-		"SHELFRANK_NAMESPACE=" + testenv.Namespace(t), "SHELFRANK_TIMEZONE=" + zone.String(), "SHELFRANK_CURRENCY=EUR",
-		"SHELFRANK_HTTP_ADDR=127.0.0.1:0", "SHELFRANK_ADMIN_KEY=" + adminKey, "SHELFRANK_TEMPORAL_UI_URL=" + temporalUI,
-	}}
-	s.run("migrate")
-	_, s.stopConsumer = s.start("consumer")
-	s.url, _ = s.startAPI()
+	s := &shop{t: t, now: time.Now().In(zone), Deployment: testenv.Deploy(t,
+		"SHELFRANK_TIMEZONE="+zone.String(), "SHELFRANK_CURRENCY=EUR", "SHELFRANK_ADMIN_KEY="+adminKey, "SHELFRANK_TEMPORAL_UI_URL="+temporalUI,
+	)}
+	s.Run("migrate")
+	s.consumer, s.url = s.Start("consumer"), s.ReadyAPI().URL
 
 	pictures := httptest.NewServer(http.FileServer(http.Dir("page")))
 	t.Cleanup(pictures.Close)
@@ -82,60 +71,9 @@ func newShop(t *testing.T) *shop {
 	return s
 }
 
-func (s *shop) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(s.t.Context(), testenv.Binary(s.t), args...)
-	cmd.Env = s.env
-	return cmd
-}
-
-func (s *shop) run(args ...string) string {
-	s.t.Helper()
-	out, err := s.command(args...).Output()
-	must(s.t, err)
-	return strings.TrimSpace(string(out))
-}
-
-func (s *shop) start(args ...string) (log func() string, stop func()) {
-	file, err := os.Create(filepath.Join(s.t.TempDir(), "log"))
-	must(s.t, err)
-	cmd := s.command(args...)
-	cmd.Stderr = file
-	must(s.t, cmd.Start())
-	stop = func() { _, _, _ = cmd.Process.Kill(), cmd.Wait(), file.Close() }
-	s.t.Cleanup(stop)
-	return func() string {
-		text, _ := os.ReadFile(file.Name())
-		return string(text)
-	}, stop
-}
-
-func (s *shop) startAPI(flags ...string) (url string, stop func()) {
-	log, stop := s.start(append([]string{"api"}, flags...)...)
-	serving := regexp.MustCompile(`serving the API" addr=(\S+)\n`)
-	testenv.Eventually(s.t, "the API listens", func() bool { return serving.MatchString(log()) })
-	url = "http://" + serving.FindStringSubmatch(log())[1]
-	testenv.Eventually(s.t, "the API is ready", func() bool { return s.send(http.MethodGet, url+"/readyz", "", "").Get("data").Exists() })
-	return url, stop
-}
-
-func (s *shop) send(method, url, key, body string) gjson.Result {
-	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), method, url, strings.NewReader(body))
-	must(s.t, err)
-	if key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
-	}
-	response, err := http.DefaultClient.Do(request)
-	must(s.t, err)
-	defer func() { _ = response.Body.Close() }()
-	answer, err := io.ReadAll(response.Body)
-	must(s.t, err)
-	return gjson.ParseBytes(answer)
-}
-
 func (s *shop) get(path, key string) gjson.Result {
 	s.t.Helper()
-	return s.send(http.MethodGet, s.url+path, key, "")
+	return gjson.Parse(testenv.Send(s.t, http.MethodGet, s.url+path, key, "").Body)
 }
 
 type event map[string]any
@@ -144,7 +82,7 @@ func (s *shop) post(events ...event) {
 	s.t.Helper()
 	body, err := json.Marshal(events)
 	must(s.t, err)
-	if answer := s.send(http.MethodPost, s.url+"/api/v1/events", adminKey, string(body)); int(answer.Get("data.accepted").Int()) != len(events) {
+	if answer := gjson.Parse(testenv.Send(s.t, http.MethodPost, s.url+"/api/v1/events", adminKey, string(body)).Body); int(answer.Get("data.accepted").Int()) != len(events) {
 		s.t.Fatalf("post events: %s", answer.Raw)
 	}
 }

@@ -173,9 +173,9 @@ func TestThePageInChromium(t *testing.T) {
 	m.photograph("weights")
 
 	t.Log("a phone, on a shop that is closed without a key")
-	read := s.run("keys", "create", "--scope", "read")
-	closed, stop := s.startAPI("--require-key")
-	m.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile), chromedp.Navigate(closed))
+	read := s.Run("keys", "create", "--scope", "read")
+	closed := s.ReadyAPI("--require-key")
+	m.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile), chromedp.Navigate(closed.URL))
 	m.press("#state button", kb.Enter)
 	m.enterKey(read)
 	m.sees("td.value", "3.02", "2.54", "2.00", "0.72")
@@ -186,7 +186,7 @@ func TestThePageInChromium(t *testing.T) {
 	m.do(chromedp.KeyEvent(kb.Escape))
 
 	t.Log("a revoked key takes its figures with it")
-	s.run("keys", "revoke", strings.Split(read, "_")[1])
+	s.Run("keys", "revoke", strings.Split(read, "_")[1])
 	m.sees("#state strong, #rows a", "This board needs a key")
 	m.await(`sessionStorage.length === 0`)
 
@@ -194,7 +194,7 @@ func TestThePageInChromium(t *testing.T) {
 	m.press("#key-open", kb.Enter)
 	m.enterKey(adminKey)
 	m.seesBoard(shoe, formula, markup, unnamed)
-	stop()
+	closed.Kill()
 	m.await(texts("#notice") + `.includes("cannot be reached") && !window.ran`)
 	m.seesBoard(shoe, formula, markup, unnamed)
 }

@@ -13,7 +13,7 @@ import (
 
 func TestTheRoutesBehindThePage(t *testing.T) {
 	s := newShop(t)
-	read, ingest := s.run("keys", "create", "--scope", "read", "--name", "report"), s.run("keys", "create", "--scope", "ingest")
+	read, ingest := s.Run("keys", "create", "--scope", "read", "--name", "report"), s.Run("keys", "create", "--scope", "ingest")
 	testenv.Eventually(t, "the keys work", func() bool { return s.get("/api/v1/key", ingest).Get("data.scope").Str == "ingest" })
 	const shoe = "/api/v1/products/a%2Fshoe/history"
 	span := func(days int) string { return "?from=" + s.day(1-days) + "&to=" + s.day(0) }
@@ -63,7 +63,7 @@ func TestTheRoutesBehindThePage(t *testing.T) {
 	testenv.Eventually(t, "the brand is listed", func() bool { return strings.Contains(s.get("/api/v1/groups", "").Raw, "Secret") })
 
 	t.Log("the lag grows without a consumer")
-	s.stopConsumer()
+	s.consumer.Kill()
 	s.view("3", 7, 0)
 	testenv.Eventually(t, "the lag shows", func() bool { return s.get("/api/v1/status", read).Get("data.lag").Int() == 7 })
 }

@@ -113,11 +113,9 @@ func newRequest(t *testing.T, key route.Scope, method, url, body string) *http.R
 
 func (r *replica) request(key route.Scope, method, path, body string) outcome {
 	r.t.Helper()
-	response, err := r.Client().Do(newRequest(r.t, key, method, r.URL+path, body))
-	must(r.t, err)
-	defer func() { _ = response.Body.Close() }()
-	got := outcome{status: response.StatusCode, header: response.Header}
-	must(r.t, json.NewDecoder(response.Body).Decode(&got))
+	answer := testenv.Send(r.t, method, r.URL+path, string(key), body)
+	got := outcome{status: answer.Status, header: answer.Header}
+	must(r.t, json.Unmarshal([]byte(answer.Body), &got))
 	return got
 }
 
