@@ -130,6 +130,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout:    headerTimeout,
 		IdleTimeout:    idleTimeout,
+		ConnContext:    dropWhenUnreachable,
 		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	// A page makes little garbage, and a small shop's heap is small, so the collector would run every
