@@ -22,7 +22,7 @@ import (
 type Settings struct {
 	JoinLimit         ratelimit.Rate `name:"room-join-limit" env:"SHELFRANK_ROOM_JOIN_LIMIT" default:"120/1m" group:"Waiting rooms" help:"Joins from one address without a key, over all replicas, or off."`
 	StreamsPerAddress int            `name:"room-streams-per-address" env:"SHELFRANK_ROOM_STREAMS_PER_ADDRESS" default:"100" group:"Waiting rooms" help:"Open streams from one address without a key, on one replica. The page polls when refused."`
-	MaxStreams        int            `name:"room-max-streams" env:"SHELFRANK_ROOM_MAX_STREAMS" default:"20000" group:"Waiting rooms" help:"Open streams on one replica. Each takes a file descriptor and some memory."`
+	MaxStreams        int            `name:"room-max-streams" env:"SHELFRANK_ROOM_MAX_STREAMS" default:"10000" group:"Waiting rooms" help:"Open streams on one replica. Each takes a file descriptor and some memory."`
 	UpdateInterval    time.Duration  `name:"room-update-interval" env:"SHELFRANK_ROOM_UPDATE_INTERVAL" default:"1s" group:"Waiting rooms" help:"Time between position updates on a stream. An admission is sent at once."`
 	Heartbeat         time.Duration  `name:"room-heartbeat" env:"SHELFRANK_ROOM_HEARTBEAT" default:"15s" group:"Waiting rooms" help:"Silence on a stream after which a comment is sent. Keep it below every proxy's idle timeout."`
 	WriteTimeout      time.Duration  `name:"room-write-timeout" env:"SHELFRANK_ROOM_WRITE_TIMEOUT" default:"10s" group:"Waiting rooms" help:"How long a write to a stream may block before its reader is dropped."`
@@ -69,7 +69,7 @@ func (a *API) Routes() []route.Route {
 		{Method: http.MethodPut, Pattern: room, Scope: route.Admin, Handle: answer(a.putRoom)},
 		{Method: http.MethodPatch, Pattern: room, Scope: route.Admin, Handle: answer(a.patchRoom)},
 		{Method: http.MethodDelete, Pattern: room, Scope: route.Admin, Handle: answer(a.deleteRoom)},
-		{Method: http.MethodPost, Pattern: room + "/tickets", Scope: route.Public, Handle: answer(a.join)},
+		{Method: http.MethodPost, Pattern: room + "/tickets", Scope: route.Public, Handle: a.join},
 		{Method: http.MethodGet, Pattern: ticket, Scope: route.Public, Handle: answer(a.poll)},
 		{Method: http.MethodDelete, Pattern: ticket, Scope: route.Public, Handle: answer(a.leave)},
 		{Method: http.MethodGet, Pattern: ticket + "/events", Scope: route.Public, Handle: a.stream},

@@ -127,7 +127,8 @@ func TestJoiningWithoutAKeyIsLimitedOverReplicas(t *testing.T) {
 	second := first.another("--room-join-limit=2/1h")
 	first.join()
 	second.join()
-	if got := first.request(noKey, http.MethodPost, drop+"/tickets", ""); got.status != http.StatusTooManyRequests || got.header.Get("Retry-After") == "" {
+	if got := first.request(noKey, http.MethodPost, drop+"/tickets", ""); got.status != http.StatusTooManyRequests || got.header.Get("Retry-After") == "" ||
+		got.header.Get("RateLimit-Limit") != "2" || got.header.Get("RateLimit-Remaining") != "0" {
 		t.Errorf("the third join: %d %v", got.status, got.header)
 	}
 	first.succeed(route.Ingest, http.MethodPost, drop+"/tickets", "")

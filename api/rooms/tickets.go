@@ -9,7 +9,18 @@ import (
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
-func (a *API) join(r *http.Request) (waitroom.Ticket, error) {
+func (a *API) join(w http.ResponseWriter, r *http.Request) error {
+	if address, limited := limitedAddress(r); limited {
+		decision := a.joins.Allow(ratelimit.Bucket{Route: "join", Caller: address}, a.settings.JoinLimit)
+		decision.SetHeaders(w.Header())
+		if !decision.Allowed {
+			return tooMany("too many joins from this address", decision.Reset)
+		}
+	}
+	return answer(a.takeTicket)(w, r)
+}
+
+func (a *API) takeTicket(r *http.Request) (waitroom.Ticket, error) {
 	var body struct {
 		UserID *userID `json:"userId"`
 	}
@@ -22,11 +33,6 @@ func (a *API) join(r *http.Request) (waitroom.Ticket, error) {
 			return waitroom.Ticket{}, err
 		}
 		user = string(*body.UserID)
-	}
-	if address, limited := limitedAddress(r); limited {
-		if decision := a.joins.Allow(ratelimit.Bucket{Route: "join", Caller: address}, a.settings.JoinLimit); !decision.Allowed {
-			return waitroom.Ticket{}, tooMany("too many joins from this address", decision.Reset)
-		}
 	}
 	return a.rooms.Join(r.Context(), r.PathValue("room"), user)
 }
