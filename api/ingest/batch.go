@@ -23,6 +23,8 @@ const (
 	// A mapping can make many events of one record, and repeat its fields in each.
 	maxEvents       = 10_000
 	maxMessageBytes = 2 * route.MaxBodyBytes
+	// A rejected event that the broker refused for its size would fail the good ones beside it.
+	maxLetterBytes = event.MaxBytes / 2
 )
 
 var errTooLarge = &reply.Problem{
@@ -83,7 +85,7 @@ type rejection struct {
 	Reason string `json:"reason"`
 }
 
-// A message is a valid event in shelfrank's own shape, so the consumer reads it whatever shape was posted.
+// A message is an event in shelfrank's own shape, so the consumer reads it whatever shape was posted.
 type message struct {
 	draft   event.Draft
 	key     string // events of one order, or else of one product, share a partition
@@ -97,8 +99,8 @@ func (m *message) setTime(at time.Time) {
 	m.value = mapping.OwnShape(&m.draft)
 }
 
-func (b *batch) read(records []string, reader *mapping.Reader, headers mapping.Headers) error {
-	events := 0
+func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.Headers) error {
+	reader, events := shape.NewReader(), 0
 	for index, record := range records {
 		reader.ReadJSON(record, headers, func(d *event.Draft, err error) {
 			if events++; events > maxEvents || b.bytes > maxMessageBytes {
@@ -111,13 +113,17 @@ func (b *batch) read(records []string, reader *mapping.Reader, headers mapping.H
 				b.receipt.Skipped++
 			} else if err != nil {
 				b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, err.Error()})
+				if shape == nil {
+					b.keep([]byte(record))
+				} else if d != nil {
+					b.keep(mapping.OwnShape(d))
+				}
 			}
 		})
 		if events > maxEvents || b.bytes > maxMessageBytes {
 			return errTooLarge
 		}
 	}
-	b.receipt.Accepted = len(b.messages)
 	return nil
 }
 
@@ -137,5 +143,22 @@ func (b *batch) accept(index int, d *event.Draft) error {
 		return fmt.Errorf("the event has %d bytes with its time filled in; the limit is %d", len(m.value), event.MaxBytes)
 	}
 	b.messages = append(b.messages, m)
+	b.receipt.Accepted++
 	return nil
+}
+
+// keep sends a rejected event along, for the consumer to keep as a dead letter at its own pace.
+// The consumer judges it anew, so one that it might count, as it would one dated ahead, stays behind.
+func (b *batch) keep(rejected []byte) {
+	if len(rejected) > maxLetterBytes {
+		return
+	}
+	later := event.Rules{Calendar: b.rules.Calendar, Now: b.rules.Now.AddDate(1, 0, 0)}
+	e, err := later.Parse(string(rejected), b.rules.Now)
+	if err == nil {
+		err = event.CheckCurrency(e.Currency, b.currency)
+	}
+	if _, certain := errors.AsType[*event.Rejection](err); certain {
+		b.messages, b.bytes = append(b.messages, &message{value: rejected}), b.bytes+len(rejected)
+	}
 }

@@ -114,7 +114,7 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := b.read(records, shape.NewReader(), headersOf(r)); err != nil {
+	if err := b.read(records, shape, headersOf(r)); err != nil {
 		return err
 	}
 	if err := b.repeat.keepFirstArrival(r.Context(), a.config.Redis, a.config.Prefix, b.rules.Now); err != nil {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/redis/go-redis/v9"
 	"github.com/tidwall/gjson"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -98,7 +99,11 @@ func TestBatchIsJudgedEventByEvent(t *testing.T) {
 	if got := gjson.Get(w.Body.String(), "data").Raw; w.Code != http.StatusAccepted || got != want {
 		t.Fatalf("got %d %s", w.Code, w.Body)
 	}
-	records := f.records(2)
+	records := f.records(4)
+	if diff := cmp.Diff([]string{`catalog-events  7`, `catalog-events  {"eventType":"PRODUCT_LIKED","productId":1}`}, records[:2]); diff != "" {
+		t.Errorf("the dead letters:\n%s", diff)
+	}
+	records = records[2:]
 	if at := gjson.Get(strings.TrimPrefix(records[0], "catalog-events 1 "), "occurredAt").Time(); at.Before(before) || at.After(time.Now()) {
 		t.Errorf("the view does not have its arrival time: %s", records[0])
 	}
@@ -199,6 +204,34 @@ func TestRetryAfterAHalfDoneTrySendsTheSameEvents(t *testing.T) {
 	f.post("", strings.ReplaceAll(body, `"productId":1`, `"productId":2`), "Idempotency-Key", "a")
 	if all := identities(append(f.records(8), whole...)); len(all) != 12 {
 		t.Errorf("another key, and other events under the same key, gave %d distinct events, want 12", len(all))
+	}
+}
+
+func TestARejectedEventIsNeverLeftForTheConsumerToCount(t *testing.T) {
+	f := newFixture(t)
+	soon := fmt.Sprintf(`{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":%d}`, time.Now().Add(2*time.Hour).Unix())
+	f.post("", `[`+soon+`,7]`) // dead letters share a partition, so the 7 comes last
+	if got := f.records(1); len(got) != 1 || got[0] != "catalog-events  7" {
+		t.Errorf("Kafka got %q", got)
+	}
+}
+
+func TestWithoutRedisOnlyAReturnWithNoTimeMustWait(t *testing.T) {
+	f := newFixture(t)
+	f.config.Redis = redis.NewClient(&redis.Options{})
+	if err := f.config.Redis.Close(); err != nil { // every call fails, and none dials
+		t.Fatal(err)
+	}
+	for body, want := range map[string]int{
+		view: 202,
+		`{"eventType":"PRODUCT_LIKED","productId":1,"userId":7}`:                                                202,
+		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1}`:                                               202,
+		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1,"occurredAt":"2026-04-15T10:00"}`: 202,
+		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1}`:                                 503,
+	} {
+		if w := f.post("", body, "Idempotency-Key", "a"); w.Code != want {
+			t.Errorf("%s: got %d %s", body, w.Code, w.Body)
+		}
 	}
 }
 

@@ -9,13 +9,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
 // produceTimeout is how long a caller waits for Kafka before it is told to retry.
 const produceTimeout = 5 * time.Second
 
 // ownShape tells the consumer to read a record as it is, even on a topic that has a mapping.
-var ownShape = []kgo.RecordHeader{{Key: "shelfrank-own-shape", Value: []byte("true")}}
+var ownShape = []kgo.RecordHeader{{Key: mapping.OwnShapeHeader, Value: []byte("true")}}
 
 func newProducer(options []kgo.Opt) (*kgo.Client, error) {
 	return kgo.NewClient(slices.Concat(options, []kgo.Opt{

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -37,6 +38,8 @@ type repeat struct {
 
 	timeless []*message
 	digests  []byte // of the timeless messages
+	// mayReturn says that one of them may be a return, which alone would count again with a later time.
+	mayReturn bool
 }
 
 func newRepeat(r *http.Request) (repeat, error) {
@@ -67,9 +70,11 @@ func (r *repeat) identify(m *message, record int, e *event.Event) {
 		return
 	}
 	r.timeless, r.digests = append(r.timeless, m), append(r.digests, digest[:]...)
+	r.mayReturn = r.mayReturn || e.Type == event.Ordered && slices.ContainsFunc(e.Items, func(item event.Item) bool { return item.Quantity < 1 })
 }
 
 // keepFirstArrival notes when the timeless messages arrived, or gives them the time that an earlier try noted.
+// Without Redis they keep the time of this try, unless that could count one twice.
 func (r *repeat) keepFirstArrival(ctx context.Context, rdb redis.UniversalClient, prefix string, arrived time.Time) error {
 	if len(r.timeless) == 0 {
 		return nil
@@ -79,7 +84,7 @@ func (r *repeat) keepFirstArrival(ctx context.Context, rdb redis.UniversalClient
 	request := sha256.Sum256(r.digests)
 	name := fmt.Sprintf("%sarrival:%x", prefix, request[:16])
 	first, err := rdb.Do(ctx, "set", name, arrived.UnixNano(), "nx", "get", "px", arrivalsKept.Milliseconds()).Int64()
-	if errors.Is(err, redis.Nil) {
+	if errors.Is(err, redis.Nil) || err != nil && !r.mayReturn {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("note the arrival of an Idempotency-Key: %w", err)
