@@ -30,7 +30,8 @@ func (c *devCmd) greet(w io.Writer, stack *devstack.Stack) {
 	line("Logs", filepath.Dir(stack.Postgres.Log))
 	line("Settings, keys", stack.EnvFile())
 
-	fmt.Fprintf(w, "\nPoint another terminal at it:\n\n  set -a; . %s; set +a; export TEMPORAL_ADDRESS=%s\n", envFile, stack.Temporal.Addr)
+	fmt.Fprintf(w, "\nPoint another terminal at it:\n\n  set -a; . %s; set +a; export TEMPORAL_ADDRESS=%s%s\n",
+		envFile, stack.Temporal.Addr, pathSetting(stack.Binary, stack.TemporalCLI))
 	if c.ServicesOnly {
 		fmt.Fprintln(w)
 		return
@@ -40,13 +41,31 @@ func (c *devCmd) greet(w io.Writer, stack *devstack.Stack) {
 		stack.HTTPAddr, envFile, shortest(stack.Binary), temporal)
 }
 
+// pathSetting is the argument of export that makes PATH lead to the programs, or nothing if it does already.
+func pathSetting(programs ...string) string {
+	var folders string
+	for _, path := range programs {
+		if !onPath(path) {
+			folders += shellWord(filepath.Dir(path)) + ":"
+		}
+	}
+	if folders == "" {
+		return ""
+	}
+	return " PATH=" + folders + `"$PATH"`
+}
+
 // shortest names a program by its bare name if PATH leads to it, and otherwise by its path.
 func shortest(path string) string {
-	name := filepath.Base(path)
-	if found, err := exec.LookPath(name); err == nil && found == path {
-		return shellWord(name)
+	if onPath(path) {
+		return shellWord(filepath.Base(path))
 	}
 	return shellWord(path)
+}
+
+func onPath(path string) bool {
+	found, err := exec.LookPath(filepath.Base(path))
+	return err == nil && found == path
 }
 
 var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)
