@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,6 +42,7 @@ var catalogTime = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
 // Demo is the shop at work on a running stack.
 type Demo struct {
 	shop        shop
+	currency    string
 	stack       *devstack.Stack
 	kafka       *kgo.Client
 	pictures    *http.Server
@@ -61,6 +63,8 @@ func Start(ctx context.Context, stack *devstack.Stack, namespace workflows.Names
 		return nil, fmt.Errorf("serve pictures: %w", err)
 	}
 	d := &Demo{shop: newShop(), stack: stack, kafka: kafka, picturesURL: "http://" + listener.Addr().String()}
+	// The roles inherit the variable, and would reject any other currency.
+	d.currency = cmp.Or(os.Getenv("SHELFRANK_CURRENCY"), "EUR")
 	d.pictures = &http.Server{Handler: d.shop.pictures(), ReadHeaderTimeout: 5 * time.Second}
 	go func() { _ = d.pictures.Serve(listener) }() // until Close
 
@@ -174,6 +178,7 @@ func (d *Demo) trade(ctx context.Context) {
 func (d *Demo) send(ctx context.Context, messages []message) (kgo.ProduceResults, error) {
 	records := make([]*kgo.Record, len(messages))
 	for i, m := range messages {
+		m.Currency = d.currency
 		value, err := json.Marshal(m)
 		if err != nil {
 			return nil, err

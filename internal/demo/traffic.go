@@ -21,6 +21,7 @@ type message struct {
 	ID         string    `json:"eventId,omitempty"`
 	Type       string    `json:"eventType"`
 	OccurredAt time.Time `json:"occurredAt"`
+	Currency   string    `json:"currency,omitempty"`
 	Payload    any       `json:"payload"`
 }
 
