@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // lockPatience lets a stack that is just exiting finish before another is refused its folder.
@@ -47,21 +49,12 @@ func lockFile(ctx context.Context, path string) (*os.File, error) {
 			return file, nil
 		}
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			err = pause(ctx, probePause)
+			err = ops.Sleep(ctx, probePause)
 		}
 		if err != nil {
 			_ = file.Close()
 			return nil, fmt.Errorf("lock %s: %w", path, err)
 		}
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
 	}
 }
 

@@ -25,6 +25,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // Config describes a stack. Only Dir and Binary are required.
@@ -207,7 +209,7 @@ func (s *Stack) Supervise(ctx context.Context) error {
 					return ctx.Err()
 				case <-p.Done():
 				}
-				if err := pause(ctx, restartPause); err != nil {
+				if err := ops.Sleep(ctx, restartPause); err != nil {
 					return err
 				}
 				fmt.Fprintf(s.config.Progress, "%s ended; starting it again. Its log is %s\n", p.Name, p.Log)
