@@ -7,6 +7,7 @@ x-shelfrank: &shelfrank
     context: ..
     dockerfile: deploy/Dockerfile
   read_only: true
+  volumes: [/tmp] # an import keeps its checked events there
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   environment:
@@ -17,6 +18,7 @@ x-shelfrank: &shelfrank
     SHELFRANK_TEMPORAL_UI_URL: http://localhost:8233
     SHELFRANK_TIMEZONE: ${SHELFRANK_TIMEZONE:?set it in deploy/.env}
     SHELFRANK_ADMIN_KEY: ${SHELFRANK_ADMIN_KEY:?set it in deploy/.env}
+    SHELFRANK_TRUSTED_PROXIES: # from .env, if it is there
 
 x-role: &role
   <<: *shelfrank
