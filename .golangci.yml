@@ -47,32 +47,101 @@ linters:
             - { pkg: github.com/jackc/pgx, desc: I/O belongs in an activity }
             - { pkg: github.com/redis/go-redis, desc: I/O belongs in an activity }
             - { pkg: github.com/twmb/franz-go, desc: I/O belongs in an activity }
-        rules-stand-alone:
-          files: ["**/internal/ranking/*.go", "**/internal/event/*.go", "!$test"]
+        # The layers of docs/architecture.md, from the bottom up.
+        rules:
+          files:
+            - "**/internal/cells/*.go"
+            - "**/internal/event/*.go"
+            - "**/internal/ranking/*.go"
+            - "!$test"
           list-mode: lax
           allow:
+            - github.com/shelfrank/shelfrank/internal/cells
+            - github.com/shelfrank/shelfrank/internal/event
             - github.com/shelfrank/shelfrank/internal/ranking
           deny:
-            - { pkg: github.com/shelfrank/shelfrank, desc: "everything else depends on the rules, not the reverse" }
+            - { pkg: github.com/shelfrank/shelfrank, desc: "the rules import only each other" }
             - { pkg: database/sql, desc: the rules do no I/O }
+            - { pkg: net/http, desc: the rules do no I/O }
             - { pkg: github.com/jackc/pgx, desc: the rules do no I/O }
             - { pkg: github.com/redis/go-redis, desc: the rules do no I/O }
             - { pkg: github.com/twmb/franz-go, desc: the rules do no I/O }
             - { pkg: go.temporal.io, desc: the rules do no I/O }
-        roles-are-on-top:
+        plumbing:
+          files:
+            - "**/internal/cache/*.go"
+            - "**/internal/connect/*.go"
+            - "**/internal/ops/*.go"
+            - "**/internal/postgres/*.go"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/shelfrank/shelfrank/internal/cache
+            - github.com/shelfrank/shelfrank/internal/connect
+            - github.com/shelfrank/shelfrank/internal/ops
+            - github.com/shelfrank/shelfrank/internal/postgres
+          deny:
+            - { pkg: github.com/shelfrank/shelfrank, desc: "plumbing knows nothing of shops" }
+        ledger:
+          files:
+            - "**/internal/ledger/*.go"
+            - "**/internal/mirror/*.go"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/shelfrank/shelfrank/internal/cache
+            - github.com/shelfrank/shelfrank/internal/cells
+            - github.com/shelfrank/shelfrank/internal/connect
+            - github.com/shelfrank/shelfrank/internal/event
+            - github.com/shelfrank/shelfrank/internal/ledger
+            - github.com/shelfrank/shelfrank/internal/mirror
+            - github.com/shelfrank/shelfrank/internal/ops
+            - github.com/shelfrank/shelfrank/internal/postgres
+            - github.com/shelfrank/shelfrank/internal/ranking
+          deny:
+            - { pkg: github.com/shelfrank/shelfrank, desc: "the ledger imports only plumbing and the rules" }
+        workflows:
+          files:
+            - "**/schedules/*.go"
+            - "**/workflows/*.go"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/shelfrank/shelfrank/internal/cells
+            - github.com/shelfrank/shelfrank/internal/event
+            - github.com/shelfrank/shelfrank/internal/ranking
+            - github.com/shelfrank/shelfrank/workflows
+          deny:
+            - { pkg: github.com/shelfrank/shelfrank, desc: "workflows and schedules import only the rules" }
+        features: # and any new package under internal
           files:
             - "**/internal/**"
             - "!$test"
             - "!**/internal/chaos/**"
+            - "!**/internal/deadletters/**"
             - "!**/internal/demo/**"
             - "!**/internal/e2e/**"
+            - "!**/internal/testenv/**"
           deny:
-            - { pkg: github.com/shelfrank/shelfrank/activities, desc: "roles import internal packages, not the reverse" }
-            - { pkg: github.com/shelfrank/shelfrank/api, desc: "roles import internal packages, not the reverse" }
-            - { pkg: github.com/shelfrank/shelfrank/consumer, desc: "roles import internal packages, not the reverse" }
-            - { pkg: github.com/shelfrank/shelfrank/schedules, desc: "roles import internal packages, not the reverse" }
-            - { pkg: github.com/shelfrank/shelfrank/worker, desc: "roles import internal packages, not the reverse" }
-            - { pkg: github.com/shelfrank/shelfrank/workflows, desc: "roles import internal packages, not the reverse" }
+            - { pkg: github.com/shelfrank/shelfrank/activities, desc: features do not import roles }
+            - { pkg: github.com/shelfrank/shelfrank/api, desc: features do not import roles }
+            - { pkg: github.com/shelfrank/shelfrank/consumer, desc: features do not import roles }
+            - { pkg: github.com/shelfrank/shelfrank/worker, desc: features do not import roles }
+            - { pkg: github.com/shelfrank/shelfrank/internal/deadletters, desc: this belongs to a command }
+            - { pkg: github.com/shelfrank/shelfrank/internal/demo, desc: this belongs to a command }
+            - { pkg: github.com/shelfrank/shelfrank/internal/devstack, desc: this belongs to a command }
+        roles:
+          files: ["**/api/**", "**/activities/*.go", "**/consumer/*.go", "**/worker/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/shelfrank/shelfrank/internal/deadletters, desc: this belongs to a command }
+            - { pkg: github.com/shelfrank/shelfrank/internal/demo, desc: this belongs to a command }
+            - { pkg: github.com/shelfrank/shelfrank/internal/devstack, desc: this belongs to a command }
+        model:
+          files:
+            - "**/internal/model/*.go"
+            - "!$test"
+          deny:
+            - { pkg: github.com/shelfrank/shelfrank, desc: "the model must not share a mistake with what it checks" }
         tests-use-the-standard-library:
           deny:
             - { pkg: github.com/stretchr/testify, desc: use testing and go-cmp }
