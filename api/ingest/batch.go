@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,13 @@ const (
 var errTooLarge = &reply.Problem{
 	Status: http.StatusRequestEntityTooLarge, Code: "PAYLOAD_TOO_LARGE",
 	Message: fmt.Sprintf("the body must be at most %d MiB and give at most %d events; send smaller batches", route.MaxBodyBytes>>20, maxEvents),
+}
+
+// outgrows reports whether the body has more than size bytes, and leaves all of it to be read.
+func outgrows(r *http.Request, size int64) bool {
+	head, _ := io.ReadAll(io.LimitReader(r.Body, size+1)) // the server's body repeats an error at the next read
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(head), r.Body))
+	return int64(len(head)) > size
 }
 
 // readRecords returns the JSON text of the one object, or of each element, of the body.

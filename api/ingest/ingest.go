@@ -25,6 +25,8 @@ import (
 // maxBytesInFlight bounds the bodies that one replica holds at once.
 const maxBytesInFlight = 4 * route.MaxBodyBytes
 
+var errBusy = reply.Unavailable("this replica is busy with other events")
+
 var eventsTotal = promauto.NewCounterVec(prometheus.CounterOpts{
 	Name: "shelfrank_ingest_events_total",
 	Help: "Events posted over HTTP and answered with 202, by result.",
@@ -106,9 +108,16 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	patience, cancel := context.WithTimeout(r.Context(), produceTimeout)
 	defer cancel()
 	if err := a.inFlight.Acquire(patience, size); err != nil {
-		return reply.Unavailable("this replica is busy with other events")
+		return errBusy
 	}
 	defer a.inFlight.Release(size)
+	if r.ContentLength < 0 && outgrows(r, size) {
+		// Waiting with a share in hand could block every other chunked request that does the same.
+		if !a.inFlight.TryAcquire(route.MaxBodyBytes - size) {
+			return errBusy
+		}
+		defer a.inFlight.Release(route.MaxBodyBytes - size)
+	}
 
 	records, err := readRecords(r)
 	if err != nil {

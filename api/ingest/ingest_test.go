@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -232,6 +233,25 @@ func TestWithoutRedisOnlyAReturnWithNoTimeMustWait(t *testing.T) {
 		if w := f.post("", body, "Idempotency-Key", "a"); w.Code != want {
 			t.Errorf("%s: got %d %s", body, w.Code, w.Body)
 		}
+	}
+}
+
+func TestAChunkedBodyCountsAgainstTheBytesInFlight(t *testing.T) {
+	a, err := New(newFixture(t).config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer a.Close()
+	post := func(padding int) error {
+		r := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(strings.Repeat(" ", padding)+"[]"))
+		r.ContentLength = -1
+		return a.post(httptest.NewRecorder(), r)
+	}
+	if err := post(2 << 20); err != nil || !a.inFlight.TryAcquire(maxBytesInFlight-2<<20) {
+		t.Fatalf("an idle replica must take a large body and give its share back: %v", err)
+	}
+	if small, large := post(0), post(2<<20); small != nil || !errors.Is(large, errBusy) {
+		t.Errorf("a busy replica gave %v to a small body and %v to a large one", small, large)
 	}
 }
 
