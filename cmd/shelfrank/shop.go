@@ -56,7 +56,11 @@ func (s shopSettings) newLedger(ctx context.Context) (*ledger.Ledger, *pgxpool.P
 		return nil, nil, err
 	}
 	l, err := ledger.New(pool, s.shop())
-	return l, pool, err
+	if err != nil {
+		pool.Close()
+		return nil, nil, usageError("%w", err)
+	}
+	return l, pool, nil
 }
 
 type depthSettings struct {

@@ -81,7 +81,8 @@ func TestAnotherTimeZoneOrCurrencyIsRefused(t *testing.T) {
 	for _, command := range []string{"top", "worker"} {
 		expectRun(t, s, command+" --timezone Europe/Paris", 1, "Europe/London", "Europe/Paris")
 	}
-	s.Must(s.Ledger.CheckCurrency(t.Context(), "GBP"))
+	s.Must(s.Ledger.CheckCurrency(t.Context(), "JPY"))
+	expectRun(t, s, "top --currency gbp", 0) // the setting replaces what a stray event named
 	expectRun(t, s, "top --currency eur", 1, "GBP", "EUR")
 	if _, rejected := errors.AsType[*event.Rejection](s.Ledger.CheckCurrency(t.Context(), "EUR")); !rejected {
 		t.Error("an event in another currency was not rejected")

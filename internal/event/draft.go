@@ -9,14 +9,14 @@ const (
 	Quantity
 	FinalAmount
 	UnitPrice
+	Currency
+	Amount // counts for nothing; read only to refuse a partial refund that would be taken for a whole one
 
 	EventType
 	EventID
 	OccurredAt
 	UserID
 	OrderID
-	Currency
-	Amount // a total without a product; read only to refuse a partial refund that has no items
 
 	ProductName
 	BrandName
@@ -32,8 +32,8 @@ const (
 )
 
 var fieldNames = [FieldCount]string{
-	"productId", "quantity", "finalAmount", "unitPrice",
-	"eventType", "eventId", "occurredAt", "userId", "orderId", "currency", "amount",
+	"productId", "quantity", "finalAmount", "unitPrice", "currency", "amount",
+	"eventType", "eventId", "occurredAt", "userId", "orderId",
 	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock",
 }
 

@@ -55,6 +55,8 @@ func (c *checker) item(line *DraftItem, kind Type) Item {
 		item.Quantity = c.quantity(line[Quantity])
 	case kind == Refunded && !line[FinalAmount].Blank():
 		item.Quantity = 0
+	case kind == Refunded && !line[Amount].Blank():
+		c.fail(Amount, "does not say what a refund takes back: give finalAmount, quantity or both")
 	}
 
 	priced := FinalAmount

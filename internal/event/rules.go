@@ -41,9 +41,7 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	if e.At, err = r.occurredAt(d.Values[OccurredAt], arrived); err != nil {
 		return Event{}, err
 	}
-	if currency := d.Values[Currency]; !currency.Blank() {
-		e.Currency = strings.ToUpper(strings.TrimSpace(c.text(Currency, currency, MaxIDBytes)))
-	}
+	e.Currency = c.currency(d)
 
 	switch kind {
 	case Viewed:
@@ -121,6 +119,33 @@ func (c *checker) amount(field Field, v Value) ranking.Decimal {
 		c.fail(field, "%.40q %v", v.Text, err)
 	}
 	return amount
+}
+
+// currency returns the one currency that an event or its items name, or "".
+func (c *checker) currency(d *Draft) (code string) {
+	name := func(v Value) {
+		if v.Blank() {
+			return
+		}
+		named := strings.ToUpper(strings.TrimSpace(v.Text))
+		switch {
+		case !IsCurrency(named):
+			c.fail(Currency, "must be a code of three letters such as EUR, not %.40q", v.Text)
+		case code != "" && named != code:
+			c.fail(Currency, "is both %s and %s", code, named)
+		}
+		code = named
+	}
+	name(d.Values[Currency])
+	for i := range d.Items {
+		name(d.Items[i][Currency])
+	}
+	return code
+}
+
+// IsCurrency reports whether code is spelled like an ISO 4217 code.
+func IsCurrency(code string) bool {
+	return len(code) == 3 && !strings.ContainsFunc(code, func(r rune) bool { return r < 'A' || r > 'Z' })
 }
 
 func allDigits(text string) bool {

@@ -64,6 +64,10 @@ func TestAcceptedEvents(t *testing.T) {
 
 // rejected gives the start of each reason.
 var rejected = map[string]string{
+	view(`"productId":1,"occurredAt":""`):                                                         `occurredAt "" is neither`,
+	view(`"productId":1,"currency":"$"`):                                                          "currency must be a code",
+	order(`{"productId":1,"currency":"JPY"},{"productId":2,"currency":"eur"}`):                    "currency is both JPY and EUR",
+	`{"eventType":"ORDER_REFUNDED","eventId":1,"orderId":1,"items":[{"productId":1,"amount":5}]}`: "amount does not say",
 	``:                             "the event is not valid JSON",
 	`[]`:                           "the event is not a JSON object",
 	view(`"productId":1`) + `x`:    "the event is not valid JSON",

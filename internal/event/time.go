@@ -12,7 +12,8 @@ var earliest = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (r *Rules) occurredAt(v Value, arrived time.Time) (time.Time, error) {
 	at := arrived
-	if !v.Blank() {
+	// An empty cell says nothing, but a producer that sends "" has failed to spell a time.
+	if !v.Blank() || v.Kind == Text && !r.File {
 		var readable bool
 		if at, readable = ParseTime(strings.TrimSpace(v.Text), r.Calendar); !readable {
 			return at, reject(OccurredAt, "%.40q is neither an RFC 3339 time nor a Unix time", v.Text)

@@ -57,7 +57,9 @@ func New(pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	shop.Currency = strings.ToUpper(shop.Currency)
+	if shop.Currency = strings.ToUpper(shop.Currency); shop.Currency != "" && !event.IsCurrency(shop.Currency) {
+		return nil, fmt.Errorf("the currency must be a code of three letters such as EUR, not %q", shop.Currency)
+	}
 	shop.ViewIDsKept = cmp.Or(shop.ViewIDsKept, 7*24*time.Hour)
 	return &Ledger{Calendar: calendar, pool: pool, shop: shop}, nil
 }
@@ -101,6 +103,13 @@ func (l *Ledger) claim(ctx context.Context) error {
 	}
 	if zone != l.shop.Timezone {
 		return fmt.Errorf("%w: its days were counted in %s, but SHELFRANK_TIMEZONE is %s", ErrOtherShop, zone, l.shop.Timezone)
+	}
+	if l.shop.Currency == "" {
+		return nil
+	}
+	// The setting outranks a currency that only an event named, which may have been a stray one.
+	if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1, currency_is_set = true where not currency_is_set`, l.shop.Currency); err != nil {
+		return explainOpen(err)
 	}
 	err = l.CheckCurrency(ctx, l.shop.Currency)
 	if _, other := errors.AsType[*event.Rejection](err); other {
