@@ -51,6 +51,14 @@ const (
 
 var errStarting = reply.Unavailable("the boards have not been loaded yet")
 
+// staleness returns how long the ledger has been out of reach, or 0.
+func (a *API) staleness(now time.Time) time.Duration {
+	if unheard := now.Sub(a.boards.Mirror.Checked()); unheard >= staleAfter {
+		return unheard
+	}
+	return 0
+}
+
 // cached answers from memory for as long as the ledger stands still.
 func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
@@ -62,10 +70,8 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 		key := question{r.URL.Path, r.URL.RawQuery, caller.Scope}
 		// "Today" and "this hour" can move on at any quarter of an hour.
 		version := state.Sequence + now.Unix()/(15*60)
-		stale := now.Sub(a.boards.Mirror.Checked())
-		if stale < staleAfter {
-			stale = 0
-		} else {
+		stale := a.staleness(now)
+		if stale > 0 {
 			version = -now.Unix()
 		}
 

@@ -82,9 +82,7 @@ func (a *answer) write(w http.ResponseWriter, r *http.Request, caller route.Call
 	if caller.Scope != "" {
 		header["Cache-Control"] = privateCaching
 	}
-	if stale > 0 {
-		header.Set("Shelfrank-Stale-Seconds", strconv.Itoa(int(stale/time.Second)))
-	}
+	sayAge(header, stale)
 	if tags := r.Header["If-None-Match"]; len(tags) > 0 && matches(tags, a.header["Etag"][0]) {
 		w.WriteHeader(http.StatusNotModified)
 		return
@@ -95,6 +93,12 @@ func (a *answer) write(w http.ResponseWriter, r *http.Request, caller route.Call
 	}
 	header["Content-Length"] = chosen.length
 	_, _ = w.Write(chosen.body) // a caller that has gone cannot be told
+}
+
+func sayAge(header http.Header, stale time.Duration) {
+	if stale > 0 {
+		header.Set("Shelfrank-Stale-Seconds", strconv.Itoa(int(stale/time.Second)))
+	}
 }
 
 // matches compares weakly, as If-None-Match asks.

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 
@@ -53,6 +54,7 @@ func (a *API) export(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	heading := a.boards.Heading(q, board)
+	sayAge(w.Header(), a.staleness(time.Now()))
 	gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		out := bufio.NewWriterSize(w, 64<<10)
 		if paging.csv {

@@ -17,7 +17,10 @@ func printBoard(out io.Writer, page *boards.Page) error {
 	switch {
 	case len(page.Content) > 0:
 	case page.AggregatedAt == nil && (page.Period == ranking.Weekly || page.Period == ranking.Monthly):
-		table.line("This board has no data, or has not been built yet.")
+		table.line("This board has no data, or has not been built yet. --from and --to rank any days at once.")
+		return table.Flush()
+	case page.Category != "" || page.Brand != "":
+		table.line("No product is on this board. Names of categories and brands must match the catalog's, in case too.")
 		return table.Flush()
 	default:
 		table.line("No product is on this board.")
@@ -30,13 +33,13 @@ func printBoard(out io.Writer, page *boards.Page) error {
 		header = append(header, "PRESENT RANK", "PRESENT SCORE")
 	}
 	table.line("")
-	table.row(append(header, "VIEWS", "LIKES", "ORDERS")...)
+	table.row(append(header, "VIEWS", "LIKES", "ORDERS", "SOLD")...)
 	for _, item := range page.Content {
 		row := []any{item.Rank, orDash(item.PreviousRank), item.ProductID, fmt.Sprintf("%.40s", orDash(item.ProductName)), item.Score}
 		if item.Present != nil {
 			row = append(row, orDash(item.Present.Rank), orDash(item.Present.Score))
 		}
-		table.row(append(row, item.Breakdown.Views, item.Breakdown.Likes, item.Breakdown.Orders)...)
+		table.row(append(row, item.Breakdown.Views, item.Breakdown.Likes, item.Breakdown.Orders, item.Breakdown.Units)...)
 	}
 	return table.Flush()
 }
