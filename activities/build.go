@@ -124,8 +124,13 @@ func (a *Activities) StageBoard(ctx context.Context, plan workflows.Plan) (resul
 			}
 		}
 		board := builder.Board(plan.Edition, version, plan.WindowDays, &kept)
+		if builder.RunsShort(board) {
+			if board, _, err = builder.Whole(ctx, plan.Edition); err != nil {
+				return err
+			}
+		}
 		step.RowsRead, step.RowsWritten = kept.Products(), int64(len(board.Cells))
-		result = outcome("Staged the %s with %d products", plan.Board, len(board.Cells))
+		result = outcome("Staged the %s, %d products deep", plan.Board, len(board.Cells))
 		return a.Ledger.StageBoard(ctx, runID(ctx), board)
 	})
 	return result, err
@@ -137,7 +142,7 @@ func (a *Activities) SwapBoard(ctx context.Context, staged workflows.Staged) (re
 		swap, err := a.Ledger.PublishStaged(ctx, staged.RunID)
 		step.RowsRead, result = int64(swap.Products), outcome("Left the %s as it is: a build from newer data was published first", swap.Edition)
 		if swap.Published {
-			step.RowsWritten, result = step.RowsRead, outcome("Published the %s with %d products", swap.Edition, swap.Products)
+			step.RowsWritten, result = step.RowsRead, outcome("Published the %s, %d products deep", swap.Edition, swap.Products)
 		}
 		return err
 	})

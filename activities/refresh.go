@@ -20,7 +20,11 @@ func (a *Activities) PlanRefresh(ctx context.Context, _ struct{}) (due workflows
 		if err != nil {
 			return err
 		}
-		editions := builder.Due(time.Now())
+		short, err := a.Ledger.ShortBoards(ctx)
+		if err != nil {
+			return err
+		}
+		editions := builder.Due(time.Now(), short...)
 		if step.RowsRead = int64(len(editions)); len(editions) == 0 {
 			due.Outcome = outcome("Every board is up to date")
 			return nil
@@ -47,7 +51,7 @@ func (a *Activities) RefreshBoards(ctx context.Context, share workflows.Share) (
 		}
 		published := 0
 		for _, edition := range share.Editions {
-			if p, found := builder.State.Publication(edition); found && int64(p.Version) >= share.Version && p.Depth == a.Depth {
+			if p, found := builder.State.Publication(edition); found && (int64(p.Version) > share.Version || p.RunID == runID(ctx)) {
 				continue
 			}
 			board, products, err := builder.Whole(ctx, edition)

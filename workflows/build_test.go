@@ -3,6 +3,7 @@ package workflows_test
 import (
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,13 +19,34 @@ import (
 func TestABuildTakesItsDateFromItsInputOrElseYesterday(t *testing.T) {
 	s := newShop(t)
 	s.Book(ts.View("old", s.Noon(april15-7)), ts.View("A", s.Noon(april15-6)), ts.View("later", s.Noon(april15+1)), ts.View("B", s.Noon(s.Today-1)))
-	s.Expect("outcome", s.execute(workflows.WeeklyRankingType, json.RawMessage(`{"date":"2026-04-15"}`)), "Published the week ending 2026-04-15 with 1 products")
+	s.Expect("outcome", s.execute(workflows.WeeklyRankingType, json.RawMessage(`{"date":"2026-04-15"}`)), "Published the week ending 2026-04-15, 1 products deep")
 	s.Expect("the week", s.Published(week), "A 0.1")
 	s.execute(workflows.WeeklyRankingType)
 	s.Expect("the week with no input", s.Published(ranking.Weekly.Edition(s.Today-1)), "B 0.1")
 	s.execute(workflows.MonthlyRankingType, json.RawMessage(`{}`))
 	s.Expect("the month with no date", s.Published(ranking.Monthly.Edition(s.Today-1)), "B 0.1")
 	s.Expect("staged rows", s.stagedRows(), "0")
+}
+
+func TestABoardIsBuiltDeeperWhenItsSpareProductsHaveSoldOut(t *testing.T) {
+	s := newShop(t)
+	var sales, soldOut []model.Event
+	for n := 1; n <= 12*s.Depth; n++ {
+		sales = append(sales, ts.View(strconv.Itoa(n), s.Noon(april15)))
+		if n <= 10*s.Depth-1 {
+			soldOut = append(soldOut, ts.Update(strconv.Itoa(n), s.Now, ts.Fields{"inStock": false}))
+		}
+	}
+	const rows = `select count(*), min(product_id::integer) from mv_product_rank_weekly where base_date = '2026-04-15'`
+	full := fmt.Sprint(s.Depth, " ", 10*s.Depth)
+	s.Book(sales...)
+	s.execute(workflows.RefreshRankingsType)
+	s.Book(soldOut...)
+	s.execute(workflows.RefreshRankingsType)
+	s.Expect("after a refresh", s.SQL(rows), full)
+	s.Expect("the next refresh", s.execute(workflows.RefreshRankingsType), "Every board is up to date")
+	s.execute(workflows.WeeklyRankingType, on(april15))
+	s.Expect("after a nightly build", s.SQL(rows), full)
 }
 
 func TestABackfillOfAnEarlyDayStillCoversTheWholeMonth(t *testing.T) {

@@ -18,7 +18,7 @@ type Due struct {
 type Share struct {
 	Boards   string            `json:"boards"` // in words
 	Editions []ranking.Edition `json:"editions"`
-	// Version is when the boards were found due. One that has been built since is left alone.
+	// Version is when the boards were found due. One that has been built from newer data is left alone.
 	Version int64 `json:"ledgerVersion"`
 }
 

@@ -65,7 +65,11 @@ func (in inspection) publishedBoard(ctx context.Context, p ledger.Publication) e
 			return err
 		}
 		_, days := in.state.Activity(window)
-		right = builds.Builder{State: in.state, Depth: p.Depth}.Board(p.Edition, p.Version, days, tally)
+		size := len(stored.Stored)
+		if p.Complete {
+			size++
+		}
+		right = builds.Builder{State: in.state, Depth: p.Depth, Size: size}.Board(p.Edition, p.Version, days, tally)
 		if got, want := traits(p), traits(right.Publication); got != want {
 			differs("boards", 0, "%s, should be %s", got, want)
 		}

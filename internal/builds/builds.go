@@ -23,12 +23,17 @@ type Builder struct {
 	Ledger *ledger.Ledger
 	State  *mirror.State
 	Depth  int
+	// Size is how many products a board holds, if more than the usual spare.
+	Size int
 }
 
-// Due returns, newest first, the published boards that are stale, and the missing
-// ones that have data and whose nightly time has passed.
-func (b Builder) Due(now time.Time) []ranking.Edition {
+// Due returns, newest first, the published boards that are stale, the missing ones
+// that have data and whose nightly time has passed, and any others given.
+func (b Builder) Due(now time.Time, others ...ranking.Edition) []ranking.Edition {
 	due := map[ranking.Edition]struct{}{}
+	for _, e := range others {
+		due[e] = struct{}{}
+	}
 	for p := range b.State.Publications() {
 		if b.State.Stale(p) || p.Depth != b.Depth {
 			due[p.Edition] = struct{}{}
@@ -50,15 +55,34 @@ func (b Builder) Due(now time.Time) []ranking.Edition {
 	})
 }
 
-// Whole builds a board in one go, and says how many products it had to choose from.
+// Whole builds a board in one go, as deep as it takes to fill it, and says how many products it had to choose from.
 func (b Builder) Whole(ctx context.Context, e ranking.Edition) (board ledger.Board, products int64, err error) {
 	tally, err := b.Ledger.Sum(ctx, ledger.DayWindow(e.Span()), cells.AllShards, b.State.Version)
 	if err != nil {
 		return board, 0, err
 	}
 	_, windowDays := b.State.Activity(ledger.DayWindow(e.Span()))
-	return b.Board(e, b.State.Version, windowDays, tally), tally.Products(), nil
+	board = b.Board(e, b.State.Version, windowDays, tally)
+	for b.Size = b.size(); b.RunsShort(board); board = b.Board(e, b.State.Version, windowDays, tally) {
+		b.Size *= spare
+	}
+	return board, tally.Products(), nil
 }
+
+// RunsShort reports whether so much of a board is hidden or sold out that it cannot fill its depth.
+func (b Builder) RunsShort(board ledger.Board) bool {
+	listed := 0
+	b.State.Catalog(func(c *mirror.Catalog) {
+		for _, cell := range board.Cells {
+			if _, listable := c.Listing(cell.Product); listable {
+				listed++
+			}
+		}
+	})
+	return !board.Complete && listed < b.Depth
+}
+
+func (b Builder) size() int { return max(b.Size, spare*b.Depth) }
 
 // Shard sums one shard at a version and keeps what could reach the board: its best products, and every
 // variant and parent, since the rest of a family may be in other shards.
@@ -91,12 +115,12 @@ func (b Builder) Board(e ranking.Edition, at ledger.Version, windowDays int, tal
 	board := ledger.Board{Publication: ledger.Publication{Edition: e, Version: at, Depth: b.Depth, WindowDays: windowDays, Weights: b.State.Weights}}
 	b.State.Catalog(func(c *mirror.Catalog) {
 		r := b.ranker(c, tally)
-		for _, entry := range r.Top(c.Members(mirror.Group{}), spare*b.Depth) {
+		for _, entry := range r.Top(c.Members(mirror.Group{}), b.size()) {
 			counts, _ := r.Counts(entry.Product)
 			board.Cells = append(board.Cells, cells.Cell{Product: entry.Product, Counts: counts})
 		}
 	})
-	board.Complete = len(board.Cells) < spare*b.Depth
+	board.Complete = len(board.Cells) < b.size()
 	return board
 }
 

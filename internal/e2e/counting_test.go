@@ -253,3 +253,33 @@ func TestImportingAndUndoingLeavesEveryBoardAsItWas(t *testing.T) {
 	p.undo()
 	p.Expect("after the undo", everything(), before)
 }
+
+func TestAViewThatAFileAndKafkaBothBroughtOutlivesTheImport(t *testing.T) {
+	s := newShop(t)
+	view := ts.View("A", s.Now)
+	view.ID = "v-1"
+	for _, source := range []ledger.Source{1, 2, ledger.Kafka} {
+		s.BookFrom(source, view)
+	}
+	for _, file := range []ledger.Source{1, 2} {
+		_, err := s.Ledger.Withdraw(t.Context(), file, ledger.Apply)
+		s.Must(err)
+		s.Book(view)
+		s.Expect("the hour", s.Board(boards.Request{Period: "hourly"}), "A 0.1")
+		s.Expect("the day", s.Board(boards.Request{}), "A 0.1")
+	}
+}
+
+func TestTwoRefundsThatDifferOnlyInTheirProductSettleAlikeInAnyOrder(t *testing.T) {
+	var results []string
+	for _, products := range [][2]string{{"A", "B"}, {"B", "A"}} {
+		s := ts.New(t, ts.Midday())
+		for _, id := range products {
+			s.Book(ts.Order("o", id, 2, "20", s.Now), ts.Refund("r", "o", s.Now, model.Item{Product: id, Quantity: "1"}))
+		}
+		results = append(results, s.Board(by("units", s.Today)))
+	}
+	if results[0] != results[1] || results[0] != "A 2, B 1" && results[0] != "B 2, A 1" {
+		t.Errorf("got %q", results)
+	}
+}

@@ -21,6 +21,7 @@ type Publication struct {
 	WindowDays   int
 	Weights      ranking.Weights
 	AggregatedAt time.Time
+	RunID        string
 }
 
 // Board is a built week or month, with nothing left out. Its cells are given in rank order and read back in any.
@@ -29,10 +30,10 @@ type Board struct {
 	Cells []cells.Cell
 }
 
-const publicationColumns = `period, last_day - date '1970-01-01', version, depth, complete, window_days, weights, aggregated_at`
+const publicationColumns = `period, last_day - date '1970-01-01', version, depth, complete, window_days, weights, aggregated_at, run_id`
 
 func (p *Publication) fields() []any {
-	return []any{&p.Edition.Period, (*int32)(&p.Edition.Last), &p.Version, &p.Depth, &p.Complete, &p.WindowDays, &p.Weights, &p.AggregatedAt}
+	return []any{&p.Edition.Period, (*int32)(&p.Edition.Last), &p.Version, &p.Depth, &p.Complete, &p.WindowDays, &p.Weights, &p.AggregatedAt, &p.RunID}
 }
 
 func readPublications(ctx context.Context, db querier) ([]Publication, error) {
@@ -57,6 +58,19 @@ func (l *Ledger) Published(ctx context.Context, edition ranking.Edition) (board 
 		board.Cells = append(board.Cells, cells.Cell{Product: p, Counts: c})
 	})
 	return board, true, err
+}
+
+// ShortBoards returns the published boards of which so much is hidden or sold out that their mv_ view is not full.
+func (l *Ledger) ShortBoards(ctx context.Context) ([]ranking.Edition, error) {
+	rows, _ := l.pool.Query(ctx, `
+		select period, last_day - date '1970-01-01' from boards b
+		where not complete and not exists (
+			select from unnest(b.products) u (product), lateral (select from products where number = u.product and listable offset 0) p
+			offset b.depth - 1)`)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e ranking.Edition, err error) {
+		err = row.Scan(&e.Period, (*int32)(&e.Last))
+		return e, err
+	})
 }
 
 // ErrRunEnded means that a step outlived its run, as a timed-out activity can. Nothing was written.

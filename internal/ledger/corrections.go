@@ -67,6 +67,7 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 		if _, err = c.voidViews(ctx, product, Window{Hours, from.Unix(), until.Unix() - 1}); err != nil {
 			return err
 		}
+		c.writes.Queue(`delete from view_repeats where product = $1 and day between $2 and $3`, product, int32(span.First), int32(span.Last))
 		// An unlike at the same instant also outweighs the like if it is sent again.
 		gained, err := c.reviseLikes(ctx, keys, func(_ likeKey, known likes) likes {
 			for i := range known {

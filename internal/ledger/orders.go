@@ -48,7 +48,7 @@ func (o *order) write(w *factWriter) {
 	for _, r := range o.refunds {
 		w.fact(refundFact, r.source)
 		w.text(r.id)
-		w.ints(flag(r.rows), r.at, int64(len(r.items)))
+		w.ints(flag(r.rows), r.at, r.digest, int64(len(r.items)))
 		for _, item := range r.items {
 			w.ints(int64(item.product), item.quantity, item.unpriced)
 			w.wide(item.amount)
@@ -66,7 +66,7 @@ func readOrder(r *factReader) (o order) {
 		case cancelFact:
 			o.cancels = append(o.cancels, source)
 		case refundFact:
-			read := refund{source: source, id: r.text(), rows: r.int() == 1, at: r.int()}
+			read := refund{source: source, id: r.text(), rows: r.int() == 1, at: r.int(), digest: r.int()}
 			for left := r.int(); left > 0 && !r.damaged; left-- {
 				read.items = append(read.items, refundItem{cells.Product(r.int()), refundSum{r.int(), r.int(), r.wide()}})
 			}

@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"slices"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
@@ -15,6 +17,9 @@ type refund struct {
 	rows   bool
 	at     int64
 	items  []refundItem // none for a refund of the whole order
+	// digest of the items settles which of two refunds with one id, time and total stands.
+	// Product numbers could not: they depend on the order of arrival.
+	digest int64
 }
 
 type refundItem struct {
@@ -49,6 +54,7 @@ func newRefund(source Source, e orderEvent, numbers map[string]cells.Product) re
 	r := refund{id: e.id, source: source, rows: e.row && len(e.items) > 0, at: e.at}
 	for _, item := range e.items {
 		r.items = append(r.items, refundItem{numbers[item.ProductID], refundSum{item.Quantity, item.Unpriced, item.Amount.Wide()}})
+		r.digest += int64(crc32.ChecksumIEEE(fmt.Appendf(nil, "%s %d %d %d", item.ProductID, item.Quantity, item.Unpriced, item.Amount)))
 	}
 	return r
 }
@@ -62,7 +68,7 @@ func (r refund) compare(other refund) int {
 		return sum
 	}
 	a, b := total(r), total(other)
-	return cmp.Or(cmp.Compare(r.at, other.at), cmp.Compare(b.quantity, a.quantity), b.amount.Compare(a.amount))
+	return cmp.Or(cmp.Compare(r.at, other.at), cmp.Compare(b.quantity, a.quantity), b.amount.Compare(a.amount), cmp.Compare(r.digest, other.digest))
 }
 
 // hearRefund adds a refund, and reports whether it was more than a repeat.
@@ -81,7 +87,7 @@ func (o *order) hearRefund(heard refund) (isNews bool) {
 		o.refunds = append(o.refunds, heard)
 	case heard.rows:
 		sum := &o.refunds[own]
-		sum.at, sum.items = min(sum.at, heard.at), append(sum.items, heard.items...)
+		sum.at, sum.items, sum.digest = min(sum.at, heard.at), append(sum.items, heard.items...), sum.digest+heard.digest
 	case heard.compare(o.refunds[own]) < 0:
 		o.refunds[own] = heard
 	}

@@ -33,13 +33,18 @@ func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) 
 
 	var (
 		id      string
+		owner   Source
 		recent  bool
+		repeats viewRepeats
 		expired []string
 	)
-	rows, _ := c.tx.Query(ctx, `select id, seen_at > now() - $2::interval from view_ids where id = any($1)`,
+	rows, _ := c.tx.Query(ctx, `select id, source, seen_at > now() - $2::interval from view_ids where id = any($1)`,
 		ids, c.shop.ViewIDsKept)
-	if _, err := pgx.ForEachRow(rows, []any{&id, &recent}, func() error {
+	if _, err := pgx.ForEachRow(rows, []any{&id, &owner, &recent}, func() error {
 		if recent {
+			if owner != Kafka && owner != b.source {
+				repeats.add(first[id], owner, c.numbers.byID[first[id].product])
+			}
 			delete(first, id)
 		} else {
 			expired = append(expired, id)
@@ -48,6 +53,7 @@ func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) 
 	}); err != nil {
 		return fmt.Errorf("look up view ids: %w", err)
 	}
+	repeats.queue(&c.writes, b.source)
 	if len(first) < len(ids) {
 		ids = slices.DeleteFunc(ids, func(id string) bool { return first[id] == nil })
 	}

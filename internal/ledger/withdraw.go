@@ -26,8 +26,12 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 		return removed, err
 	}
 
+	// First, so that a view which arrives meanwhile is no duplicate of one that is going.
+	if _, err := l.pool.Exec(ctx, `delete from view_ids where source = $1`, source); err != nil {
+		return removed, fmt.Errorf("withdraw view ids: %w", err)
+	}
 	steps := []func(*change, context.Context, Source) (int, error){
-		(*change).withdrawFactless, (*change).withdrawLikes, (*change).withdrawOrders, (*change).withdrawCatalog,
+		(*change).withdrawFactless, (*change).withdrawLikes, (*change).withdrawOrders, (*change).withdrawCatalog, (*change).countRepeats,
 	}
 	for _, step := range steps {
 		for found := 1; found > 0; {
@@ -39,7 +43,7 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 			}
 		}
 	}
-	for _, table := range [...]string{"view_ids", "dead_letters", "coverage"} {
+	for _, table := range [...]string{"view_repeats", "dead_letters", "coverage"} {
 		if _, err := l.pool.Exec(ctx, `delete from `+table+` where source = $1`, source); err != nil {
 			return removed, fmt.Errorf("withdraw %s: %w", table, err)
 		}

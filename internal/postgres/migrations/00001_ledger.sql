@@ -11,6 +11,7 @@ create table ledger_head (
     weights_version  bigint not null default 0,
     timezone         text   not null,
     currency         text,
+    currency_is_set  boolean not null default false, -- by a setting, and not by the first event to name one
     weights          jsonb  not null
 ) with (fillfactor = 10);
 
@@ -82,6 +83,18 @@ create table view_ids (
 );
 create index on view_ids using brin (seen_at);
 
+-- A view that was a duplicate of one in a file. It counts after all if that file's import is undone.
+create table view_repeats (
+    id      text collate "C" not null,
+    source  integer not null,
+    repeats integer not null, -- the file
+    product integer not null,
+    day     integer not null,
+    hour    bigint  not null,
+    primary key (id, source)
+);
+create index on view_repeats (repeats, source);
+
 -- Views and id-less orders leave no fact, so an import's are kept here for undoing it.
 create table source_counts (
     id     bigint generated always as identity primary key,
@@ -133,7 +146,7 @@ create table buckets (
     slot    bigint not null,
     version bigint not null,
     signals bigint not null, -- views + likes + orders; with units, it tells whether there is data
-    units   bigint not null,
+    units   numeric not null,
     primary key (grain, slot)
 ) with (fillfactor = 50);
 
