@@ -87,10 +87,7 @@ func (a *Activities) step(ctx context.Context, run, name string, do func(*ledger
 		return unrecorded
 	}
 
-	switch {
-	case errors.Is(err, errMoved):
-		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.LedgerMoved, nil)
-	case errors.Is(err, ledger.ErrRunEnded), errors.Is(err, ledger.ErrNothingStaged):
+	if errors.Is(err, ledger.ErrRunEnded) || errors.Is(err, ledger.ErrNothingStaged) {
 		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.RunEnded, nil)
 	}
 	return err

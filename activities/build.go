@@ -2,7 +2,6 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,8 +11,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/workflows"
 )
-
-var errMoved = errors.New("the build must be planned again")
 
 // Below partitionedFrom products, handing out partitions takes longer than summing them.
 const (
@@ -55,28 +52,23 @@ func (a *Activities) PlanBuild(ctx context.Context, request workflows.BuildReque
 	return plan, err
 }
 
-// plannedBuilder fails if the weights or the parents are no longer those of the planned version.
-func (a *Activities) plannedBuilder(ctx context.Context, planned ledger.Version) (builds.Builder, error) {
-	builder, err := a.builder(ctx)
-	if err != nil {
-		return builder, err
+// plannedBuilder also reports whether a plan still holds: the weights and the parents are those of
+// its version, and the ledger can still be read there.
+func (a *Activities) plannedBuilder(ctx context.Context, planned ledger.Version) (builder builds.Builder, holds bool, err error) {
+	if builder, err = a.builder(ctx); err != nil || builder.State.Regrouped(ledger.Publication{Version: planned}) {
+		return builder, false, err
 	}
-	if builder.State.Regrouped(ledger.Publication{Version: planned}) {
-		return builder, fmt.Errorf("%w: the weights or a product's parent changed", errMoved)
-	}
-	known, err := a.Ledger.Knows(ctx, planned)
-	if err == nil && !known {
-		err = fmt.Errorf("%w: %w", errMoved, ledger.ErrUnknownVersion)
-	}
-	return builder, err
+	holds, err = a.Ledger.Knows(ctx, planned)
+	return builder, holds, err
 }
 
 // SumPartition sums some shards and stages the best of each. A retry goes on after the last one staged.
 func (a *Activities) SumPartition(ctx context.Context, part workflows.Partition) (result workflows.Outcome, err error) {
 	version := ledger.Version(part.Version)
 	err = a.step(ctx, runID(ctx), fmt.Sprintf("sum part %d", part.Number), func(step *ledger.Step) error {
-		builder, err := a.plannedBuilder(ctx, version)
-		if err != nil {
+		builder, holds, err := a.plannedBuilder(ctx, version)
+		if err != nil || !holds {
+			result = outcome("Summed nothing: the weights or a product's parent changed, so the next step sums the whole board")
 			return err
 		}
 		staged, err := a.Ledger.StagedShards(ctx, runID(ctx), version, part.Shards)
@@ -104,36 +96,41 @@ func (a *Activities) SumPartition(ctx context.Context, part workflows.Partition)
 
 // StageBoard ranks what the partitions kept and stages the board.
 func (a *Activities) StageBoard(ctx context.Context, plan workflows.Plan) (result workflows.Outcome, err error) {
-	version, shards := ledger.Version(plan.Version), slices.Concat(plan.Partitions...)
-	err = a.step(ctx, runID(ctx), "stage", func(step *ledger.Step) error {
-		builder, err := a.plannedBuilder(ctx, version)
-		if err != nil {
+	err = a.step(ctx, runID(ctx), "stage", func(step *ledger.Step) (err error) {
+		var board ledger.Board
+		if board, step.RowsRead, err = a.rank(ctx, plan); err != nil {
 			return err
 		}
-		staged, err := a.Ledger.StagedShards(ctx, runID(ctx), version, shards)
-		if err != nil {
-			return err
-		}
-		if len(staged) < len(shards) {
-			return fmt.Errorf("%w: a staged shard is gone", errMoved)
-		}
-		var kept cells.Tally
-		for _, packed := range staged {
-			if err := kept.AddPacked(packed); err != nil {
-				return err
-			}
-		}
-		board := builder.Board(plan.Edition, version, plan.WindowDays, &kept)
-		if builder.RunsShort(board) {
-			if board, _, err = builder.Whole(ctx, plan.Edition); err != nil {
-				return err
-			}
-		}
-		step.RowsRead, step.RowsWritten = kept.Products(), int64(len(board.Cells))
-		result = outcome("Staged the %s, %d products deep", plan.Board, len(board.Cells))
+		step.RowsWritten, result = int64(len(board.Cells)), outcome("Staged the %s, %d products deep", plan.Board, len(board.Cells))
 		return a.Ledger.StageBoard(ctx, runID(ctx), board)
 	})
 	return result, err
+}
+
+// rank sums the whole board itself when the partitions' work will not do. Planning again
+// instead would never end while a catalog feed keeps moving variants.
+func (a *Activities) rank(ctx context.Context, plan workflows.Plan) (board ledger.Board, products int64, err error) {
+	version, shards := ledger.Version(plan.Version), slices.Concat(plan.Partitions...)
+	builder, holds, err := a.plannedBuilder(ctx, version)
+	if err != nil {
+		return board, 0, err
+	}
+	staged, err := a.Ledger.StagedShards(ctx, runID(ctx), version, shards)
+	if err != nil {
+		return board, 0, err
+	}
+	if holds && len(staged) == len(shards) {
+		var kept cells.Tally
+		for _, packed := range staged {
+			if err := kept.AddPacked(packed); err != nil {
+				return board, 0, err
+			}
+		}
+		if board = builder.Board(plan.Edition, version, plan.WindowDays, &kept); !builder.RunsShort(board) {
+			return board, kept.Products(), nil
+		}
+	}
+	return builder.Whole(ctx, plan.Edition)
 }
 
 // SwapBoard publishes a staged board. It is recorded as a step of the run that staged it.

@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"errors"
 	"fmt"
 
 	"go.temporal.io/sdk/temporal"
@@ -45,25 +44,16 @@ type Partition struct {
 	Shards  []cells.Shard   `json:"shards"`
 }
 
-// maxPlans ends a build while a catalog import keeps moving variants. RefreshRankings builds the board later.
-const maxPlans = 10
-
 func buildRanking(ctx workflow.Context, period ranking.Period, in DateInput) (Outcome, error) {
 	when, err := in.when(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	return recorded(ctx, func() (outcome Outcome, err error) {
-		var plan Plan
-		for plans := 1; ; plans++ {
-			var moved *temporal.ApplicationError
-			if plan, err = stage(ctx, BuildRequest{period, when}); err == nil {
-				break
-			} else if plans == maxPlans || !errors.As(err, &moved) || moved.Type() != LedgerMoved {
-				return outcome, err
-			}
+		plan, err := stage(ctx, BuildRequest{period, when})
+		if err != nil {
+			return outcome, err
 		}
-
 		run := workflow.GetInfo(ctx).WorkflowExecution
 		child := workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 			WorkflowID:    run.ID + "-publish",

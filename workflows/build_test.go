@@ -135,7 +135,7 @@ func TestAnOlderBuildNeverReplacesANewer(t *testing.T) {
 	s.Expect("the week", s.Published(week), "A 0.2")
 }
 
-func TestABuildPlansAgainWhenTheWeightsChangeUnderIt(t *testing.T) {
+func TestABuildFollowsWeightsThatChangeUnderIt(t *testing.T) {
 	s := newShop(t)
 	s.Book(ts.View("A", s.Noon(april15)))
 	held, run := s.hold("StageBoard"), s.start(workflows.WeeklyRankingType, on(april15))

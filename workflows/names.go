@@ -28,8 +28,6 @@ const (
 // Types of the application errors that no retry can mend.
 const (
 	BadInput = "BadInput"
-	// LedgerMoved means that a build can no longer read the version it planned on, and must plan again.
-	LedgerMoved = "LedgerMoved"
 	RunEnded    = "RunEnded"
 )
 

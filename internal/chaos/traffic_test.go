@@ -29,7 +29,7 @@ const (
 	historyDays = 9
 	tick        = 50 * time.Millisecond
 	flockTicks  = 60
-	// A new parent restarts every build under way, so a steady stream of them would leave nothing to publish.
+	// A new parent makes every build under way sum its board in one step, so a steady stream would leave partitions untested.
 	parentTicks = 200
 )
 

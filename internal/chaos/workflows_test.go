@@ -40,10 +40,6 @@ func (s *shop) runWorkflow(name string, daysAgo ranking.Day) bool {
 		return err
 	})
 	if err == nil && failure != nil {
-		// A build rightly gives up when parents have changed under ten plans in a row.
-		if cause, is := errors.AsType[*temporal.ApplicationError](failure); is && cause.Type() == workflows.LedgerMoved {
-			return false
-		}
 		err = failure
 	}
 	if err != nil && s.t.Context().Err() == nil {

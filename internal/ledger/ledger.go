@@ -45,7 +45,7 @@ type Ledger struct {
 
 	pool     *pgxpool.Pool
 	shop     Shop
-	currency atomic.Pointer[string]
+	currency atomic.Pointer[knownCurrency]
 
 	writing sync.Mutex // writers take turns at ledger_head anyway
 	numbers numbers
@@ -88,6 +88,9 @@ func (l *Ledger) Await(ctx context.Context) error {
 
 // claim stores the shop's settings in a new ledger, and compares them with those of an old one.
 func (l *Ledger) claim(ctx context.Context) error {
+	if err := l.CheckWhole(ctx); err != nil {
+		return explainOpen(err)
+	}
 	_, err := l.pool.Exec(ctx, `
 		with head as (
 			insert into ledger_head (version, timezone, weights)
@@ -104,18 +107,7 @@ func (l *Ledger) claim(ctx context.Context) error {
 	if zone != l.shop.Timezone {
 		return fmt.Errorf("%w: its days were counted in %s, but SHELFRANK_TIMEZONE is %s", ErrOtherShop, zone, l.shop.Timezone)
 	}
-	if l.shop.Currency == "" {
-		return nil
-	}
-	// The setting outranks a currency that only an event named, which may have been a stray one.
-	if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1, currency_is_set = true where not currency_is_set`, l.shop.Currency); err != nil {
-		return explainOpen(err)
-	}
-	err = l.CheckCurrency(ctx, l.shop.Currency)
-	if _, other := errors.AsType[*event.Rejection](err); other {
-		return fmt.Errorf("%w: its amounts are in %s, but SHELFRANK_CURRENCY is %s", ErrOtherShop, *l.currency.Load(), l.shop.Currency)
-	}
-	return err
+	return l.setCurrency(ctx)
 }
 
 const clockVersion = `(extract(epoch from clock_timestamp()) * 1000000)::bigint`
@@ -136,31 +128,6 @@ func explainOpen(err error) error {
 		return errors.New("the database has no schema yet: run shelfrank migrate")
 	}
 	return fmt.Errorf("open ledger: %w", err)
-}
-
-// Currency returns the shop's currency, or "" while no setting or event has named one.
-func (l *Ledger) Currency(ctx context.Context) (currency string, err error) {
-	err = l.pool.QueryRow(ctx, `select coalesce(currency, '') from ledger_head`).Scan(&currency)
-	return currency, err
-}
-
-// CheckCurrency returns an *event.Rejection if named is not the shop's currency.
-// The first currency that is named becomes the shop's.
-func (l *Ledger) CheckCurrency(ctx context.Context, named string) error {
-	if named == "" {
-		return nil
-	}
-	if l.currency.Load() == nil {
-		if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1 where currency is null`, named); err != nil {
-			return fmt.Errorf("store currency: %w", err)
-		}
-		stored, err := l.Currency(ctx)
-		if err != nil {
-			return fmt.Errorf("read currency: %w", err)
-		}
-		l.currency.Store(&stored)
-	}
-	return event.CheckCurrency(named, *l.currency.Load())
 }
 
 // Ready returns nil if the ledger can be read. Its error is fit for a probe's answer.

@@ -51,29 +51,6 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 	return removed, nil
 }
 
-// ReleaseCurrency unsets a currency that an import gave the shop, once that import is undone and
-// no order is left, so that a wrong first import does not make the right one a foreign currency.
-func (l *Ledger) ReleaseCurrency(ctx context.Context) error {
-	if l.shop.Currency != "" {
-		return nil
-	}
-	released, err := l.pool.Exec(ctx, `
-		with giver as (
-			update imports i set currency = null
-			where currency is not null
-			  and not exists (select from import_files where state = 'started' or import = i.id and state <> 'undone')
-			  and not exists (select from order_facts) and not exists (select from coverage where kind = 'orders')
-			returning id)
-		update ledger_head set currency = null where exists (select from giver)`)
-	if err != nil {
-		return fmt.Errorf("release currency: %w", err)
-	}
-	if released.RowsAffected() > 0 {
-		l.currency.Store(nil)
-	}
-	return nil
-}
-
 func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, err error) {
 	err = l.pool.QueryRow(ctx, `
 		select (select count(*) from likes where source = $1 and liked),
