@@ -24,9 +24,6 @@ type Decoder struct {
 	CountFrom time.Time
 }
 
-// ownShapeHeader marks a record that is in shelfrank's own shape, whatever its topic's mapping.
-const ownShapeHeader = "shelfrank-own-shape"
-
 // decode adds the records of one partition to batch. An error is the ledger's, never a record's.
 func (d Decoder) decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
 	rules := event.Rules{Calendar: l.Calendar, Now: time.Now()}
@@ -73,8 +70,14 @@ func (d Decoder) decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 		if failure != nil || record.Attrs.IsControl() {
 			continue
 		}
+		if reason := header(mapping.RejectedHeader); reason != "" {
+			letter := deadLetter(record, errors.New(reason))
+			delete(letter.Headers, mapping.RejectedHeader) // a replay judges it anew
+			batch.Reject(letter)
+			continue
+		}
 		reader := mapped
-		if shape != nil && header(ownShapeHeader) != "" {
+		if shape != nil && header(mapping.OwnShapeHeader) != "" {
 			reader = own
 		}
 		counted, rejected = false, rejected[:0]
@@ -96,7 +99,7 @@ type rejection struct {
 func (r rejection) deadLetter(record *kgo.Record, oneOfSeveral bool) ledger.DeadLetter {
 	letter := deadLetter(record, r.reason)
 	if oneOfSeveral {
-		letter.Payload, letter.Headers = r.event, map[string]string{ownShapeHeader: "true"}
+		letter.Payload, letter.Headers = r.event, map[string]string{mapping.OwnShapeHeader: "true"}
 	}
 	return letter
 }

@@ -24,7 +24,7 @@ const (
 	// A mapping can make many events of one record, and repeat its fields in each.
 	maxEvents       = 10_000
 	maxMessageBytes = 2 * route.MaxBodyBytes
-	// A rejected event that the broker refused for its size would fail the good ones beside it.
+	// A rejected event is cut to this: one that the broker refused for its size would fail the good ones beside it.
 	maxLetterBytes = event.MaxBytes / 2
 )
 
@@ -95,10 +95,11 @@ type rejection struct {
 
 // A message is an event in shelfrank's own shape, so the consumer reads it whatever shape was posted.
 type message struct {
-	draft   event.Draft
-	key     string // events of one order, or else of one product, share a partition
-	ofOrder bool
-	value   []byte
+	draft    event.Draft
+	key      string // events of one order, or else of one product, share a partition
+	ofOrder  bool
+	value    []byte
+	rejected string // why it must not be counted
 }
 
 func (m *message) setTime(at time.Time) {
@@ -121,10 +122,10 @@ func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.H
 				b.receipt.Skipped++
 			} else if err != nil {
 				b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, err.Error()})
-				if shape == nil {
-					b.keep([]byte(record))
-				} else if d != nil {
-					b.keep(mapping.OwnShape(d))
+				if shape == nil || d == nil {
+					b.keep([]byte(record), err)
+				} else {
+					b.keep(mapping.OwnShape(d), err)
 				}
 			}
 		})
@@ -156,17 +157,7 @@ func (b *batch) accept(index int, d *event.Draft) error {
 }
 
 // keep sends a rejected event along, for the consumer to keep as a dead letter at its own pace.
-// The consumer judges it anew, so one that it might count, as it would one dated ahead, stays behind.
-func (b *batch) keep(rejected []byte) {
-	if len(rejected) > maxLetterBytes {
-		return
-	}
-	later := event.Rules{Calendar: b.rules.Calendar, Now: b.rules.Now.AddDate(1, 0, 0)}
-	e, err := later.Parse(string(rejected), b.rules.Now)
-	if err == nil {
-		err = event.CheckCurrency(e.Currency, b.currency)
-	}
-	if _, certain := errors.AsType[*event.Rejection](err); certain {
-		b.messages, b.bytes = append(b.messages, &message{value: rejected}), b.bytes+len(rejected)
-	}
+func (b *batch) keep(rejected []byte, reason error) {
+	rejected = rejected[:min(len(rejected), maxLetterBytes)]
+	b.messages, b.bytes = append(b.messages, &message{value: rejected, rejected: reason.Error()}), b.bytes+len(rejected)
 }

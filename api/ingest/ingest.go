@@ -67,15 +67,14 @@ func New(config Config) (*API, error) {
 	return &API{config: config, shapes: shapes, kafka: kafka, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
 }
 
-// LearnCurrency asks for the shop's currency until it has one, or ctx ends. From then on an event
-// in another is rejected at once. Before, it is left to the consumer, and no request waits for PostgreSQL.
+// LearnCurrency follows the shop's currency until ctx ends, so that an event in another is rejected
+// at once. While it is not known, that is left to the consumer, and no request waits for PostgreSQL.
 func (a *API) LearnCurrency(ctx context.Context, read func(context.Context) (string, error)) {
 	for {
-		if currency, err := read(ctx); err == nil && currency != "" {
+		if currency, err := read(ctx); err == nil {
 			a.currency.Store(currency)
-			return
 		}
-		if ops.Sleep(ctx, 500*time.Millisecond) != nil {
+		if ops.Sleep(ctx, time.Second) != nil {
 			return
 		}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
@@ -100,11 +101,12 @@ func TestBatchIsJudgedEventByEvent(t *testing.T) {
 	if got := gjson.Get(w.Body.String(), "data").Raw; w.Code != http.StatusAccepted || got != want {
 		t.Fatalf("got %d %s", w.Code, w.Body)
 	}
-	records := f.records(4)
-	if diff := cmp.Diff([]string{`catalog-events  7`, `catalog-events  {"eventType":"PRODUCT_LIKED","productId":1}`}, records[:2]); diff != "" {
+	records := f.records(5)
+	letters := []string{`catalog-events  7`, `catalog-events  {"eventType":"CART_OPENED"}`, `catalog-events  {"eventType":"PRODUCT_LIKED","productId":1}`}
+	if diff := cmp.Diff(letters, records[:3]); diff != "" {
 		t.Errorf("the dead letters:\n%s", diff)
 	}
-	records = records[2:]
+	records = records[3:]
 	if at := gjson.Get(strings.TrimPrefix(records[0], "catalog-events 1 "), "occurredAt").Time(); at.Before(before) || at.After(time.Now()) {
 		t.Errorf("the view does not have its arrival time: %s", records[0])
 	}
@@ -208,12 +210,12 @@ func TestRetryAfterAHalfDoneTrySendsTheSameEvents(t *testing.T) {
 	}
 }
 
-func TestARejectedEventIsNeverLeftForTheConsumerToCount(t *testing.T) {
+func TestARejectedEventIsMarkedSoThatTheConsumerNeverCountsIt(t *testing.T) {
 	f := newFixture(t)
-	soon := fmt.Sprintf(`{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":%d}`, time.Now().Add(2*time.Hour).Unix())
-	f.post("", `[`+soon+`,7]`) // dead letters share a partition, so the 7 comes last
-	if got := f.records(1); len(got) != 1 || got[0] != "catalog-events  7" {
-		t.Errorf("Kafka got %q", got)
+	f.post("", fmt.Sprintf(`{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":%d}`, time.Now().Add(2*time.Hour).Unix()))
+	headers := f.reader.PollFetches(t.Context()).Records()[0].Headers
+	if last := headers[len(headers)-1]; last.Key != mapping.RejectedHeader || !strings.Contains(string(last.Value), "more than an hour ahead") {
+		t.Errorf("Kafka got the headers %q", headers)
 	}
 }
 

@@ -41,6 +41,9 @@ func (a *API) produce(ctx context.Context, messages []*message) error {
 	report := func(_ *kgo.Record, err error) { results <- err }
 	for _, m := range messages {
 		record := &kgo.Record{Topic: a.config.CatalogTopic, Key: []byte(m.key), Value: m.value, Headers: ownShape}
+		if m.rejected != "" {
+			record.Headers = append(slices.Clip(ownShape), kgo.RecordHeader{Key: mapping.RejectedHeader, Value: []byte(m.rejected)})
+		}
 		if m.ofOrder {
 			record.Topic = a.config.OrderTopic
 		}

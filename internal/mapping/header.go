@@ -2,3 +2,6 @@ package mapping
 
 // OwnShapeHeader marks a Kafka record that is in shelfrank's own shape, whatever its topic's mapping.
 const OwnShapeHeader = "shelfrank-own-shape"
+
+// RejectedHeader holds the reason why HTTP ingest rejected a record, which is only to be kept as a dead letter.
+const RejectedHeader = "shelfrank-rejected"
