@@ -28,7 +28,7 @@ const (
 // Types of the application errors that no retry can mend.
 const (
 	BadInput = "BadInput"
-	RunEnded    = "RunEnded"
+	RunEnded = "RunEnded"
 )
 
 // Namespace keeps shops apart on shared servers.

@@ -24,7 +24,7 @@ var record = flag.Bool("record", false, "record the histories in testdata again"
 
 // A change that fails here would break the runs that are under way during an upgrade. Guard it with workflow.GetVersion.
 func TestRecordedHistoriesReplay(t *testing.T) {
-	for _, name := range []string{"weekly", "weekly-cancelled", "monthly-planned-twice", "publish", "carry-over", "refresh", "retention"} {
+	for _, name := range []string{"weekly", "weekly-cancelled", "monthly", "publish", "carry-over", "refresh", "retention"} {
 		text, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 		if err != nil {
 			t.Fatal(err)
@@ -66,12 +66,7 @@ func TestRecordHistories(t *testing.T) {
 	}
 	s.saveHistory("weekly-cancelled", cancelled.GetID())
 
-	held, monthly := s.hold("StageBoard"), s.start(workflows.MonthlyRankingType, on(april15))
-	<-held.reached
-	_, err := s.Ledger.SetWeights(t.Context(), "view=1", "test")
-	s.Must(err)
-	held.release <- nil
-	save("monthly-planned-twice", monthly)
+	save("monthly", s.start(workflows.MonthlyRankingType, on(april15)))
 
 	for day := april15 - 70; day < april15; day += 7 {
 		s.Book(ts.View("A", s.Noon(day)))

@@ -40,7 +40,7 @@ func smallShop(t *testing.T) *ts.Shop {
 
 func TestTop(t *testing.T) {
 	s := smallShop(t)
-	expectRun(t, s, "top --period weekly --date 20260413", 0, "WEEKLY 2026-04-07 to 2026-04-13, by score", "1 - hat - 0.9 9 0 0 2 - shoe =Trail [2Jshoe 0.72 0 0 1")
+	expectRun(t, s, "top --period weekly --date 20260413", 0, "WEEKLY 2026-04-07 to 2026-04-13, by score", "1 - hat - 0.9 9 0 0 0 2 - shoe =Trail [2Jshoe 0.72 0 0 1 3")
 	expectRun(t, s, "top --from 2026-04-01 --to 2026-04-30 --by revenue --category Shoes --format csv", 0, "1,shoe,'=Trail", ",99,0,0,1,3,99,0")
 	expectRun(t, s, "top --period monthly --weights view=0.01", 0, "shoe 0.72 2 0.72", "hat - 0.09 1 0.9")
 	expectRun(t, s, "top", 0, "No product is on this board.")

@@ -75,4 +75,3 @@ func (l *Ledger) ReleaseCurrency(ctx context.Context) error {
 	}
 	return nil
 }
-
