@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	pollRecords = 5000
+	gatherRecords = 5000
 	// linger is the least time between bookings, so that steady traffic is not booked one event at a time.
 	linger = 25 * time.Millisecond
 	// Under a backlog a batch grows, since a larger one folds better, until it reaches one of these.
@@ -37,6 +38,7 @@ type session struct {
 	positions map[partition]ledger.Position // as they will be stored once all that was gathered is booked
 
 	rebalanceWaits atomic.Bool
+	fetched        []kgo.FetchTopicPartition // not yet decoded
 	gathering      *gathering
 	booking        chan error // of the batch under way; nil without one
 	lastBooked     time.Time
@@ -83,7 +85,7 @@ func (c *Consumer) consume(ctx context.Context) error {
 		kgo.SessionTimeout(6 * time.Second),
 		kgo.HeartbeatInterval(time.Second),
 		kgo.FetchMaxWait(500 * time.Millisecond),
-		kgo.FetchMaxBytes(8 << 20),
+		kgo.FetchMaxBytes(2 << 20), // compressed; two fetches are held at once
 		kgo.MetadataMinAge(time.Second),
 		kgo.MetadataMaxAge(30 * time.Second),
 	}, c.Kafka...)...)
@@ -115,14 +117,16 @@ func (c *Consumer) consume(ctx context.Context) error {
 func (s *session) read(ctx, lasting context.Context) error {
 	for ctx.Err() == nil {
 		// A partition changes hands only when nothing of it is held here, or its next owner would be fenced.
-		if s.rebalanceWaits.Swap(false) || s.gathering == nil && s.booking == nil {
+		if len(s.fetched) == 0 && (s.rebalanceWaits.Swap(false) || s.gathering == nil && s.booking == nil) {
 			if err := s.drain(lasting); err != nil {
 				return err
 			}
 			s.kafka.AllowRebalance()
 		}
-		count, err := s.gather(ctx, lasting)
-		if err != nil {
+		if len(s.fetched) == 0 {
+			s.fetch(ctx)
+		}
+		if err := s.gather(lasting); err != nil {
 			return err
 		}
 
@@ -138,7 +142,7 @@ func (s *session) read(ctx, lasting context.Context) error {
 				return err
 			}
 		}
-		caughtUp := count == 0 || s.kafka.BufferedFetchRecords() == 0 && count < pollRecords
+		caughtUp := len(s.fetched) == 0 && s.kafka.BufferedFetchRecords() == 0
 		if g != nil && s.booking == nil && (full || caughtUp && time.Since(s.lastBooked) >= linger || time.Since(g.started) >= maxGather) {
 			s.startBooking(lasting)
 		}
@@ -146,24 +150,36 @@ func (s *session) read(ctx, lasting context.Context) error {
 	return ctx.Err()
 }
 
-// gather adds the records at hand to the batch. It waits for more only when nothing else needs doing.
-func (s *session) gather(ctx, lasting context.Context) (count int, err error) {
+// fetch takes all the records at hand, since the client asks the broker for more only once they are taken.
+// It waits for some only when nothing else needs doing.
+func (s *session) fetch(ctx context.Context) {
 	patience := auditPause
 	if s.gathering != nil || s.booking != nil {
 		patience = linger / 5
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	fetches := s.kafka.PollRecords(ctx, pollRecords)
-	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
-		if err == nil && len(p.Records) > 0 {
-			count, err = count+len(p.Records), s.add(lasting, partition{p.Topic, p.Partition}, p.Records)
-		}
-		if err == nil && p.Err != nil && !errors.Is(p.Err, ctx.Err()) {
-			err = fmt.Errorf("fetch %s: %w", p.Topic, p.Err)
+	s.kafka.PollFetches(ctx).EachPartition(func(p kgo.FetchTopicPartition) {
+		if len(p.Records) > 0 || p.Err != nil && !errors.Is(p.Err, ctx.Err()) {
+			s.fetched = append(s.fetched, p)
 		}
 	})
-	return count, err
+}
+
+// gather adds the next few fetched records to the batch.
+func (s *session) gather(ctx context.Context) error {
+	if len(s.fetched) == 0 {
+		return nil
+	}
+	p := s.fetched[0]
+	records := p.Records[:min(len(p.Records), gatherRecords)]
+	if len(records) == 0 {
+		return fmt.Errorf("fetch %s: %w", p.Topic, p.Err)
+	}
+	if s.fetched[0].Records = p.Records[len(records):]; len(records) == len(p.Records) && p.Err == nil {
+		s.fetched = slices.Delete(s.fetched, 0, 1)
+	}
+	return s.add(ctx, partition{p.Topic, p.Partition}, records)
 }
 
 func (s *session) add(ctx context.Context, p partition, records []*kgo.Record) error {

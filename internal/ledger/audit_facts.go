@@ -120,7 +120,7 @@ func (f *factCounts) load(ctx context.Context, days ranking.Span) error {
 
 // scan calls count for everything that likes and orders contribute.
 func (f *factCounts) scan(ctx context.Context, count func(Bucket, cells.Product, ranking.Counts), unreadable func(table, id string)) error {
-	places := placer{calendar: f.ledger.Calendar, oldestHour: ranking.Hour(f.firstHour)}
+	places := placer{calendar: f.ledger.Calendar, oldestHour: ranking.Hour(f.firstHour), quarters: map[int64]place{}}
 	countAt := func(at int64, p cells.Product, c ranking.Counts) {
 		where := places.place(at)
 		if count(DayBucket(where.day), p, c); where.hour != 0 {

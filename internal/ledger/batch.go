@@ -17,10 +17,7 @@ type Batch struct {
 	placer placer
 	events int
 
-	views     map[place]map[string]int64 // without an id, folded by product
-	lastPlace place
-	lastViews map[string]int64
-
+	views       plainViews
 	viewsWithID []viewWithID
 	likes       []likeEvent
 	orders      map[string][]orderEvent
@@ -28,7 +25,8 @@ type Batch struct {
 	catalog     map[string][]catalogFact
 	parents     []string
 
-	coverage    coverage
+	viewTimes, loneOrderTimes coverage
+
 	deadLetters []DeadLetter
 	revived     []int64
 	moves       []Move
@@ -39,9 +37,11 @@ func (l *Ledger) NewBatch(source Source) *Batch {
 	return &Batch{
 		source:  source,
 		placer:  l.placer(),
-		views:   map[place]map[string]int64{},
 		orders:  map[string][]orderEvent{},
 		catalog: map[string][]catalogFact{},
+
+		viewTimes:      coverage{},
+		loneOrderTimes: coverage{},
 	}
 }
 
@@ -57,7 +57,7 @@ func (b *Batch) Add(e *event.Event) {
 	case event.Ordered, event.Cancelled, event.Refunded:
 		said := orderEvent{kind: e.Type, id: e.ID, at: at, row: e.Row, items: e.Items}
 		if e.OrderID == "" {
-			b.coverage.note(CoversOrders, b.placer.place(at).day, at)
+			b.loneOrderTimes.note(b.placer.place(at).day, at)
 			b.loneOrders = append(b.loneOrders, said)
 		} else {
 			b.orders[e.OrderID] = append(b.orders[e.OrderID], said)
@@ -76,18 +76,12 @@ func (b *Batch) Add(e *event.Event) {
 
 func (b *Batch) addView(e *event.Event, at int64) {
 	where := b.placer.place(at)
-	b.coverage.note(CoversViews, where.day, at)
+	b.viewTimes.note(where.day, at)
 	if e.ID != "" {
 		b.viewsWithID = append(b.viewsWithID, viewWithID{e.ID, e.ProductID, where})
 		return
 	}
-	if where != b.lastPlace {
-		if b.views[where] == nil {
-			b.views[where] = map[string]int64{}
-		}
-		b.lastPlace, b.lastViews = where, b.views[where]
-	}
-	b.lastViews[e.ProductID]++
+	b.views.add(where, e.ProductID)
 }
 
 // Name gives a product a name to go by while the catalog has none for it.
@@ -115,10 +109,8 @@ func (b *Batch) Rows() int {
 
 // productIDs calls need for every product that the batch names.
 func (b *Batch) productIDs(need func(string)) {
-	for _, views := range b.views {
-		for id := range views {
-			need(id)
-		}
+	for _, id := range b.views.ids {
+		need(id)
 	}
 	for i := range b.viewsWithID {
 		need(b.viewsWithID[i].product)

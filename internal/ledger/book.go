@@ -7,9 +7,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-
-	"github.com/shelfrank/shelfrank/internal/cells"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 var (
@@ -73,13 +70,7 @@ func (l *Ledger) Book(ctx context.Context, b *Batch) (Result, error) {
 // bookFactless counts views and id-less orders. It runs first, so the delta holds nothing else when
 // a file's share is set aside for undoing.
 func (c *change) bookFactless(ctx context.Context, b *Batch, result *Result) error {
-	for where, views := range b.views {
-		list := make([]cells.Cell, 0, len(views))
-		for id, count := range views {
-			list = append(list, cells.Cell{Product: c.numbers.byID[id], Counts: ranking.Counts{Views: count}})
-		}
-		c.delta.addAt(where, list...)
-	}
+	b.views.fold(c.numbers.byID, &c.delta)
 	if err := c.bookViewsWithID(ctx, b, result); err != nil {
 		return err
 	}
@@ -89,7 +80,8 @@ func (c *change) bookFactless(ctx context.Context, b *Batch, result *Result) err
 		lone.contribute(c.delta.add)
 	}
 
-	b.coverage.queue(&c.writes, b.source)
+	b.viewTimes.queue(&c.writes, b.source, CoversViews)
+	b.loneOrderTimes.queue(&c.writes, b.source, CoversOrders)
 	if b.source != Kafka {
 		p := c.delta.pack()
 		c.writes.Queue(`

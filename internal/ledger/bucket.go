@@ -52,29 +52,39 @@ const (
 
 // place is where an instant is counted. Its hour is 0 when hours that old are not kept.
 type place struct {
-	day  ranking.Day
 	hour ranking.Hour
+	day  ranking.Day
 }
 
-// placer finds places. Neighbouring events are close in time, so it remembers the last minute.
+// placer finds places. Looking up a time zone for every event would cost as much as reading it,
+// so it remembers each quarter of an hour that lies in one place.
 type placer struct {
 	calendar   ranking.Calendar
 	oldestHour ranking.Hour
-	minute     int64
-	last       place
+	quarters   map[int64]place
 }
 
 func (l *Ledger) placer() placer {
-	return placer{calendar: l.Calendar, oldestHour: ranking.Hour(time.Now().Add(-hoursBooked).Unix())}
+	return placer{calendar: l.Calendar, oldestHour: ranking.Hour(time.Now().Add(-hoursBooked).Unix()), quarters: map[int64]place{}}
 }
 
 func (p *placer) place(unixNano int64) place {
-	if minute := unixNano / int64(time.Minute); minute != p.minute {
-		at := time.Unix(0, unixNano)
-		p.minute, p.last = minute, place{day: p.calendar.Day(at)}
-		if at.Unix() >= int64(p.oldestHour) {
-			p.last.hour = p.calendar.Hour(at)
+	const quarter = int64(15 * time.Minute)
+	start := unixNano - unixNano%quarter
+	where, known := p.quarters[start]
+	if !known {
+		if where = p.lookUp(unixNano); p.lookUp(start) == where && p.lookUp(start+quarter-1) == where {
+			p.quarters[start] = where
 		}
 	}
-	return p.last
+	return where
+}
+
+func (p *placer) lookUp(unixNano int64) place {
+	at := time.Unix(0, unixNano)
+	where := place{day: p.calendar.Day(at), hour: p.calendar.Hour(at)}
+	if where.hour < p.oldestHour {
+		where.hour = 0
+	}
+	return where
 }

@@ -36,44 +36,29 @@ func (l *Ledger) Coverage(ctx context.Context) ([]Covered, error) {
 	return covered, nil
 }
 
-type coverage struct {
-	spans   map[coverageKey]*[2]int64
-	lastKey coverageKey
-	last    *[2]int64
-}
+// coverage is the first and last instant of one kind of event in each day.
+type coverage map[ranking.Day]*[2]int64
 
-type coverageKey struct {
-	day  ranking.Day
-	kind Covers
-}
-
-func (c *coverage) note(kind Covers, day ranking.Day, at int64) {
-	if key := (coverageKey{day, kind}); key != c.lastKey {
-		if c.spans == nil {
-			c.spans = map[coverageKey]*[2]int64{}
-		}
-		if c.spans[key] == nil {
-			c.spans[key] = &[2]int64{at, at}
-		}
-		c.lastKey, c.last = key, c.spans[key]
+func (c coverage) note(day ranking.Day, at int64) {
+	if span := c[day]; span != nil {
+		span[0], span[1] = min(span[0], at), max(span[1], at)
+	} else {
+		c[day] = &[2]int64{at, at}
 	}
-	c.last[0], c.last[1] = min(c.last[0], at), max(c.last[1], at)
 }
 
-func (c *coverage) queue(writes *pgx.Batch, source Source) {
-	if len(c.spans) == 0 {
+func (c coverage) queue(writes *pgx.Batch, source Source, kind Covers) {
+	if len(c) == 0 {
 		return
 	}
-	var kinds []string
 	var days, firsts, lasts []time.Time
-	for key, span := range c.spans {
-		kinds, days = append(kinds, string(key.kind)), append(days, key.day.Time())
-		firsts, lasts = append(firsts, time.Unix(0, span[0])), append(lasts, time.Unix(0, span[1]))
+	for day, span := range c {
+		days, firsts, lasts = append(days, day.Time()), append(firsts, time.Unix(0, span[0])), append(lasts, time.Unix(0, span[1]))
 	}
 	writes.Queue(`
 		insert into coverage as c (source, kind, day, first_at, last_at)
-		select $1, * from unnest($2::text[], $3::date[], $4::timestamptz[], $5::timestamptz[])
+		select $1, $2, * from unnest($3::date[], $4::timestamptz[], $5::timestamptz[])
 		on conflict (source, kind, day) do update
 		set first_at = least(c.first_at, excluded.first_at), last_at = greatest(c.last_at, excluded.last_at)`,
-		source, kinds, days, firsts, lasts)
+		source, string(kind), days, firsts, lasts)
 }

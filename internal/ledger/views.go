@@ -1,15 +1,63 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
+
+// plainViews gathers views at the cost of one lookup by text and four bytes each. They are most of all events.
+type plainViews struct {
+	ids     []string
+	indexes map[string]int32
+	byPlace map[place]*[]int32
+}
+
+func (v *plainViews) add(where place, productID string) {
+	if v.indexes == nil {
+		v.indexes, v.byPlace = map[string]int32{}, map[place]*[]int32{}
+	}
+	index, known := v.indexes[productID]
+	if !known {
+		index = int32(len(v.ids))
+		v.ids, v.indexes[productID] = append(v.ids, productID), index
+	}
+	list := v.byPlace[where]
+	if list == nil {
+		list = new([]int32)
+		v.byPlace[where] = list
+	}
+	*list = append(*list, index)
+}
+
+// fold adds the views to d, as one cell for each place and product.
+func (v *plainViews) fold(numbers map[string]cells.Product, d *delta) {
+	products, views := make([]cells.Product, len(v.ids)), make([]int64, len(v.ids))
+	for i, id := range v.ids {
+		products[i] = numbers[id]
+	}
+	var folded []cells.Cell
+	for where, list := range v.byPlace {
+		for _, index := range *list {
+			views[index]++
+		}
+		folded = folded[:0]
+		for _, index := range *list {
+			if views[index] > 0 {
+				folded = append(folded, cells.Cell{Product: products[index], Counts: ranking.Counts{Views: views[index]}})
+				views[index] = 0
+			}
+		}
+		d.addAt(where, folded...)
+	}
+}
 
 type viewWithID struct {
 	id, product string
@@ -22,14 +70,20 @@ func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) 
 	if len(b.viewsWithID) == 0 {
 		return nil
 	}
-	first := make(map[string]*viewWithID, len(b.viewsWithID))
-	ids := make([]string, 0, len(b.viewsWithID))
-	for i := range b.viewsWithID {
-		if view := &b.viewsWithID[i]; first[view.id] == nil {
-			first[view.id], ids = view, append(ids, view.id)
+	// Sorted ids descend the index once for many, and bring repeats within the batch together.
+	order := make([]int, len(b.viewsWithID))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(strings.Compare(b.viewsWithID[i].id, b.viewsWithID[j].id), i-j) })
+	repeated, ids, firsts := make([]bool, len(order)), make([]string, 0, len(order)), make([]int, 0, len(order))
+	for _, i := range order {
+		if id := b.viewsWithID[i].id; len(ids) > 0 && ids[len(ids)-1] == id {
+			repeated[i] = true
+		} else {
+			ids, firsts = append(ids, id), append(firsts, i)
 		}
 	}
-	slices.Sort(ids)
 
 	var (
 		id      string
@@ -41,22 +95,21 @@ func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) 
 	rows, _ := c.tx.Query(ctx, `select id, source, seen_at > now() - $2::interval from view_ids where id = any($1)`,
 		ids, c.shop.ViewIDsKept)
 	if _, err := pgx.ForEachRow(rows, []any{&id, &owner, &recent}, func() error {
-		if recent {
-			if owner != Kafka && owner != b.source {
-				repeats.add(first[id], owner, c.numbers.byID[first[id].product])
-			}
-			delete(first, id)
-		} else {
+		if !recent {
 			expired = append(expired, id)
+			return nil
+		}
+		at, _ := slices.BinarySearch(ids, id)
+		repeated[firsts[at]] = true
+		if view := &b.viewsWithID[firsts[at]]; owner != Kafka && owner != b.source {
+			repeats.add(view, owner, c.numbers.byID[view.product])
 		}
 		return nil
 	}); err != nil {
 		return fmt.Errorf("look up view ids: %w", err)
 	}
 	repeats.queue(&c.writes, b.source)
-	if len(first) < len(ids) {
-		ids = slices.DeleteFunc(ids, func(id string) bool { return first[id] == nil })
-	}
+	firsts = slices.DeleteFunc(firsts, func(i int) bool { return repeated[i] })
 	if len(expired) > 0 {
 		if _, err := c.tx.Exec(ctx, `delete from view_ids where id = any($1)`, expired); err != nil {
 			return fmt.Errorf("forget view ids: %w", err)
@@ -64,21 +117,17 @@ func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) 
 	}
 	row := []any{nil, int32(b.source)}
 	if _, err := c.tx.CopyFrom(ctx, pgx.Identifier{"view_ids"}, []string{"id", "source"},
-		pgx.CopyFromSlice(len(ids), func(i int) ([]any, error) { row[0] = ids[i]; return row, nil })); err != nil {
+		pgx.CopyFromSlice(len(firsts), func(i int) ([]any, error) { row[0] = b.viewsWithID[firsts[i]].id; return row, nil })); err != nil {
 		return fmt.Errorf("store view ids: %w", err)
 	}
 
-	result.Duplicates += len(b.viewsWithID) - len(first)
-	type spot struct {
-		where   place
-		product cells.Product
+	result.Duplicates += len(b.viewsWithID) - len(firsts)
+	var counted plainViews
+	for i := range b.viewsWithID {
+		if view := &b.viewsWithID[i]; !repeated[i] {
+			counted.add(view.where, view.product)
+		}
 	}
-	folded := map[spot]int64{}
-	for _, view := range first {
-		folded[spot{view.where, c.numbers.byID[view.product]}]++
-	}
-	for at, views := range folded {
-		c.delta.addAt(at.where, cells.Cell{Product: at.product, Counts: ranking.Counts{Views: views}})
-	}
+	counted.fold(c.numbers.byID, &c.delta)
 	return nil
 }
