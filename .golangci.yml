@@ -118,7 +118,6 @@ linters:
             - "**/internal/**"
             - "!$test"
             - "!**/internal/chaos/**"
-            - "!**/internal/deadletters/**"
             - "!**/internal/demo/**"
             - "!**/internal/e2e/**"
             - "!**/internal/testenv/**"
@@ -127,13 +126,11 @@ linters:
             - { pkg: github.com/shelfrank/shelfrank/api, desc: features do not import roles }
             - { pkg: github.com/shelfrank/shelfrank/consumer, desc: features do not import roles }
             - { pkg: github.com/shelfrank/shelfrank/worker, desc: features do not import roles }
-            - { pkg: github.com/shelfrank/shelfrank/internal/deadletters, desc: this belongs to a command }
             - { pkg: github.com/shelfrank/shelfrank/internal/demo, desc: this belongs to a command }
             - { pkg: github.com/shelfrank/shelfrank/internal/devstack, desc: this belongs to a command }
         roles:
           files: ["**/api/**", "**/activities/*.go", "**/consumer/*.go", "**/worker/*.go", "!$test"]
           deny:
-            - { pkg: github.com/shelfrank/shelfrank/internal/deadletters, desc: this belongs to a command }
             - { pkg: github.com/shelfrank/shelfrank/internal/demo, desc: this belongs to a command }
             - { pkg: github.com/shelfrank/shelfrank/internal/devstack, desc: this belongs to a command }
         model:

@@ -19,6 +19,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/records"
 )
 
 // Consumer is the consumer role. Any number may run in one group.
@@ -28,7 +29,7 @@ type Consumer struct {
 	Kafka   []kgo.Opt
 	Group   string
 	Topics  []string
-	Decoder Decoder
+	Decoder records.Decoder
 
 	client atomic.Pointer[kgo.Client]
 }

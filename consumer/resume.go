@@ -16,6 +16,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/records"
 )
 
 var gaps = promauto.NewCounter(prometheus.CounterOpts{
@@ -150,7 +151,7 @@ func (s *session) rewind(ctx context.Context, loss *kgo.ErrDataLoss) error {
 // skipGap moves a position and leaves a dead letter in the same transaction, so a gap cannot pass in silence.
 func (s *session) skipGap(ctx context.Context, move ledger.Move, next int64, reason string) (ledger.Position, error) {
 	move.To.Next, move.To.LeaderEpoch = next, noEpoch
-	position, where := move.To, origin(move.To.Stream, move.To.Partition, move.From)
+	position, where := move.To, records.Origin(move.To.Stream, move.To.Partition, move.From)
 	batch := s.Ledger.NewBatch(ledger.Kafka)
 	batch.Advance(move)
 	batch.Reject(ledger.DeadLetter{Stream: position.Stream, Origin: where, Reason: reason, Gap: true})
@@ -160,10 +161,6 @@ func (s *session) skipGap(ctx context.Context, move ledger.Move, next int64, rea
 	gaps.Inc()
 	slog.ErrorContext(ctx, "events may be missing from the counts", "at", where, "cause", reason, "resumingAt", next)
 	return position, nil
-}
-
-func origin(topic string, partition int32, offset int64) string {
-	return fmt.Sprintf("%s/%d@%d", topic, partition, offset)
 }
 
 type partitionLog struct {

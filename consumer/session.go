@@ -187,7 +187,7 @@ func (s *session) add(ctx context.Context, p partition, records []*kgo.Record) e
 		s.gathering = &gathering{Batch: s.Ledger.NewBatch(ledger.Kafka), moves: map[partition]ledger.Move{}, started: time.Now()}
 	}
 	g := s.gathering
-	if err := s.Decoder.decode(ctx, s.Ledger, records, g.Batch); err != nil {
+	if err := s.Decoder.Decode(ctx, s.Ledger, records, g.Batch); err != nil {
 		s.gathering = nil // it holds some of the records, and no position says which
 		return err
 	}

@@ -12,11 +12,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/records"
 )
-
-func init() {
-	command("consumer", "Run", "Book events from Kafka and keep the hourly and daily boards live.", &consumerCmd{})
-}
 
 type consumerCmd struct {
 	decodeSettings    `embed:""`
@@ -33,7 +30,7 @@ type decodeSettings struct {
 	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
 }
 
-func (s decodeSettings) decoder(calendar ranking.Calendar) (d consumer.Decoder, err error) {
+func (s decodeSettings) decoder(calendar ranking.Calendar) (d records.Decoder, err error) {
 	if day, err := ranking.ParseDay(s.CountFrom); err == nil {
 		d.CountFrom = calendar.At(day, 0)
 	} else if s.CountFrom != "" {

@@ -7,17 +7,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shelfrank/shelfrank/consumer"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/importer"
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/records"
 )
 
 // Replayer replays dead letters. A letter is removed in the transaction that books its event,
 // so it counts once however many replays run.
 type Replayer struct {
 	Ledger  *ledger.Ledger
-	Decoder consumer.Decoder
+	Decoder records.Decoder
 }
 
 // Outcome says what became of the letters.

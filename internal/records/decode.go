@@ -1,14 +1,12 @@
-package consumer
+// Package records turns Kafka records into events and dead letters, for the consumer and for replays.
+package records
 
 import (
 	"context"
 	"errors"
-	"strings"
-	"sync"
+	"fmt"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/event"
@@ -24,8 +22,8 @@ type Decoder struct {
 	CountFrom time.Time
 }
 
-// decode adds the records of one partition to batch. An error is the ledger's, never a record's.
-func (d Decoder) decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
+// Decode adds the records of one partition to batch. An error is the ledger's, never a record's.
+func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
 	rules := event.Rules{Calendar: l.Calendar, Now: time.Now()}
 	shape := d.Mappings[records[0].Topic]
 	mapped, own := shape.NewReader(), new(mapping.Reader)
@@ -119,34 +117,12 @@ func deadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
 		headers[h.Key] = string(h.Value)
 	}
 	return ledger.DeadLetter{
-		Stream: record.Topic, Origin: origin(record.Topic, record.Partition, record.Offset), Reason: reason.Error(),
+		Stream: record.Topic, Origin: Origin(record.Topic, record.Partition, record.Offset), Reason: reason.Error(),
 		Payload: record.Value, Headers: headers, Arrived: record.Timestamp,
 	}
 }
 
-var skipped = struct {
-	sync.Mutex
-	total *prometheus.CounterVec
-	names map[string]prometheus.Counter
-}{
-	total: promauto.NewCounterVec(prometheus.CounterOpts{
-		Name: "shelfrank_events_skipped_total",
-		Help: "Kafka records that were meant for somebody else, by eventType.",
-	}, []string{"event_type"}),
-	names: map[string]prometheus.Counter{},
-}
-
-// skip counts a record by the name of its type. Producers choose the names, so their number is capped.
-func skip(name string) {
-	const maxNames, maxLength = 100, 64
-	skipped.Lock()
-	defer skipped.Unlock()
-	if name = name[:min(len(name), maxLength)]; skipped.names[name] == nil && len(skipped.names) >= maxNames {
-		name = "(other)"
-	}
-	if skipped.names[name] == nil {
-		name = strings.Clone(name)
-		skipped.names[name] = skipped.total.WithLabelValues(strings.ToValidUTF8(name, "?"))
-	}
-	skipped.names[name].Inc()
+// Origin spells where a record is.
+func Origin(topic string, partition int32, offset int64) string {
+	return fmt.Sprintf("%s/%d@%d", topic, partition, offset)
 }

@@ -1,4 +1,4 @@
-package consumer
+package records
 
 import (
 	"context"
@@ -15,7 +15,7 @@ func (d Decoder) Reread(ctx context.Context, l *ledger.Ledger, letter ledger.Dea
 		record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(value)})
 	}
 	known := len(batch.Rejected())
-	err := d.decode(ctx, l, []*kgo.Record{record}, batch)
+	err := d.Decode(ctx, l, []*kgo.Record{record}, batch)
 	for i := range batch.Rejected()[known:] {
 		batch.Rejected()[known+i].Origin = letter.Origin
 	}

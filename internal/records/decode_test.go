@@ -1,4 +1,4 @@
-package consumer
+package records
 
 import (
 	"testing"
@@ -36,7 +36,7 @@ func TestADeadLetterOfAMappedBatchHoldsOnlyItsOwnEvent(t *testing.T) {
 			record.Headers = append(record.Headers, kgo.RecordHeader{Key: name, Value: []byte(text)})
 		}
 		batch := l.NewBatch(ledger.Kafka)
-		check(nil, Decoder{Mappings: map[string]*mapping.Mapping{"tracking": ga4}}.decode(ctx, l, []*kgo.Record{record}, batch))
+		check(nil, Decoder{Mappings: map[string]*mapping.Mapping{"tracking": ga4}}.Decode(ctx, l, []*kgo.Record{record}, batch))
 		check(l.Book(ctx, batch))
 		return batch.Events()
 	}
