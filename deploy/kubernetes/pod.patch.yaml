@@ -22,3 +22,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: tmp, mountPath: /tmp } # an import checks its files into a temporary one
+      volumes:
+        - { name: tmp, emptyDir: {} }
