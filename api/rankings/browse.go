@@ -2,7 +2,6 @@ package rankings
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/shelfrank/shelfrank/api/reply"
@@ -10,14 +9,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/cache"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 )
-
-// BrowsingRoutes returns the routes that lead from one board to others: to those of groups, and to earlier ones.
-func (a *API) BrowsingRoutes() []route.Route {
-	return []route.Route{
-		{Method: http.MethodGet, Pattern: "/api/v1/groups", Scope: route.Public, Handle: a.cached(groups())},
-		{Method: http.MethodGet, Pattern: "/api/v1/products/{id}/history", Scope: route.Public, Handle: a.cached(a.history)},
-	}
-}
 
 // groups answers with the categories and brands that have a product which boards may list.
 func groups() answerer {

@@ -47,6 +47,8 @@ func (a *API) Routes() []route.Route {
 		get("/rankings/preview", route.Admin, a.cached(a.page("", "period", "date", "hour", "from", "to", "weights"))),
 		get("/rankings/export", route.Read, a.export),
 		get("/products/{id}", route.Public, a.cached(a.product)),
+		get("/products/{id}/history", route.Public, a.cached(a.history)),
+		get("/groups", route.Public, a.cached(groups())),
 		get("/ranks", route.Public, a.cached(a.ranks)),
 		get("/weights", route.Read, a.cached(a.weights)),
 		get("/blocks", route.Admin, a.blocks),

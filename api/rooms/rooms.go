@@ -4,7 +4,6 @@ package rooms
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"net/http"
 	"time"
 
@@ -51,7 +50,7 @@ type API struct {
 func New(db *pgxpool.Pool, client redis.UniversalClient, prefix string, settings Settings) *API {
 	return &API{
 		settings: settings,
-		rooms:    waitroom.New(db, client, prefix, slog.Default()),
+		rooms:    waitroom.New(db, client, prefix),
 		joins:    ratelimit.New(client, prefix),
 		streams:  streamCount{byAddress: map[string]int{}},
 	}

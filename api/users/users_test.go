@@ -1,7 +1,6 @@
 package users_test
 
 import (
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -32,7 +31,7 @@ func TestEraseRemovesOneUserFromEveryStore(t *testing.T) {
 	must(postgres.Migrate(ctx, pool))
 	api := users.API{
 		Ledger: must(ledger.Open(ctx, pool, ledger.Shop{Timezone: "UTC"})),
-		Rooms:  waitroom.New(pool, testenv.Redis(t), testenv.Namespace(t)+":", slog.Default()),
+		Rooms:  waitroom.New(pool, testenv.Redis(t), testenv.Namespace(t)+":"),
 	}
 	room := waitroom.DefaultSettings()
 	room.Capacity = 1

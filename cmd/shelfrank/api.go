@@ -31,10 +31,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
-func init() {
-	command("api", "Run", "Serve boards, products, waiting rooms and ingest over HTTP.", &apiCmd{})
-}
-
 type apiCmd struct {
 	HTTPAddr          string `env:"SHELFRANK_HTTP_ADDR" default:":8080" placeholder:"HOST:PORT" help:"Where to serve the API."`
 	opsSettings       `embed:""`
@@ -91,7 +87,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	prometheus.MustRegister(waiting)
 	copied := mirror.New(shop, mirror.Searchable)
 	ranked := rankings.New(boards.New(copied, live.New(rdb, prefix), int(c.Depth)), c.Rankings)
-	erasure := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, prefix, slog.Default())}
+	erasure := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, prefix)}
 	kafka, err := c.kafkaClient()
 	if err != nil {
 		return usageError("kafka: %w", err)
@@ -103,7 +99,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return usageError("%w", err)
 	}
-	routes := slices.Concat(ranked.Routes(), ranked.BrowsingRoutes(), page.Routes(), events.Routes(), waiting.Routes(), erasure.Routes())
+	routes := slices.Concat(ranked.Routes(), page.Routes(), events.Routes(), waiting.Routes(), erasure.Routes())
 	ready := func() error {
 		if copied.State() == nil {
 			return errors.New("the ledger has not been read yet")
@@ -168,12 +164,4 @@ func (c *apiCmd) ingest(calendar ranking.Calendar, rdb redis.UniversalClient, pr
 		Calendar: calendar, Redis: rdb, Prefix: prefix, Mappings: c.IngestMappings,
 		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
 	})
-}
-
-// redisPrefix starts every Redis key of the shop.
-func (n namespace) redisPrefix() string {
-	if n == "" {
-		return "shelfrank:"
-	}
-	return string(n) + ":shelfrank:"
 }

@@ -8,10 +8,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/event"
 )
 
-func init() {
-	command("blocks", "Boards", "Keep products such as postage and fees off every board.", &blocksCmd{})
-}
-
 type blocksCmd struct {
 	List    blocksListCmd    `cmd:"" default:"withargs" help:"List the blocked products."`
 	Add     blocksAddCmd     `cmd:"" help:"Block products. They are still counted."`

@@ -6,10 +6,6 @@ import (
 	"os"
 )
 
-func init() {
-	command("completion", "Run", "Print the set-up for completion in a shell.", &completionCmd{})
-}
-
 type completionCmd struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
 }

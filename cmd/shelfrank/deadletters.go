@@ -12,10 +12,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-func init() {
-	command("dead-letters", "Operate", "List, replay and purge rejected events.", &deadLettersCmd{})
-}
-
 type deadLettersCmd struct {
 	List   deadLettersListCmd   `cmd:"" default:"withargs" help:"List dead letters, the newest first."`
 	Replay deadLettersReplayCmd `cmd:"" help:"Try dead letters again. Each counts once; those that fail again stay."`

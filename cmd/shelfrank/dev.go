@@ -11,17 +11,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/shelfrank/shelfrank/internal/demo"
 	"github.com/shelfrank/shelfrank/internal/devstack"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
-
-func init() {
-	command("dev", "Run", "Run shelfrank and all its servers on this machine.", &devCmd{})
-	commands = append(commands, kong.DynamicCommand("dev-broker", "Run the Kafka broker of dev.", "Run", &devBrokerCmd{}, `hidden:""`))
-}
 
 type devCmd struct {
 	Dir          string   `env:"SHELFRANK_DEV_DIR" default:".shelfrank" type:"path" help:"Folder for the data, the logs and the env file."`

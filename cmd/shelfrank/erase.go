@@ -4,14 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/shelfrank/shelfrank/api/users"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
-
-func init() { command("erase", "Data", "Remove all that names a user.", &eraseCmd{}) }
 
 type eraseCmd struct {
 	User            string `required:"" placeholder:"ID" help:"The user's id, as events give it."`
@@ -42,7 +39,7 @@ func (c *eraseCmd) Run(ctx context.Context, out io.Writer) error {
 		return usageError("%w", err)
 	}
 	defer func() { _ = rdb.Close() }()
-	stores := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, c.Namespace.redisPrefix(), slog.Default())}
+	stores := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, c.Namespace.redisPrefix())}
 	erased, err := stores.Erase(ctx, c.User, c.mode())
 	if err != nil {
 		return fmt.Errorf("%w; run the command again to finish", err)

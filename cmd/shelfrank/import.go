@@ -15,8 +15,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func init() { command("import", "Data", "Import events or products from files.", &importCmd{}) }
-
 type importCmd struct {
 	Events   importEventsCmd   `cmd:"" help:"Import views, likes, orders, cancels and refunds."`
 	Products importProductsCmd `cmd:"" help:"Import the catalog."`

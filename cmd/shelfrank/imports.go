@@ -12,8 +12,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-func init() { command("imports", "Data", "List imports, and undo one.", &importsCmd{}) }
-
 type importsCmd struct {
 	List importsListCmd `cmd:"" default:"withargs" help:"List the imports, oldest first."`
 	Undo importsUndoCmd `cmd:"" help:"Withdraw exactly what an import booked, so that its files can be imported again."`

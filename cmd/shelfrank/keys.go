@@ -18,8 +18,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
-func init() { command("keys", "Operate", "Create, list and revoke API keys.", &keysCmd{}) }
-
 type keysCmd struct {
 	Create keysCreateCmd `cmd:"" help:"Make a key and print its secret, once."`
 	List   keysListCmd   `cmd:"" help:"List the keys, without their secrets."`

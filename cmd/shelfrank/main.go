@@ -26,19 +26,39 @@ const (
 // version is set by the release build.
 var version string
 
+// cli lists the commands. Their Run methods may take a context.Context, which SIGINT
+// and SIGTERM end, and an io.Writer for standard output.
 type cli struct {
 	LogLevel  slog.Level       `env:"SHELFRANK_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	LogFormat string           `env:"SHELFRANK_LOG_FORMAT" enum:"text,json" default:"text" help:"text or json."`
 	Version   kong.VersionFlag `help:"Print the version."`
-}
 
-// commands is filled by each command's file.
-var commands []kong.Option
+	Dev      devCmd      `cmd:"" group:"Run" help:"Run shelfrank and all its servers on this machine."`
+	API      apiCmd      `cmd:"" group:"Run" help:"Serve boards, products, waiting rooms and ingest over HTTP."`
+	Consumer consumerCmd `cmd:"" group:"Run" help:"Book events from Kafka and keep the hourly and daily boards live."`
+	Worker   workerCmd   `cmd:"" group:"Run" help:"Run the Temporal workflows and keep their schedules in place."`
+	Migrate  migrateCmd  `cmd:"" group:"Run" help:"Bring the database schema up to date."`
 
-// command adds a command. Its Run method may take a context.Context, which
-// SIGINT and SIGTERM end, and an io.Writer for standard output.
-func command(name, group, help string, cmd any) {
-	commands = append(commands, kong.DynamicCommand(name, help, group, cmd))
+	Top     topCmd     `cmd:"" group:"Boards" help:"Print a board."`
+	Weights weightsCmd `cmd:"" group:"Boards" help:"Show or change how points are given."`
+	Blocks  blocksCmd  `cmd:"" group:"Boards" help:"Keep products such as postage and fees off every board."`
+
+	Import  importCmd  `cmd:"" group:"Data" help:"Import events or products from files."`
+	Imports importsCmd `cmd:"" group:"Data" help:"List imports, and undo one."`
+	Mapping mappingCmd `cmd:"" group:"Data" help:"List and print presets, and try a mapping on a sample."`
+	Void    voidCmd    `cmd:"" group:"Data" help:"Withdraw a product's views and likes of some days."`
+	Erase   eraseCmd   `cmd:"" group:"Data" help:"Remove all that names a user."`
+
+	Status      statusCmd      `cmd:"" group:"Operate" help:"Show lag, the age of each board, dead letters and schedules."`
+	Runs        runsCmd        `cmd:"" group:"Operate" help:"List workflow runs, or show the steps of one."`
+	Verify      verifyCmd      `cmd:"" group:"Operate" help:"Compute every projection again from the ledger, and name each difference."`
+	Rebuild     rebuildCmd     `cmd:"" group:"Operate" help:"Make every projection again from the ledger, and verify it."`
+	DeadLetters deadLettersCmd `cmd:"" group:"Operate" help:"List, replay and purge rejected events."`
+	Keys        keysCmd        `cmd:"" group:"Operate" help:"Create, list and revoke API keys."`
+	Rooms       roomsCmd       `cmd:"" group:"Operate" help:"Run waiting rooms for product drops."`
+	Completion  completionCmd  `cmd:"" group:"Operate" help:"Print the set-up for completion in a shell."`
+
+	DevBroker devBrokerCmd `cmd:"" hidden:"" help:"Run the Kafka broker of dev."`
 }
 
 // exitError ends the program with a status other than exitFailed. Its err may be nil.
@@ -71,7 +91,7 @@ func newParser(root *cli, options ...kong.Option) *kong.Kong {
 		kong.Vars{"version": "shelfrank " + version},
 		kong.HelpOptions{Compact: true, NoExpandSubcommands: true},
 	)
-	return kong.Must(root, append(options, commands...)...)
+	return kong.Must(root, options...)
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {

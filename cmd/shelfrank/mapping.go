@@ -11,10 +11,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func init() {
-	command("mapping", "Data", "List and print presets, and try a mapping on a sample.", &mappingCmd{})
-}
-
 type mappingCmd struct {
 	List mappingListCmd `cmd:"" default:"1" help:"List the presets."`
 	Show mappingShowCmd `cmd:"" help:"Print a preset's mapping file."`

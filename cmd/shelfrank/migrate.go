@@ -8,8 +8,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/postgres"
 )
 
-func init() { command("migrate", "Run", "Bring the database schema up to date.", &migrateCmd{}) }
-
 type migrateCmd struct {
 	databaseSettings `embed:""`
 }

@@ -7,10 +7,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/audit"
 )
 
-func init() {
-	command("rebuild", "Operate", "Make every projection again from the ledger, and verify it.", &rebuildCmd{})
-}
-
 type rebuildCmd struct {
 	auditSettings `embed:""`
 	depthSettings `embed:""`

@@ -6,10 +6,7 @@ import (
 	"io"
 
 	"github.com/shelfrank/shelfrank/schedules"
-	"github.com/shelfrank/shelfrank/workflows"
 )
-
-func (n namespace) names() workflows.Namespace { return workflows.Namespace(n) }
 
 // refreshSettings are for commands that change past data.
 type refreshSettings struct {

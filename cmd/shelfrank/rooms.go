@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
-
-func init() { command("rooms", "Operate", "Run waiting rooms for product drops.", &roomsCmd{}) }
 
 type roomsCmd struct {
 	databaseSettings  `embed:""`
@@ -49,7 +46,7 @@ func (c *roomsCmd) with(ctx context.Context, work func(*waitroom.Rooms) error) e
 		return usageError("%w", err)
 	}
 	defer func() { _ = client.Close() }()
-	err = work(waitroom.New(pool, client, c.Namespace.redisPrefix(), slog.Default()))
+	err = work(waitroom.New(pool, client, c.Namespace.redisPrefix()))
 	if _, invalid := errors.AsType[waitroom.InvalidError](err); invalid {
 		return usageError("%w", err)
 	}

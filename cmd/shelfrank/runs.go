@@ -9,8 +9,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-func init() { command("runs", "Operate", "List workflow runs, or show the steps of one.", &runsCmd{}) }
-
 type runsCmd struct {
 	ID           string `arg:"" optional:"" name:"run" help:"The start of a run's id, or a workflow id. Shows the steps of that run."`
 	Workflow     string `placeholder:"TYPE" help:"Only runs of this workflow, such as WeeklyRanking."`

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/connect"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/workflows"
 )
 
 // A command embeds the groups of settings that it needs.
@@ -37,6 +38,16 @@ func (n namespace) Validate() error {
 		return errors.New("may hold up to 64 letters, digits, dots, dashes and underscores")
 	}
 	return nil
+}
+
+func (n namespace) names() workflows.Namespace { return workflows.Namespace(n) }
+
+// redisPrefix starts every Redis key of the shop.
+func (n namespace) redisPrefix() string {
+	if n == "" {
+		return "shelfrank:"
+	}
+	return string(n) + ":shelfrank:"
 }
 
 type redisSettings struct {

@@ -16,10 +16,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 )
 
-func init() {
-	command("status", "Operate", "Show lag, the age of each board, dead letters and schedules.", &statusCmd{})
-}
-
 type statusCmd struct {
 	Format            string        `enum:"table,json" default:"table" help:"table or json."`
 	MaxLag            int64         `env:"SHELFRANK_MAX_LAG" placeholder:"RECORDS" help:"The most unbooked records that are healthy; 100000 if not set."`

@@ -10,8 +10,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/mirror"
 )
 
-func init() { command("top", "Boards", "Print a board.", &topCmd{}) }
-
 type topCmd struct {
 	Period   string `placeholder:"P" help:"daily (the default), weekly, monthly, last_30_days, hourly or trending."`
 	Date     string `placeholder:"D" help:"The board's date. The default is today, or the newest published week or month."`

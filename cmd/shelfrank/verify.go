@@ -10,10 +10,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 )
 
-func init() {
-	command("verify", "Operate", "Compute every projection again from the ledger, and name each difference.", &verifyCmd{})
-}
-
 type verifyCmd struct {
 	auditSettings `embed:""`
 }

@@ -9,10 +9,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func init() {
-	command("void", "Data", "Withdraw a product's views and likes of some days.", &voidCmd{})
-}
-
 type voidCmd struct {
 	Product         string      `required:"" placeholder:"ID" help:"The product, by the id that its events gave."`
 	From            ranking.Day `required:"" placeholder:"DATE" help:"The first shop day."`

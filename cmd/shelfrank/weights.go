@@ -10,8 +10,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func init() { command("weights", "Boards", "Show or change how points are given.", &weightsCmd{}) }
-
 type weightsCmd struct {
 	Show weightsShowCmd `cmd:"" default:"withargs" help:"Show the weights and their last changes."`
 	Set  weightsSetCmd  `cmd:"" help:"Change weights. Every board follows, and no event is replayed."`

@@ -11,10 +11,6 @@ import (
 	"github.com/shelfrank/shelfrank/worker"
 )
 
-func init() {
-	command("worker", "Run", "Run the Temporal workflows and keep their schedules in place.", &workerCmd{})
-}
-
 type workerCmd struct {
 	RunsKept          time.Duration `env:"SHELFRANK_RUNS_KEPT" default:"2160h" help:"How long the records of runs are kept; 0 for ever."`
 	DeadLettersKept   time.Duration `env:"SHELFRANK_DEAD_LETTERS_KEPT" default:"0" help:"How long dead letters are kept; 0 for ever."`

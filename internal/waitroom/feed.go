@@ -8,6 +8,8 @@ import (
 	"sort"
 	"sync"
 	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 const (
@@ -59,7 +61,7 @@ type feed struct {
 
 // follow reads the room's feed and vouches for its watchers until ctx ends.
 func (r *Rooms) follow(ctx context.Context, room string, f *feed) {
-	var trouble troubleLog
+	trouble := ops.Trouble{Task: "follow room"}
 	var vouched time.Time
 	for {
 		var answer struct {
@@ -82,8 +84,8 @@ func (r *Rooms) follow(ctx context.Context, room string, f *feed) {
 				err = r.vouch(ctx, room, f, lease)
 			}
 		}
-		trouble.note(ctx, r.log, "follow room", err)
-		if len(answer.Changes) < followBatch && !pause(ctx, followInterval) {
+		trouble.Note(ctx, err)
+		if len(answer.Changes) < followBatch && ops.Sleep(ctx, followInterval) != nil {
 			return
 		}
 	}

@@ -2,7 +2,6 @@ package waitroom
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"strings"
 	"sync"
@@ -69,7 +68,7 @@ func (f *fixture) open(capacity int, edits ...func(*Settings)) {
 }
 
 func (f *fixture) replica() *Rooms {
-	return New(f.db, f.redis, f.prefix, slog.New(slog.DiscardHandler))
+	return New(f.db, f.redis, f.prefix)
 }
 
 // run starts a replica's background work, and returns the function that stops it.

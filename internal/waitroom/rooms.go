@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -22,7 +21,6 @@ type Rooms struct {
 	db     *pgxpool.Pool
 	redis  redis.UniversalClient
 	prefix string
-	log    *slog.Logger
 
 	syncs singleflight.Group
 
@@ -33,8 +31,8 @@ type Rooms struct {
 }
 
 // New returns the rooms whose Redis keys start with prefix.
-func New(db *pgxpool.Pool, client redis.UniversalClient, prefix string, log *slog.Logger) *Rooms {
-	return &Rooms{db: db, redis: client, prefix: prefix, log: log, feeds: map[string]*feed{}}
+func New(db *pgxpool.Pool, client redis.UniversalClient, prefix string) *Rooms {
+	return &Rooms{db: db, redis: client, prefix: prefix, feeds: map[string]*feed{}}
 }
 
 // Room is a room's settings and how its line stands.

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"maps"
 	"sync"
 	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 const (
@@ -26,9 +27,9 @@ func (r *Rooms) Run(ctx context.Context) {
 	var keepers sync.WaitGroup
 	defer keepers.Wait()
 	var kept sync.Map
-	var trouble troubleLog
+	trouble := ops.Trouble{Task: "sync rooms"}
 	for {
-		trouble.note(ctx, r.log, "sync rooms", r.sync(ctx))
+		trouble.Note(ctx, r.sync(ctx))
 		for name := range r.lastSeen() {
 			if _, running := kept.LoadOrStore(name, true); !running {
 				keepers.Go(func() {
@@ -37,7 +38,7 @@ func (r *Rooms) Run(ctx context.Context) {
 				})
 			}
 		}
-		if !pause(ctx, syncInterval) {
+		if ops.Sleep(ctx, syncInterval) != nil {
 			return
 		}
 	}
@@ -45,12 +46,12 @@ func (r *Rooms) Run(ctx context.Context) {
 
 // keep moves one room on for as long as it exists.
 func (r *Rooms) keep(ctx context.Context, name string) {
-	var trouble troubleLog
+	trouble := ops.Trouble{Task: "advance room"}
 	for r.mayExist(name) {
 		var answer description
 		err := r.eval(ctx, name, "advance", nil, &answer)
 		if !errors.Is(err, ErrNoRoom) { // the next sync restores or forgets the room
-			trouble.note(ctx, r.log, "advance room", err)
+			trouble.Note(ctx, err)
 		}
 		step := idleStep
 		if err == nil {
@@ -62,7 +63,7 @@ func (r *Rooms) keep(ctx context.Context, name string) {
 				step = min(step, time.Duration(*answer.Due)*time.Millisecond)
 			}
 		}
-		if !pause(ctx, step) {
+		if ops.Sleep(ctx, step) != nil {
 			return
 		}
 	}
@@ -127,28 +128,4 @@ func (r *Rooms) lastSeen() map[string]Room {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return maps.Clone(r.known)
-}
-
-// pause waits, and reports whether ctx is still alive.
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
-}
-
-// troubleLog logs when a repeated step starts to fail and when it recovers, not each failure.
-type troubleLog struct{ failing bool }
-
-func (t *troubleLog) note(ctx context.Context, log *slog.Logger, step string, err error) {
-	switch {
-	case ctx.Err() != nil:
-	case err != nil && !t.failing:
-		log.Warn(step+" failed; retrying", "error", err)
-	case err == nil && t.failing:
-		log.Info(step + " works again")
-	}
-	t.failing = err != nil
 }
