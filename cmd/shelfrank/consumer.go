@@ -26,8 +26,8 @@ type consumerCmd struct {
 
 // decodeSettings say how Kafka's records are read.
 type decodeSettings struct {
-	CountFrom string            `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" help:"Leave out views and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
-	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
+	CountFrom string            `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" group:"Kafka" help:"Leave out views and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
+	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." group:"Kafka" help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
 }
 
 func (s decodeSettings) decoder(calendar ranking.Calendar) (d records.Decoder, err error) {
