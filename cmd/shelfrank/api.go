@@ -121,6 +121,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	untilDrained, drained := context.WithCancel(context.WithoutCancel(ctx))
 	defer drained()
 	group.Go(func() error { return ops.Serve(untilDrained, c.OpsAddr, server.Ready) })
+	go ops.SpareMemory(untilDrained)
 	group.Go(func() error { verifier.Watch(untilDrained); return nil })
 	group.Go(func() error { waiting.Run(untilDrained); return nil })
 	group.Go(func() error { events.LearnCurrency(untilDrained, shop.Currency); return nil })

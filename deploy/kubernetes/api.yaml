@@ -13,9 +13,6 @@ spec:
       containers:
         - name: shelfrank
           args: [api]
-          env:
-            # Under the limit, so that a crowd of waiting-room streams makes Go collect sooner.
-            - { name: GOMEMLIMIT, value: 900MiB }
           resources:
             requests: { cpu: 250m, memory: 512Mi }
             limits: { memory: 1Gi }

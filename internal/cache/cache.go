@@ -163,3 +163,6 @@ func (c *Cache[K, V]) store(key K, e *entry[K, V]) {
 	e.size = uint32(max(1, c.config.Weigh(key, e.value)))
 	c.entries.Set(maphash.Comparable(c.seed, key), e)
 }
+
+// Clear forgets every value. Loads under way still store theirs.
+func (c *Cache[K, V]) Clear() { c.entries.InvalidateAll() }

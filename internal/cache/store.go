@@ -7,6 +7,7 @@ import "github.com/maypok86/otter/v2"
 type store interface {
 	GetIfPresent(hash uint64) (weighed, bool)
 	Set(hash uint64, value weighed) (weighed, bool)
+	InvalidateAll()
 }
 
 type weighed interface{ weight() uint32 }

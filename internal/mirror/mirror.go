@@ -108,6 +108,9 @@ func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
 	var changed []ledger.Listing
 	news, err := m.Ledger.Follow(ctx, next.Head, func(afresh bool) func(*ledger.Listing) {
 		if afresh {
+			if old != nil {
+				old.sums.Clear() // two catalogs are held for a moment, and that is memory enough
+			}
 			next.memory, next.buckets = newMemory(m.Ledger, m.scope), nil
 			return next.catalog.set
 		}

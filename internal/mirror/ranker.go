@@ -73,11 +73,17 @@ func (r *Ranker) onlyViews(p cells.Product) (int64, bool) {
 }
 
 // Listed returns the entries of the candidates that are on the board at any depth, in no order.
-func (r *Ranker) Listed(candidates iter.Seq[cells.Product]) (entries []Entry) {
+func (r *Ranker) Listed(candidates iter.Seq[cells.Product]) []Entry {
+	// Growing a slice of a million entries would take five times their memory, so numbers are gathered first.
+	var listed []cells.Product
 	for p := range candidates {
-		if value := r.value(p); value.Positive() {
-			entries = append(entries, Entry{p, r.ids[p], value})
+		if views, plain := r.onlyViews(p); (views > 0 || !plain) && r.value(p).Positive() {
+			listed = append(listed, p)
 		}
+	}
+	entries := make([]Entry, len(listed))
+	for i, p := range listed {
+		entries[i] = r.Entry(p)
 	}
 	return entries
 }
