@@ -182,7 +182,7 @@ func TestRetryAfterAHalfDoneTrySendsTheSameEvents(t *testing.T) {
 	identities := func(records []string) []string {
 		for i, record := range records {
 			if strings.Contains(record, "PRODUCT_VIEWED") {
-				records[i] = gjson.Get(record[strings.Index(record, "{"):], "eventId").Str
+				records[i] = gjson.Get(strings.SplitN(record, " ", 3)[2], "eventId").Str
 			}
 		}
 		slices.Sort(records)

@@ -156,7 +156,7 @@ type events struct {
 
 func listen(t *testing.T, key route.Scope, server string, ticket waitroom.Ticket) events {
 	t.Helper()
-	response, err := http.DefaultClient.Do(newRequest(t, key, http.MethodGet, server+eventsPath(ticket), "")) //nolint:bodyclose // closed by the cleanup
+	response, err := http.DefaultClient.Do(newRequest(t, key, http.MethodGet, server+eventsPath(ticket), ""))
 	must(t, err)
 	t.Cleanup(func() { _ = response.Body.Close() })
 	if kind := response.Header.Get("Content-Type"); kind != "text/event-stream" {

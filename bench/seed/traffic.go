@@ -76,7 +76,10 @@ func (s *Source) id(place int) string {
 // Events makes the next count events.
 func (s *Source) Events(count int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		for i := 0; i < count && yield(s.next()); i++ {
+		for range count {
+			if !yield(s.next()) {
+				return
+			}
 		}
 	}
 }

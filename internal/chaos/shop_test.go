@@ -64,7 +64,7 @@ type role struct {
 func newShop(t *testing.T, binary string, seed uint64, replicas int) *shop {
 	t.Helper()
 	s := &shop{t: t}
-	dir, err := os.MkdirTemp("", "shelfrank-chaos-")
+	dir, err := os.MkdirTemp("", "shelfrank-chaos-") //nolint:usetesting // a failed run keeps its logs
 	s.must(err)
 	t.Cleanup(func() {
 		if t.Failed() {

@@ -58,8 +58,8 @@ func TestAHundredShuffledLikesAndUnlikesCountOnce(t *testing.T) {
 	s := newShop(t)
 	at := s.Noon(monday)
 	var events []model.Event
-	for i := range time.Duration(100) {
-		events = append(events, ts.Unlike("A", "u", at.Add(2*i*time.Second)), ts.Like("A", "u", at.Add((2*i+1)*time.Second)))
+	for i := range 100 {
+		events = append(events, ts.Unlike("A", "u", at.Add(time.Duration(2*i)*time.Second)), ts.Like("A", "u", at.Add(time.Duration(2*i+1)*time.Second)))
 	}
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 	for batch := range slices.Chunk(events, 23) {

@@ -68,7 +68,7 @@ func TestOrderCapacityAndPaceMatchAModel(t *testing.T) {
 				m.waiting, m.inside = slices.DeleteFunc(m.waiting, same), slices.DeleteFunc(m.inside, same)
 			},
 			"elapse": func(t *rapid.T) {
-				f.elapse(rapid.SampledFrom([]time.Duration{1, 250, 999, 1000}).Draw(t, "milliseconds") * time.Millisecond)
+				f.elapse(time.Duration(rapid.SampledFrom([]int{1, 250, 999, 1000}).Draw(t, "milliseconds")) * time.Millisecond)
 			},
 			"reconfigure": func(t *rapid.T) {
 				m.capacity, m.paused = rapid.IntRange(1, 4).Draw(t, "capacity"), rapid.IntRange(0, 3).Draw(t, "pause") == 3
