@@ -122,11 +122,7 @@ func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.H
 				b.receipt.Skipped++
 			} else if err != nil {
 				b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, err.Error()})
-				if shape == nil || d == nil {
-					b.keep([]byte(record), err)
-				} else {
-					b.keep(mapping.OwnShape(d), err)
-				}
+				b.keep(b.letter(index, record, d, shape != nil), err)
 			}
 		})
 		if events > maxEvents || b.bytes > maxMessageBytes {
@@ -154,6 +150,22 @@ func (b *batch) accept(index int, d *event.Draft) error {
 	b.messages = append(b.messages, m)
 	b.receipt.Accepted++
 	return nil
+}
+
+// letter returns what to keep of a rejected event. Each try leaves a dead letter, so a view
+// gets the id that it would have had, and replaying them all counts it once.
+func (b *batch) letter(index int, record string, d *event.Draft, mapped bool) []byte {
+	if d == nil {
+		return []byte(record)
+	}
+	m := &message{draft: *d}
+	if event.Type(d.Values[event.EventType].Text) == event.Viewed {
+		b.repeat.identify(m, index, &event.Event{Type: event.Viewed, ID: d.Values[event.EventID].Text})
+	}
+	if !mapped && m.draft.Values == d.Values {
+		return []byte(record)
+	}
+	return mapping.OwnShape(&m.draft)
 }
 
 // keep sends a rejected event along, for the consumer to keep as a dead letter at its own pace.

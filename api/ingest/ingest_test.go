@@ -219,6 +219,16 @@ func TestARejectedEventIsMarkedSoThatTheConsumerNeverCountsIt(t *testing.T) {
 	}
 }
 
+func TestEachTryOfARejectedViewLeavesTheSameID(t *testing.T) {
+	f := newFixture(t)
+	for range 2 {
+		f.post("", `{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":"2099-01-01T00:00Z"}`, "Idempotency-Key", "a")
+	}
+	if got := f.records(2); got[0] != got[1] || !strings.Contains(got[0], `"eventId":"http-`) {
+		t.Errorf("Kafka got %q", got)
+	}
+}
+
 func TestWithoutRedisOnlyAReturnWithNoTimeMustWait(t *testing.T) {
 	f := newFixture(t)
 	f.config.Redis = redis.NewClient(&redis.Options{})

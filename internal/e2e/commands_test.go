@@ -89,6 +89,14 @@ func TestAnotherTimeZoneOrCurrencyIsRefused(t *testing.T) {
 	}
 }
 
+func TestTheCurrencySettingDoesNotRelabelBookedOrders(t *testing.T) {
+	s := newShop(t)
+	s.Must(s.Ledger.CheckCurrency(t.Context(), "USD"))
+	s.Book(ts.Order("o", "A", 1, "5", s.Now))
+	expectRun(t, s, "top --currency eur", 1, "in USD", "set currency = 'EUR'")
+	expectRun(t, s, "top --currency usd", 0)
+}
+
 func TestReplicasMigrateAndClaimADatabaseAtOnce(t *testing.T) {
 	t.Parallel()
 	url := testenv.Postgres(t)

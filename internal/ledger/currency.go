@@ -14,6 +14,8 @@ type knownCurrency struct {
 	read time.Time
 }
 
+const noOrders = `not exists (select from order_facts) and not exists (select from coverage where kind = 'orders')`
+
 // Currency returns the shop's currency, or "" while no setting or event has named one.
 func (l *Ledger) Currency(ctx context.Context) (currency string, err error) {
 	err = l.pool.QueryRow(ctx, `select coalesce(currency, '') from ledger_head`).Scan(&currency)
@@ -41,17 +43,21 @@ func (l *Ledger) CheckCurrency(ctx context.Context, named string) error {
 	return event.CheckCurrency(named, known.code)
 }
 
-// setCurrency stores the setting, which outranks a currency that only an event named: that may have been a stray one.
+// setCurrency stores the setting. It outranks a currency that only an event named, which may have been
+// a stray one, unless orders have been booked in that.
 func (l *Ledger) setCurrency(ctx context.Context) error {
 	if l.shop.Currency == "" {
 		return nil
 	}
-	if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1, currency_is_set = true where not currency_is_set`, l.shop.Currency); err != nil {
+	if _, err := l.pool.Exec(ctx, `
+		update ledger_head set currency = $1, currency_is_set = true
+		where not currency_is_set and (coalesce(currency, $1) = $1 or `+noOrders+`)`, l.shop.Currency); err != nil {
 		return fmt.Errorf("store currency: %w", err)
 	}
 	stored, err := l.Currency(ctx)
 	if err == nil && stored != l.shop.Currency {
-		return fmt.Errorf("%w: its amounts are in %s, but SHELFRANK_CURRENCY is %s", ErrOtherShop, stored, l.shop.Currency)
+		return fmt.Errorf("%w: its amounts are in %s, but SHELFRANK_CURRENCY is %s; "+
+			"to relabel them without converting, run: update ledger_head set currency = '%[3]s'", ErrOtherShop, stored, l.shop.Currency)
 	}
 	return err
 }
@@ -64,7 +70,7 @@ func (l *Ledger) ReleaseCurrency(ctx context.Context) error {
 			update imports i set currency = null
 			where currency is not null
 			  and not exists (select from import_files where state = 'started' or import = i.id and state <> 'undone')
-			  and not exists (select from order_facts) and not exists (select from coverage where kind = 'orders')
+			  and `+noOrders+`
 			returning id)
 		update ledger_head set currency = null where not currency_is_set and exists (select from giver)`)
 	if err != nil {

@@ -94,6 +94,7 @@ create table view_repeats (
     primary key (id, source)
 );
 create index on view_repeats (repeats, source);
+create index on view_repeats (product, day);
 
 -- Views and id-less orders leave no fact, so an import's are kept here for undoing it.
 create table source_counts (
