@@ -28,7 +28,7 @@ func (b *bench) mixBacklog(ctx context.Context) error {
 // compareBacklogs has each contender, on an empty database, drain a topic that was filled beforehand.
 //
 // The clock starts when the broker shows the consumer with its partitions. For shelfrank it stops when the
-// top 100 over HTTP has its final scores, and for a baseline when its last ZINCRBY is answered. The sustained
+// top 100 over HTTP has its final scores, and for a baseline when its last ZINCRBY is answered. The settled
 // figure runs on until Redis and the analysts' rows have caught up too. The per-product baseline would need
 // minutes for the whole backlog, so it drains the first four batches. Each board must equal the one worked
 // out from the events that its contender read.
@@ -58,8 +58,8 @@ func (b *bench) compareBacklogs(ctx context.Context, what string, mix bool, even
 		ours, perProduct, setBased := drains[0], drains[1], drains[2]
 		b.Rates("a backlog of "+work, each(ours, drain.rate), baseline.PerProduct.Name, each(perProduct, drain.rate), overPerProduct)
 		b.Rates("the same", each(ours, drain.rate), baseline.SetBased.Name, each(setBased, drain.rate), overSetBased)
-		b.Rates("the same, sustained", each(ours, drain.sustainedRate), baseline.PerProduct.Name, each(perProduct, drain.rate), overPerProduct)
-		b.Rates("the same, sustained", each(ours, drain.sustainedRate), baseline.SetBased.Name, each(setBased, drain.rate), overSetBased)
+		b.Rates("the same, until settled", each(ours, drain.settledRate), baseline.PerProduct.Name, each(perProduct, drain.rate), overPerProduct)
+		b.Rates("the same, until settled", each(ours, drain.settledRate), baseline.SetBased.Name, each(setBased, drain.rate), overSetBased)
 		b.Times("before that, starting the process and joining the group", each(ours, drain.joining), "joining only", each(setBased, drain.joining), report.NoTarget)
 	}
 	return nil
@@ -94,7 +94,7 @@ type drain struct {
 
 func (d drain) joining() time.Duration { return d.joined.Sub(d.started) }
 func (d drain) rate() float64          { return float64(d.events) / d.visible.Sub(d.joined).Seconds() }
-func (d drain) sustainedRate() float64 { return float64(d.events) / d.settled.Sub(d.joined).Seconds() }
+func (d drain) settledRate() float64   { return float64(d.events) / d.settled.Sub(d.joined).Seconds() }
 
 // drain starts a shop's API, and then its consumer on a backlog.
 func (b *bench) drain(ctx context.Context, shop *rig.Shop, log backlog, label string, settings ...string) (d drain, err error) {

@@ -31,6 +31,10 @@ func (b *bench) features(ctx context.Context) error {
 
 		readFeatures(ctx, t, source)
 
+		t.do(func() error { // as many expired view ids as products, for Retention to delete
+			_, err := t.Pool.Exec(ctx, `insert into view_ids select md5(n::text), 0, now() - interval '8 days' from generate_series(1, $1) n`, t.size)
+			return err
+		})
 		for _, w := range []struct {
 			name  string
 			input []any

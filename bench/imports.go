@@ -64,7 +64,7 @@ type imported struct {
 }
 
 // compareImports times `shelfrank import events --no-wait`, from the start of the process to its exit, beside
-// COPY and one INSERT ... GROUP BY. Each has an empty database. The sustained figure adds the analysts' rows.
+// COPY and one INSERT ... GROUP BY. Each has an empty database. The settled figure adds the analysts' rows.
 func (b *bench) compareImports(ctx context.Context, job importJob) error {
 	runs, err := inTurns(b.runs,
 		func() (imported, error) {
@@ -83,7 +83,7 @@ func (b *bench) compareImports(ctx context.Context, job importJob) error {
 	const name = "COPY and one INSERT ... GROUP BY"
 	took, settled := func(i imported) time.Duration { return i.took }, func(i imported) time.Duration { return i.settled }
 	b.Times(job.work, each(ours, took), name, each(theirs, took), job.target)
-	b.Times("the same, sustained", each(ours, settled), name, each(theirs, took), job.target)
+	b.Times("the same, until settled", each(ours, settled), name, each(theirs, took), job.target)
 	return nil
 }
 

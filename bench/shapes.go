@@ -56,7 +56,7 @@ func (b *bench) drainShape(ctx context.Context, t *trial, name string, traffic s
 		return err
 	}
 	t.add("a backlog of "+name, d.visible.Sub(d.joined))
-	t.add("the same, sustained", d.settled.Sub(d.joined))
+	t.add("the same, until settled", d.settled.Sub(d.joined))
 	if traffic.PastDays == 0 {
 		return nil
 	}

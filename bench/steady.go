@@ -18,8 +18,7 @@ import (
 
 const (
 	steadyRate = 20_000
-	// steadySpan makes three runs in a row meet the ledger's upkeep at least once.
-	steadySpan = 6 * time.Second
+	steadySpan = 16 * time.Second // so that every run meets the ledger's upkeep
 	tick       = 5 * time.Millisecond
 )
 

@@ -42,7 +42,7 @@ func (b *bench) contenders(ctx context.Context) []contender {
 			result, err := gcra.Allow(ctx, b.name+":"+caller, redis_rate.PerMinute(generous.Limit))
 			return err == nil && result.Allowed == 1, err
 		}},
-		{"httprate, counting in Redis", func(caller string) (bool, error) {
+		{"httprate, on a stand-in for httprate-redis", func(caller string) (bool, error) {
 			return !windows.OnLimit(httptest.NewRecorder(), request, caller), nil
 		}},
 	}
