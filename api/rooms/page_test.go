@@ -74,7 +74,7 @@ func TestThePageInChromium(t *testing.T) {
 	p.photograph("waiting")
 
 	t.Log("the page outlives a cut connection")
-	r.Client().CloseIdleConnections()
+	http.DefaultClient.CloseIdleConnections() // or the next call may go out on one that is being cut
 	r.CloseClientConnections()
 	r.patch(`{"paused":true}`)
 	p.sees("wait", "Paused")
