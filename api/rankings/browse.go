@@ -22,11 +22,9 @@ func groups() answerer {
 			categories, brands := []string{}, []string{}
 			ask.state.Catalog(func(c *mirror.Catalog) {
 				for group := range c.Groups() {
-					switch {
-					case !shown(c, group):
-					case group.Category != "":
+					if group.Category != "" {
 						categories = append(categories, group.Category)
-					default:
+					} else {
 						brands = append(brands, group.Brand)
 					}
 				}
@@ -36,17 +34,6 @@ func groups() answerer {
 			return jsonAnswer(map[string][]string{"categories": categories, "brands": brands}, false)
 		})
 	}
-}
-
-// shown leaves out a group that only the variants of a hidden product are in.
-func shown(c *mirror.Catalog, group mirror.Group) bool {
-	for p := range c.Members(group) {
-		_, listable := c.Listing(p)
-		if _, parentListable := c.Listing(c.RankedAs(p)); listable && parentListable {
-			return true
-		}
-	}
-	return false
 }
 
 func (a *API) history(ctx context.Context, ask asked) (*answer, error) {

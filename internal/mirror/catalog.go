@@ -149,11 +149,13 @@ func (c *Catalog) InFamily(p cells.Product) bool {
 	return c.traits[p].parent != 0 || c.traits[p].hasVariants
 }
 
-// Groups yields the categories and brands that have a product which may be listed.
+// Groups yields the categories and brands that have a product which may be listed. A variant
+// counts only if its parent may be too, or its groups would give a hidden product away.
 func (c *Catalog) Groups() iter.Seq[Group] {
+	shown := func(p cells.Product) bool { return c.traits[p].listable && c.traits[c.RankedAs(p)].listable }
 	return func(yield func(Group) bool) {
 		for g, m := range c.groups {
-			if slices.ContainsFunc(m.products, func(p cells.Product) bool { return c.traits[p].listable }) && !yield(g) {
+			if slices.ContainsFunc(m.products, shown) && !yield(g) {
 				return
 			}
 		}
