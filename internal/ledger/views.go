@@ -65,7 +65,7 @@ type viewWithID struct {
 }
 
 // bookViewsWithID counts the views whose id has not been seen lately. There is one writer at a time,
-// so it can look first and then COPY, which is about twice as fast as an insert that handles conflicts.
+// so it can look first and then COPY, with no conflicts to handle.
 func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) error {
 	if len(b.viewsWithID) == 0 {
 		return nil
