@@ -9,13 +9,11 @@ import (
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/api"
 	"github.com/shelfrank/shelfrank/api/dashboard"
-	"github.com/shelfrank/shelfrank/api/ingest"
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/api/rooms"
 	"github.com/shelfrank/shelfrank/api/users"
@@ -26,7 +24,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ops"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
@@ -37,11 +34,10 @@ type apiCmd struct {
 	shopSettings      `embed:""`
 	namespaceSettings `embed:""`
 	depthSettings     `embed:""`
-	Rankings          rankings.Settings  `embed:"" group:"Access"`
-	Access            api.Settings       `embed:"" group:"Access"`
-	Keys              keys.Settings      `embed:"" group:"Keys"`
-	IngestTopic       string             `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which must be one that the consumer reads. By default orders go to the second of --kafka-topics, and all else to the first."`
-	IngestMappings    map[string]string  `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
+	Rankings          rankings.Settings `embed:"" group:"Access"`
+	Access            api.Settings      `embed:"" group:"Access"`
+	Keys              keys.Settings     `embed:"" group:"Keys"`
+	ingestSettings    `embed:""`
 	Rooms             rooms.Settings     `embed:""`
 	Dashboard         dashboard.Settings `embed:"" group:"Dashboard"`
 	redisSettings     `embed:""`
@@ -78,7 +74,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 
 	limiter := ratelimit.New(rdb, prefix)
 	verifier := keys.NewVerifier(c.Keys, keys.NewStore(keysPool), rdb, prefix, limiter)
-	events, err := c.ingest(shop.Calendar, rdb, prefix)
+	events, err := c.ingest(shop, pool, rdb)
 	if err != nil {
 		return usageError("%w", err)
 	}
@@ -147,22 +143,4 @@ func (c *apiCmd) kafkaClient() (*kgo.Client, error) {
 		return nil, err
 	}
 	return kgo.NewClient(options...)
-}
-
-func (c *apiCmd) ingest(calendar ranking.Calendar, rdb redis.UniversalClient, prefix string) (*ingest.API, error) {
-	kafka, err := c.Kafka.Options()
-	if err != nil {
-		return nil, err
-	}
-	topics := c.Kafka.Topics
-	if c.IngestTopic != "" {
-		topics = []string{c.IngestTopic}
-	}
-	if len(topics) == 0 {
-		return nil, errors.New("--kafka-topics must name a topic")
-	}
-	return ingest.New(ingest.Config{
-		Calendar: calendar, Redis: rdb, Prefix: prefix, Mappings: c.IngestMappings,
-		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
-	})
 }

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/shelfrank/shelfrank/api/ingest"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+// ingestSettings say where posted events go, and how they are read.
+type ingestSettings struct {
+	IngestTopic    string            `env:"SHELFRANK_INGEST_TOPIC" placeholder:"TOPIC" group:"Ingest" help:"The topic for posted events, which must be one that the consumer reads. By default orders go to the second of --kafka-topics, and all else to the first."`
+	IngestMappings map[string]string `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
+}
+
+func (c *apiCmd) ingest(shop *ledger.Ledger, _ *pgxpool.Pool, rdb redis.UniversalClient) (*ingest.API, error) {
+	kafka, err := c.Kafka.Options()
+	if err != nil {
+		return nil, err
+	}
+	topics := c.Kafka.Topics
+	if c.IngestTopic != "" {
+		topics = []string{c.IngestTopic}
+	}
+	if len(topics) == 0 {
+		return nil, errors.New("--kafka-topics must name a topic")
+	}
+	return ingest.New(ingest.Config{
+		Calendar: shop.Calendar, Redis: rdb, Prefix: c.Namespace.redisPrefix(), Mappings: c.IngestMappings,
+		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
+	})
+}
