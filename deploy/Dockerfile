@@ -9,7 +9,7 @@ RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
     go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /shelfrank ./cmd/shelfrank
 
 # Certificates and time zones, and no shell.
-FROM gcr.io/distroless/static-debian12:nonroot
+FROM gcr.io/distroless/static-debian13:nonroot
 COPY --from=build /shelfrank /usr/local/bin/shelfrank
 # A number, because Kubernetes cannot check runAsNonRoot against a name.
 USER 65532:65532
