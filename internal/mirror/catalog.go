@@ -19,12 +19,17 @@ type Catalog struct {
 	versions []ledger.Version
 	traits   []traits
 	variants map[cells.Product][]cells.Product
+	// variantIndex is where a variant stands among its parent's, so that it can leave without a search.
+	variantIndex []int32
 
 	// The rest is kept only by a Searchable mirror.
 	byID    map[string]cells.Product
 	groups  map[Group]*members
 	groupOf [][]*members
-	untidy  map[*members]struct{}
+	// left holds the products that have left a group, until tidy takes them out of its list.
+	left map[*members]map[cells.Product]struct{}
+	// lastMark is the highest mark of any group.
+	lastMark uint64
 }
 
 type traits struct {
@@ -35,12 +40,15 @@ type traits struct {
 // Group is a category or a brand. The zero Group is the whole shop.
 type Group struct{ Category, Brand string }
 
-type members struct{ products []cells.Product }
+type members struct {
+	products []cells.Product
+	mark     uint64 // see regroup
+}
 
 func newCatalog(scope Scope) *Catalog {
 	c := &Catalog{variants: map[cells.Product][]cells.Product{}}
 	if scope == Searchable {
-		c.byID, c.groups, c.untidy = map[string]cells.Product{}, map[Group]*members{}, map[*members]struct{}{}
+		c.byID, c.groups, c.left = map[string]cells.Product{}, map[Group]*members{}, map[*members]map[cells.Product]struct{}{}
 	}
 	return c
 }
@@ -49,6 +57,7 @@ func (c *Catalog) set(listing *ledger.Listing) {
 	p := listing.Number
 	for len(c.ids) <= int(max(p, listing.Parent)) {
 		c.ids, c.versions, c.traits = append(c.ids, ""), append(c.versions, 0), append(c.traits, traits{})
+		c.variantIndex = append(c.variantIndex, 0)
 		if c.byID != nil {
 			c.groupOf = append(c.groupOf, nil)
 		}
@@ -61,22 +70,46 @@ func (c *Catalog) set(listing *ledger.Listing) {
 	}
 	c.versions[p], c.traits[p].listable = listing.Version, listing.Listable
 
-	if old := c.traits[p].parent; old != listing.Parent {
-		if old != 0 {
-			c.variants[old] = slices.DeleteFunc(c.variants[old], func(v cells.Product) bool { return v == p })
-			c.traits[old].hasVariants = len(c.variants[old]) > 0
-		}
-		if c.traits[p].parent = listing.Parent; listing.Parent != 0 {
-			c.variants[listing.Parent] = append(c.variants[listing.Parent], p)
-			c.traits[listing.Parent].hasVariants = true
-		}
+	if c.traits[p].parent != listing.Parent {
+		c.leaveParent(p)
+		c.joinParent(p, listing.Parent)
 	}
 	if c.byID != nil {
 		c.regroup(p, listing)
 	}
 }
 
+// leaveParent moves the parent's last variant into p's place.
+func (c *Catalog) leaveParent(p cells.Product) {
+	parent := c.traits[p].parent
+	if parent == 0 {
+		return
+	}
+	variants, i := c.variants[parent], c.variantIndex[p]
+	last := len(variants) - 1
+	variants[i], c.variantIndex[variants[last]] = variants[last], i
+	if c.variants[parent] = variants[:last]; last == 0 {
+		delete(c.variants, parent)
+		c.traits[parent].hasVariants = false
+	}
+}
+
+func (c *Catalog) joinParent(p, parent cells.Product) {
+	if c.traits[p].parent = parent; parent != 0 {
+		c.variantIndex[p] = int32(len(c.variants[parent]))
+		c.variants[parent] = append(c.variants[parent], p)
+		c.traits[parent].hasVariants = true
+	}
+}
+
+// regroup puts p in the groups of its listing. A product can be in thousands, so
+// the old ones and the new ones are told apart by marking them, not by searching.
 func (c *Catalog) regroup(p cells.Product, listing *ledger.Listing) {
+	wasIn, isIn := c.lastMark+1, c.lastMark+2
+	c.lastMark = isIn
+	for _, m := range c.groupOf[p] {
+		m.mark = wasIn
+	}
 	joined := make([]*members, 0, 16)
 	join := func(g Group) {
 		m := c.groups[g]
@@ -84,12 +117,15 @@ func (c *Catalog) regroup(p cells.Product, listing *ledger.Listing) {
 			m = new(members)
 			c.groups[Group{strings.Clone(g.Category), strings.Clone(g.Brand)}] = m
 		}
-		if slices.Contains(joined, m) {
+		if m.mark == isIn {
 			return
 		}
-		if joined = append(joined, m); !slices.Contains(c.groupOf[p], m) {
+		if _, returning := c.left[m][p]; returning {
+			delete(c.left[m], p)
+		} else if m.mark != wasIn {
 			m.products = append(m.products, p)
 		}
+		m.mark, joined = isIn, append(joined, m)
 	}
 	if listing.Brand != "" {
 		join(Group{Brand: listing.Brand})
@@ -98,8 +134,11 @@ func (c *Catalog) regroup(p cells.Product, listing *ledger.Listing) {
 		join(Group{Category: category})
 	}
 	for _, m := range c.groupOf[p] {
-		if !slices.Contains(joined, m) {
-			c.untidy[m] = struct{}{}
+		if m.mark == wasIn {
+			if c.left[m] == nil {
+				c.left[m] = map[cells.Product]struct{}{}
+			}
+			c.left[m][p] = struct{}{}
 		}
 	}
 	c.groupOf[p] = append(c.groupOf[p][:0], joined...)
@@ -107,10 +146,13 @@ func (c *Catalog) regroup(p cells.Product, listing *ledger.Listing) {
 
 // tidy takes products out of the groups that they have left, in one pass for each group.
 func (c *Catalog) tidy() {
-	for m := range c.untidy {
-		m.products = slices.DeleteFunc(m.products, func(p cells.Product) bool { return !slices.Contains(c.groupOf[p], m) })
+	for m, left := range c.left {
+		m.products = slices.DeleteFunc(m.products, func(p cells.Product) bool {
+			_, gone := left[p]
+			return gone
+		})
 	}
-	clear(c.untidy)
+	clear(c.left)
 }
 
 // WithAncestors yields each category after those that it is nested in. One may come more than once.
