@@ -51,12 +51,22 @@ func Windows(board ledger.Bucket) mirror.Windows {
 	return mirror.Windows{Own: board.Window()}
 }
 
-func (s *Store) keys(board ledger.Bucket) []string {
-	name := "hour:" + time.Unix(board.Slot, 0).UTC().Format("2006-01-02T15:04Z")
+func boardName(board ledger.Bucket) string {
 	if board.Grain == ledger.Days {
-		name = "day:" + ranking.Day(board.Slot).String()
+		return "day:" + ranking.Day(board.Slot).String()
 	}
-	return []string{s.prefix + name, s.prefix + name + ":cursor"}
+	return "hour:" + time.Unix(board.Slot, 0).UTC().Format("2006-01-02T15:04Z")
+}
+
+func (s *Store) keys(board ledger.Bucket) []string {
+	key := s.prefix + boardName(board)
+	return []string{key, key + ":cursor"}
+}
+
+// IsReply reports whether err is one that Redis sent. Redis is then reachable, and the error may be about one board alone.
+func IsReply(err error) bool {
+	_, sent := errors.AsType[redis.Error](err)
+	return sent
 }
 
 // member starts with the id's length, so that with negated scores Redis's own order is the board's.

@@ -1,8 +1,11 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -26,6 +29,9 @@ const (
 	projectPause = 40 * time.Millisecond
 	// idleCheck is how soon a projector with no news notices a new hour, or that Redis has lost a board.
 	idleCheck = 500 * time.Millisecond
+	// A board that failed is left alone for a time between these two, while the others go on.
+	shortestRest = time.Second
+	longestRest  = 30 * time.Second
 )
 
 // Projector copies scores from the ledger to Redis. Any number may run at once.
@@ -34,12 +40,15 @@ type Projector struct {
 	Store  *Store
 }
 
-// Run keeps the recent boards live until ctx ends.
+// Run keeps the recent boards live until ctx ends. A board that fails holds up no other.
 func (p Projector) Run(ctx context.Context) {
 	var (
 		seen    ledger.Version
 		checked time.Time
+		failed  = failures{}
 	)
+	trouble := ops.Trouble{Task: "write live boards"}
+	defer trouble.Forget()
 	ops.Repeat(ctx, "project live boards", projectPause, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
@@ -47,32 +56,91 @@ func (p Projector) Run(ctx context.Context) {
 		if err != nil || head.Version == seen && time.Since(checked) < idleCheck {
 			return err
 		}
-		err = p.ProjectRecent(ctx, time.Now())
-		if err == nil {
+		err = p.projectRecent(ctx, time.Now(), failed)
+		if errors.Is(err, ErrBusy) {
+			err = nil
+		} else if err == nil {
 			seen, checked = head.Version, time.Now()
-		} else if errors.Is(err, ErrBusy) {
-			return nil
 		}
+		trouble.Note(ctx, failed.err())
 		return err
 	})
 }
 
+// failures are the boards whose last projection failed.
+type failures map[ledger.Bucket]failure
+
+type failure struct {
+	err     error
+	retryAt time.Time
+}
+
+// note records an attempt. A board that is slow to fail rests longer, to leave the others most of the time.
+func (f failures) note(board ledger.Bucket, started time.Time, err error) {
+	if err == nil {
+		delete(f, board)
+		return
+	}
+	f[board] = failure{fmt.Errorf("%s: %w", boardName(board), err), time.Now().Add(min(max(shortestRest, 9*time.Since(started)), longestRest))}
+}
+
+func (f failures) err() error {
+	var all []error
+	for _, failure := range f {
+		all = append(all, failure.err)
+	}
+	return errors.Join(all...)
+}
+
 // ProjectRecent brings the boards that are live at a time up to date, and the next day's once it is open.
 func (p Projector) ProjectRecent(ctx context.Context, now time.Time) error {
+	failed := failures{}
+	err := p.projectRecent(ctx, now, failed)
+	return cmp.Or(failed.err(), err)
+}
+
+// projectRecent keeps the errors of single boards in failed. It returns ErrBusy, or an error that concerns all boards.
+func (p Projector) projectRecent(ctx context.Context, now time.Time, failed failures) error {
 	calendar := p.Mirror.Ledger.Calendar
 	tomorrow := ledger.DayBucket(calendar.Day(now) + 1)
+	boards := append(Recent(calendar, now), tomorrow)
+	maps.DeleteFunc(failed, func(board ledger.Bucket, _ failure) bool { return !slices.Contains(boards, board) })
+
 	var cursors []cursor
-	for _, board := range append(Recent(calendar, now), tomorrow) {
-		at, err := p.Store.cursor(ctx, board)
-		if err != nil {
-			return err
+	for _, board := range boards {
+		started := time.Now()
+		if started.Before(failed[board].retryAt) {
+			continue
 		}
-		if board != tomorrow || at.text != "" {
+		at, err := p.Store.cursor(ctx, board)
+		switch {
+		case err != nil && !IsReply(err):
+			return err
+		case err != nil || board == tomorrow && at.text == "":
+			failed.note(board, started, err)
+		default:
 			cursors = append(cursors, at)
 		}
 	}
-	_, err := p.projectAll(ctx, cursors...)
-	return err
+	// Syncing after the cursors were read gives a state that is no older than anything already written.
+	state, err := p.Mirror.Sync(ctx)
+	if err != nil {
+		return err
+	}
+	var busy error
+	for _, at := range cursors {
+		started := time.Now()
+		_, err := p.project(ctx, state, at)
+		if errors.Is(err, ErrBusy) {
+			busy = err
+			continue
+		}
+		failed.note(at.board, started, err)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return busy
 }
 
 // Project opens a board or brings it up to date, and returns how many products that wrote.
@@ -81,26 +149,11 @@ func (p Projector) Project(ctx context.Context, board ledger.Bucket) (written in
 	if err != nil {
 		return 0, err
 	}
-	return p.projectAll(ctx, at)
-}
-
-// projectAll syncs after the cursors were read, so its state is no older than anything already written.
-func (p Projector) projectAll(ctx context.Context, cursors ...cursor) (written int, err error) {
-	state, err := p.Mirror.Sync(ctx)
+	state, err := p.Mirror.Sync(ctx) // after the cursor, as in projectRecent
 	if err != nil {
 		return 0, err
 	}
-	var busy error
-	for _, at := range cursors {
-		count, err := p.project(ctx, state, at)
-		if errors.Is(err, ErrBusy) {
-			busy = err
-		} else if err != nil {
-			return written, err
-		}
-		written += count
-	}
-	return written, busy
+	return p.project(ctx, state, at)
 }
 
 func (p Projector) project(ctx context.Context, state *mirror.State, at cursor) (written int, err error) {
