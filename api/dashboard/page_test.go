@@ -121,8 +121,8 @@ func TestThePageInChromium(t *testing.T) {
 	m.await(fmt.Sprintf(`!localStorage.length && ![location.href, ...performance.getEntries().map(e => e.name)].join().includes(%q)`, adminKey))
 
 	t.Log("every period has a board, or says why not")
-	m.do(chromedp.Navigate(s.url + "/?period=weekly"))
-	m.sees("#state strong", "This board has not been built")
+	m.do(chromedp.Navigate(s.url + "/?period=weekly&date=2020-01-01"))
+	m.sees("#state strong", "Nothing ranks in this period")
 	m.press(`[value="last_30_days"]`, " ")
 	m.seesBoard(formula, shoe)
 	m.press(`[value="trending"]`, " ")

@@ -11,6 +11,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/cache"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // question is all that an answer depends on, besides the ledger and the clock.
@@ -25,6 +26,7 @@ type asked struct {
 	id, query string
 	caller    route.Caller
 	state     *mirror.State
+	now       time.Time
 	stale     time.Duration // how long the ledger has been out of reach, or 0
 }
 
@@ -49,6 +51,8 @@ const (
 	stalePatience = 300 * time.Millisecond
 )
 
+var loadTrouble = ops.RequestTrouble("load answers")
+
 var errStarting = reply.Unavailable("the boards have not been loaded yet")
 
 // staleness returns how long the ledger has been out of reach, or 0.
@@ -68,8 +72,8 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 		}
 		caller := route.CallerOf(r)
 		key := question{r.URL.Path, r.URL.RawQuery, caller.Scope}
-		// "Today" and "this hour" can move on at any quarter of an hour.
-		version := state.Sequence + now.Unix()/(15*60)
+		// "Today", "this hour" and the time that the public is told all move on at the start of a minute.
+		version := state.Sequence + boards.PublicTime(now).Unix()
 		stale := a.staleness(now)
 		if stale > 0 {
 			version = -now.Unix()
@@ -78,7 +82,7 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 		found, hit := a.answers.Peek(key, version)
 		if !hit {
 			var err error
-			ask := asked{id: r.PathValue("id"), query: key.query, caller: caller, state: state, stale: stale}
+			ask := asked{id: r.PathValue("id"), query: key.query, caller: caller, state: state, now: now, stale: stale}
 			if found, stale, err = a.load(r.Context(), key, version, ask, work); err != nil {
 				return err
 			}
@@ -95,15 +99,28 @@ func (a *API) load(ctx context.Context, key question, version int64, ask asked, 
 		ctx, cancel = context.WithTimeout(ctx, stalePatience)
 		defer cancel()
 	}
-	found, err := a.answers.Get(ctx, key, version, func(ctx context.Context) (*answer, error) { return work(ctx, ask) })
-	if _, meant := errors.AsType[*reply.Problem](err); err == nil || meant {
+	found, err := a.answers.Get(ctx, key, version, func(ctx context.Context) (*answer, error) {
+		found, err := work(ctx, ask)
+		if errors.Is(err, boards.ErrBusy) {
+			return nil, reply.Unavailable(boards.ErrBusy.Error())
+		}
+		// It is noted here because every caller may have left with an older answer by now.
+		if isFailure(err) {
+			loadTrouble.Note(ctx, err)
+		}
+		return found, err
+	})
+	if !isFailure(err) {
 		return found, ask.stale, err
-	}
-	if errors.Is(err, boards.ErrBusy) {
-		return nil, 0, reply.Unavailable(boards.ErrBusy.Error())
 	}
 	if last, loaded, kept := a.answers.Last(key); kept {
 		return last, max(time.Since(loaded), ask.stale, time.Second), nil
 	}
 	return nil, 0, err
+}
+
+// isFailure reports whether err is a fault of the service, and not an answer that is meant for the caller.
+func isFailure(err error) bool {
+	_, meant := errors.AsType[*reply.Problem](err)
+	return err != nil && !meant
 }

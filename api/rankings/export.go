@@ -28,7 +28,7 @@ const maxExports = 3
 
 // export streams a board to its full depth.
 func (a *API) export(w http.ResponseWriter, r *http.Request) error {
-	ask := asked{caller: route.CallerOf(r), state: a.boards.Mirror.State()}
+	ask := asked{caller: route.CallerOf(r), state: a.boards.Mirror.State(), now: time.Now()}
 	if ask.state == nil {
 		return errStarting
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
@@ -47,7 +46,7 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 	q, err := boards.Request{
 		Period: p.Get("period"), Date: p.Get("date"), Hour: p.Get("hour"), From: p.Get("from"), To: p.Get("to"),
 		By: p.Get("by"), Category: p.Get("category"), Brand: p.Get("brand"), Include: p.Get("include"), Weights: p.Get("weights"),
-	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, time.Now())
+	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, ask.now)
 	switch {
 	case err != nil:
 		return q, reply.BadRequest("%v", err)

@@ -87,8 +87,8 @@ func (a *API) page(period ranking.Period, ownParameters ...string) answerer {
 		}
 		page.StaleSeconds = int(ask.stale / time.Second)
 		scores := q.Explained || a.settings.PublicScores
-		for i := 0; !scores && i < len(page.Content); i++ {
-			page.Content[i].Score = ""
+		if !scores {
+			page.HideActivity(ask.now.Add(-ask.stale).In(a.boards.Mirror.Ledger.Calendar.Zone))
 		}
 		if !paging.csv {
 			return jsonAnswer(page, page.Trailing)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 func printBoard(out io.Writer, page *boards.Page) error {
@@ -16,9 +15,6 @@ func printBoard(out io.Writer, page *boards.Page) error {
 	table.line(title(page.Heading))
 	switch {
 	case len(page.Content) > 0:
-	case page.AggregatedAt == nil && (page.Period == ranking.Weekly || page.Period == ranking.Monthly):
-		table.line("This board has no data, or has not been built yet. --from and --to rank any days at once.")
-		return table.Flush()
 	case page.Category != "" || page.Brand != "":
 		table.line("No product is on this board. Names of categories and brands must match the catalog's, in case too.")
 		return table.Flush()

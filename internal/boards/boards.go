@@ -5,6 +5,7 @@ package boards
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -29,17 +30,26 @@ type Board struct {
 	Counts       []Counts // for each entry; may be nil unless the query was Explained
 	Weights      ranking.Weights
 	WindowDays   int
-	AggregatedAt time.Time // zero for a board that was never built, or has no data
+	AggregatedAt time.Time // zero for a board that has no data
 	// Trailing is set when Redis was a moment behind the ledger. Such a board is kept only briefly.
 	Trailing bool
+
+	indexing sync.Once
+	ranks    map[cells.Product]int32
 }
 
 // Counts are those behind one entry.
 type Counts struct{ Own, Before ranking.Counts }
 
-// Rank returns the product's rank on b, or 0.
+// Rank returns the product's rank on b, or 0. Entries must not change after the first call.
 func (b *Board) Rank(p cells.Product) int {
-	return 1 + slices.IndexFunc(b.Entries, func(e mirror.Entry) bool { return e.Product == p })
+	b.indexing.Do(func() {
+		b.ranks = make(map[cells.Product]int32, len(b.Entries))
+		for i, e := range b.Entries {
+			b.ranks[e.Product] = int32(i + 1)
+		}
+	})
+	return int(b.ranks[p])
 }
 
 // Lifetime returns how long an answer may be kept while the ledger stands still.
@@ -70,7 +80,7 @@ func New(m *mirror.Mirror, store *live.Store, depth int) *Service {
 		Mirror: m, Depth: depth, live: store, gate: newGate(),
 		boards: cache.New(cache.Config[Query, *Board]{
 			MaxWeight:   32 << 20,
-			Weigh:       func(_ Query, b *Board) int { return 512 + 48*cap(b.Entries) + 112*cap(b.Counts) },
+			Weigh:       func(_ Query, b *Board) int { return 512 + 64*cap(b.Entries) + 112*cap(b.Counts) },
 			TTL:         func(b *Board) time.Duration { return Lifetime(b.Trailing) },
 			LoadTimeout: time.Minute,
 		}),

@@ -25,6 +25,7 @@ func TestACrowdInTheArchiveHoldsUpNeitherStorefrontsNorKeys(t *testing.T) {
 		{boards.Request{Period: "LAST_30_DAYS", Date: past}, boards.Public, boards.ErrBusy},
 		{boards.Request{Period: "WEEKLY", Date: past, Category: "Shoes"}, boards.Public, boards.ErrBusy},
 		{boards.Request{Period: "WEEKLY", Date: past}, boards.Public, nil},
+		{boards.Request{Period: "WEEKLY", Date: s.Today.String()}, boards.Public, nil},
 		{boards.Request{Date: past, Category: "made up"}, boards.Public, nil},
 		{boards.Request{Date: "2001-01-01"}, boards.Public, nil},
 		{boards.Request{Category: "Shoes"}, boards.Public, nil},

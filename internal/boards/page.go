@@ -102,6 +102,22 @@ func (s *Service) Heading(q Query, board *Board) Heading {
 	return h
 }
 
+// PublicTime returns what callers who may not see scores are told in place of the time of a board's
+// last change. By polling the true time they could count the events, so it follows the clock alone.
+func PublicTime(now time.Time) time.Time { return now.Truncate(time.Minute) }
+
+// HideActivity takes out of the page all that tells how much is sold or when: it leaves the order of the products.
+func (p *Page) HideActivity(now time.Time) {
+	for i := range p.Content {
+		p.Content[i].Score = ""
+	}
+	if p.TotalElements == 0 {
+		p.AggregatedAt, p.WindowDays = nil, 0 // any data is of products that the board does not list
+	} else {
+		p.AggregatedAt = new(PublicTime(now))
+	}
+}
+
 // Page returns the page of q's board with the given number, from 0, and size.
 func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number, size int, caller Caller) (*Page, error) {
 	board, err := s.Board(ctx, state, q, caller)

@@ -22,9 +22,6 @@ type Query struct {
 	WhatIf  bool
 	// Explained asks for the counts behind each value.
 	Explained bool
-
-	// evenIfUnbuilt computes a week or a month that has not been published.
-	evenIfUnbuilt bool
 }
 
 // Current returns the overall board by score that a period means when no date is given.
@@ -65,7 +62,7 @@ func (q Query) windows() mirror.Windows {
 
 // before returns the same board one period earlier.
 func (q Query) before(calendar ranking.Calendar) Query {
-	q.Explained, q.evenIfUnbuilt = false, true
+	q.Explained = false
 	switch q.Period {
 	case ranking.Hourly:
 		q.Hour = calendar.HourBefore(q.Hour)

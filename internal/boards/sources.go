@@ -3,6 +3,7 @@ package boards
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -23,9 +25,6 @@ func (s *Service) fromPublished(ctx context.Context, state *mirror.State, q Quer
 		return nil, nil
 	}
 	publication, found := state.Publication(edition)
-	if !found && !q.evenIfUnbuilt {
-		return &Board{Weights: state.Weights}, nil
-	}
 	// New weights and parents apply at once, not only when the board has been built again.
 	if !found || state.Regrouped(publication) {
 		return nil, nil
@@ -87,6 +86,8 @@ const (
 	redisRestTime = time.Second
 )
 
+var redisTrouble = ops.RequestTrouble("read live boards")
+
 // restTimer keeps requests from each waiting for a Redis that is down.
 type restTimer struct{ until atomic.Int64 }
 
@@ -102,8 +103,11 @@ func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, re
 	defer cancel()
 	version, err := read(quick, bucket)
 	if err != nil {
-		if !errors.Is(err, live.ErrNotReady) && ctx.Err() == nil {
-			s.redisRest.until.Store(time.Now().Add(redisRestTime).UnixNano())
+		if !errors.Is(err, live.ErrNotReady) {
+			redisTrouble.Note(ctx, err)
+			if !live.IsReply(err) && ctx.Err() == nil {
+				s.redisRest.until.Store(time.Now().Add(redisRestTime).UnixNano())
+			}
 		}
 		return false, false
 	}
@@ -113,7 +117,11 @@ func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, re
 		return false, false
 	}
 	known, err := state.Knows(ctx, version)
-	return known && err == nil, version < stamp
+	if err != nil {
+		redisTrouble.Note(ctx, fmt.Errorf("look up the board's version in the ledger: %w", err))
+		return false, false
+	}
+	return known, version < stamp
 }
 
 func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, caller Caller) (*Board, error) {
@@ -123,8 +131,7 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 		return board, nil
 	}
 	// Storefronts ask for the current boards, and must not queue behind someone who walks the archive.
-	current := Current(state, s.Mirror.Ledger.Calendar, q.Period, time.Now())
-	if previous := current.before(s.Mirror.Ledger.Calendar); q.Span == current.Span && q.Hour == current.Hour || q.Span == previous.Span && q.Hour == previous.Hour {
+	if s.isRecent(state, q) {
 		caller = Trusted
 	}
 	leave, err := s.gate.enter(ctx, caller)
@@ -134,6 +141,19 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 	defer leave()
 	loads.WithLabelValues("ledger").Inc()
 	return board, s.rank(ctx, state, q, board, func(c *mirror.Catalog) iter.Seq[cells.Product] { return c.Members(q.Group) })
+}
+
+// isRecent reports whether q is of the period's default date or of today, or one period before either.
+func (s *Service) isRecent(state *mirror.State, q Query) bool {
+	calendar, now := s.Mirror.Ledger.Calendar, time.Now()
+	current := Current(state, calendar, q.Period, now)
+	today := current
+	if q.Hour == 0 {
+		today.Span = q.Period.Span(calendar.Day(now))
+	}
+	return slices.ContainsFunc([]Query{current, current.before(calendar), today, today.before(calendar)}, func(recent Query) bool {
+		return q.Span == recent.Span && q.Hour == recent.Hour
+	})
 }
 
 func (s *Service) rank(ctx context.Context, state *mirror.State, q Query, board *Board, candidates func(*mirror.Catalog) iter.Seq[cells.Product]) error {

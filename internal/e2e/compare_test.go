@@ -157,9 +157,6 @@ func (p *pipeline) compareBoard(want *model.Shop, asked model.Query) {
 	q.Explained = true
 	page, err := p.service.Page(p.t.Context(), state, q, 0, p.Depth, boards.Trusted)
 	p.Must(err)
-	if _, built := state.Publication(q.Period.Edition(q.Span.Last)); !built && page.AggregatedAt == nil && (q.Period == ranking.Weekly || q.Period == ranking.Monthly) {
-		return
-	}
 	p.Expect(what,
 		testshop.Join(page.Content, func(item boards.Item) string {
 			b := item.Breakdown

@@ -40,9 +40,6 @@ function emptyState(page) {
     return state("box", "Nothing ranks here", "No product of this group was on the board in this period.",
       "Show all products", () => go({ category: "", brand: "" }));
   }
-  if (!page.aggregatedAt && view.by === "score" && ["weekly", "monthly"].includes(view.period)) {
-    return state("box", "This board has not been built", "Weeks and months are built each night, from the days that have data.");
-  }
   return state("box", "Nothing ranks in this period", "Products appear here within seconds of a view, a like or an order.");
 }
 
