@@ -57,10 +57,12 @@ func (s *State) Publication(e ranking.Edition) (ledger.Publication, bool) {
 // Publications yields every published edition, in no order.
 func (s *State) Publications() iter.Seq[ledger.Publication] { return maps.Values(s.published) }
 
-// Newest returns the period's published edition with the latest date.
+// Newest returns the period's latest published edition that has data, or the latest of all if none has.
+// The nightly builds publish empty boards too, and those must not hide a shop's older history.
 func (s *State) Newest(period ranking.Period) (newest ledger.Publication, found bool) {
 	for edition, p := range s.published {
-		if edition.Period == period && edition.Last > newest.Edition.Last {
+		hasData, newestHasData := p.WindowDays > 0, newest.WindowDays > 0
+		if edition.Period == period && (hasData && !newestHasData || hasData == newestHasData && edition.Last > newest.Edition.Last) {
 			newest, found = p, true
 		}
 	}
