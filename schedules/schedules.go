@@ -2,14 +2,10 @@
 package schedules
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	enums "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/temporal"
 
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/workflows"
@@ -33,67 +29,38 @@ var All = []Schedule{
 	{ID: "retention", Workflow: workflows.RetentionType, Summary: "Prune working state", DailyAt: 4*time.Hour + 30*time.Minute},
 }
 
-// Keeper keeps one shop's schedules in place.
-type Keeper struct {
-	Temporal  client.Client
-	Namespace workflows.Namespace
-	Calendar  ranking.Calendar
-
-	updated bool
+// definition is the part of a schedule that a worker writes.
+type definition struct {
+	spec   *client.ScheduleSpec
+	policy *client.SchedulePolicies
+	action *client.ScheduleWorkflowAction
 }
 
-// Ensure creates the schedules that are missing. Its first success also brings the others up to
-// date with this version's definitions. A paused schedule stays paused.
-func (k *Keeper) Ensure(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	for _, s := range All {
-		options := k.options(s)
-		_, err := k.Temporal.ScheduleClient().Create(ctx, options)
-		if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
-			if err = nil; !k.updated {
-				err = k.update(ctx, options)
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("schedule %s: %w", options.ID, err)
-		}
-	}
-	k.updated = true
-	return nil
-}
-
-func (k *Keeper) update(ctx context.Context, options client.ScheduleOptions) error {
-	return k.Temporal.ScheduleClient().GetHandle(ctx, options.ID).Update(ctx, client.ScheduleUpdateOptions{
-		DoUpdate: func(current client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-			return &client.ScheduleUpdate{Schedule: &client.Schedule{
-				Action: options.Action,
-				Spec:   &options.Spec,
-				Policy: &client.SchedulePolicies{Overlap: options.Overlap, CatchupWindow: options.CatchupWindow},
-				State:  current.Description.Schedule.State, // an update replaces it, paused flag and all
-			}}, nil
-		},
-	})
-}
-
-func (k *Keeper) options(s Schedule) client.ScheduleOptions {
-	options := client.ScheduleOptions{
-		ID:     k.Namespace.Name(s.ID),
-		Action: &client.ScheduleWorkflowAction{ID: k.Namespace.Name(s.ID), Workflow: s.Workflow, TaskQueue: k.Namespace.TaskQueue(), StaticSummary: s.Summary},
-		Spec:   client.ScheduleSpec{TimeZoneName: k.Calendar.Zone.String()},
+func (s Schedule) definition(namespace workflows.Namespace, calendar ranking.Calendar) definition {
+	d := definition{
+		spec:   &client.ScheduleSpec{TimeZoneName: calendar.Zone.String()},
+		action: &client.ScheduleWorkflowAction{ID: namespace.Name(s.ID), Workflow: s.Workflow, TaskQueue: namespace.TaskQueue(), StaticSummary: s.Summary},
 	}
 	if s.Every > 0 {
 		// One refresh does the work of all those that were missed.
-		options.Spec.Intervals = []client.ScheduleIntervalSpec{{Every: s.Every}}
-		options.Overlap, options.CatchupWindow = enums.SCHEDULE_OVERLAP_POLICY_SKIP, s.Every
-		return options
+		d.spec.Intervals = []client.ScheduleIntervalSpec{{Every: s.Every}}
+		d.policy = &client.SchedulePolicies{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: s.Every}
+		return d
 	}
 	// Each daily slot is another date, so none is skipped. What Temporal itself misses, or daylight saving
 	// skips, is mended without it: RefreshRankings builds the board and the consumers open the day.
-	options.Spec.Calendars = []client.ScheduleCalendarSpec{{
-		Hour:   []client.ScheduleRange{{Start: int(s.DailyAt / time.Hour)}},
-		Minute: []client.ScheduleRange{{Start: int(s.DailyAt % time.Hour / time.Minute)}},
-	}}
-	options.Overlap, options.CatchupWindow = enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ALL, 12*time.Hour
-	return options
+	d.spec.Calendars = []client.ScheduleCalendarSpec{daily(int(s.DailyAt/time.Hour), int(s.DailyAt%time.Hour/time.Minute))}
+	d.policy = &client.SchedulePolicies{Overlap: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ALL, CatchupWindow: 12 * time.Hour}
+	return d
+}
+
+// daily spells out every field as Temporal stores it, so that the two can be compared.
+func daily(hour, minute int) client.ScheduleCalendarSpec {
+	between := func(first, last int) []client.ScheduleRange {
+		return []client.ScheduleRange{{Start: first, End: last, Step: 1}}
+	}
+	return client.ScheduleCalendarSpec{
+		Second: between(0, 0), Minute: between(minute, minute), Hour: between(hour, hour),
+		DayOfMonth: between(1, 31), Month: between(1, 12), DayOfWeek: between(0, 6),
+	}
 }
