@@ -4,7 +4,6 @@ package activities
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -34,6 +33,8 @@ type Activities struct {
 	Live      *live.Store
 	Depth     int
 	Retention ledger.Retention
+	// StallLimit is how long a step's first attempt may go without progress; two minutes if 0.
+	StallLimit time.Duration
 }
 
 // FinishRun records how the calling workflow's run ended, and removes what it staged.
@@ -44,65 +45,35 @@ func (a *Activities) FinishRun(ctx context.Context, ending workflows.Ending) err
 	} else if ending.Error != "" {
 		status = ledger.Failed
 	}
-	// If the run was cancelled before its first step, that step must find it ended.
-	if err := a.startRun(ctx, ""); err != nil {
+	return a.attempt(ctx, func(ctx context.Context) error {
+		// A run that was refused or cancelled before its first step has no record yet, and that step must find it ended.
+		run := currentRun(ctx, "")
+		if err := a.Ledger.StartRun(ctx, run); err != nil {
+			return err
+		}
+		return EndRun(ctx, a.Ledger, run, status, ending.Error)
+	})
+}
+
+// EndRun records and counts the end of a run.
+func EndRun(ctx context.Context, l *ledger.Ledger, run ledger.Run, status ledger.Status, cause string) error {
+	if err := l.FinishRun(ctx, run.ID, status, cause); err != nil {
 		return err
 	}
-	if err := a.Ledger.FinishRun(ctx, runID(ctx), status, ending.Error); err != nil {
-		return err
-	}
-	runsEnded.WithLabelValues(activity.GetInfo(ctx).WorkflowType.Name, string(status)).Inc()
+	runsEnded.WithLabelValues(run.Workflow, string(status)).Inc()
 	return nil
 }
 
 func runID(ctx context.Context) string { return activity.GetInfo(ctx).WorkflowExecution.RunID }
 
-func (a *Activities) startRun(ctx context.Context, subject string) error {
+func currentRun(ctx context.Context, subject string) ledger.Run {
 	info := activity.GetInfo(ctx)
-	return a.Ledger.StartRun(ctx, ledger.Run{ID: runID(ctx), WorkflowID: info.WorkflowExecution.ID, Workflow: info.WorkflowType.Name, Subject: subject})
-}
-
-// step runs do as a recorded step of a run, with heartbeats, and is the one place where errors are sorted
-// into those to retry and those not to. do counts its rows in the step.
-func (a *Activities) step(ctx context.Context, run, name string, do func(*ledger.Step) error) error {
-	beating, stop := context.WithCancel(ctx)
-	defer stop()
-	go func() {
-		for ops.Sleep(beating, workflows.HeartbeatTimeout/5) == nil {
-			activity.RecordHeartbeat(ctx)
-		}
-	}()
-
-	step := ledger.Step{RunID: run, Name: name, Status: ledger.Running, Attempts: activity.GetInfo(ctx).Attempt}
-	if err := a.Ledger.RecordStep(ctx, step); err != nil {
-		return err
-	}
-	err := do(&step)
-	if step.Status = ledger.Done; err != nil {
-		step.Status, step.Error = ledger.Failed, err.Error()
-	}
-	recording, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-	defer cancel()
-	if unrecorded := a.Ledger.RecordStep(recording, step); err == nil {
-		return unrecorded
-	}
-
-	if errors.Is(err, ledger.ErrRunEnded) || errors.Is(err, ledger.ErrNothingStaged) {
-		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.RunEnded, nil)
-	}
-	return err
-}
-
-// firstStep records the run, and then runs do as step does.
-func (a *Activities) firstStep(ctx context.Context, subject, name string, do func(*ledger.Step) error) error {
-	if err := a.startRun(ctx, subject); err != nil {
-		return err
-	}
-	return a.step(ctx, runID(ctx), name, do)
+	return ledger.Run{ID: runID(ctx), WorkflowID: info.WorkflowExecution.ID, Workflow: info.WorkflowType.Name, Subject: subject}
 }
 
 func (a *Activities) builder(ctx context.Context) (builds.Builder, error) {
 	state, err := a.Mirror.Sync(ctx)
+	ops.Progress(ctx)
 	return builds.Builder{Ledger: a.Ledger, State: state, Depth: a.Depth}, err
 }
 

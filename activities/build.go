@@ -9,6 +9,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
@@ -28,10 +29,11 @@ func (a *Activities) PlanBuild(ctx context.Context, request workflows.BuildReque
 	plan.Board = plan.Edition.String()
 	span := plan.Edition.Span()
 
-	err = a.firstStep(ctx, plan.Board, "plan", func(step *ledger.Step) error {
+	err = a.firstStep(ctx, plan.Board, "plan", func(ctx context.Context, step *ledger.Step) error {
 		if err := a.Ledger.Pack(ctx, ledger.DayWindow(span)); err != nil {
-			return err
+			return a.explainDamage(ctx, span, err)
 		}
+		ops.Progress(ctx)
 		state, err := a.Mirror.Sync(ctx)
 		if err != nil {
 			return err
@@ -65,7 +67,7 @@ func (a *Activities) plannedBuilder(ctx context.Context, planned ledger.Version)
 // SumPartition sums some shards and stages the best of each. A retry goes on after the last one staged.
 func (a *Activities) SumPartition(ctx context.Context, part workflows.Partition) (result workflows.Outcome, err error) {
 	version := ledger.Version(part.Version)
-	err = a.step(ctx, runID(ctx), fmt.Sprintf("sum part %d", part.Number), func(step *ledger.Step) error {
+	err = a.step(ctx, runID(ctx), fmt.Sprintf("sum part %d", part.Number), func(ctx context.Context, step *ledger.Step) error {
 		builder, holds, err := a.plannedBuilder(ctx, version)
 		if err != nil || !holds {
 			result = outcome("Summed nothing: the weights or a product's parent changed, so the next step sums the whole board")
@@ -81,12 +83,13 @@ func (a *Activities) SumPartition(ctx context.Context, part workflows.Partition)
 			}
 			kept, products, err := builder.Shard(ctx, part.Edition, version, shard)
 			if err != nil {
-				return err
+				return a.explainDamage(ctx, part.Edition.Span(), err)
 			}
 			if err := a.Ledger.StageShard(ctx, runID(ctx), version, shard, cells.Pack(kept)); err != nil {
 				return err
 			}
 			step.RowsRead, step.RowsWritten = step.RowsRead+products, step.RowsWritten+int64(len(kept))
+			ops.Progress(ctx)
 		}
 		result = outcome("Summed %d products and kept the %d that could reach the board", step.RowsRead, step.RowsWritten)
 		return nil
@@ -96,10 +99,10 @@ func (a *Activities) SumPartition(ctx context.Context, part workflows.Partition)
 
 // StageBoard ranks what the partitions kept and stages the board.
 func (a *Activities) StageBoard(ctx context.Context, plan workflows.Plan) (result workflows.Outcome, err error) {
-	err = a.step(ctx, runID(ctx), "stage", func(step *ledger.Step) (err error) {
+	err = a.step(ctx, runID(ctx), "stage", func(ctx context.Context, step *ledger.Step) (err error) {
 		var board ledger.Board
 		if board, step.RowsRead, err = a.rank(ctx, plan); err != nil {
-			return err
+			return a.explainDamage(ctx, plan.Edition.Span(), err)
 		}
 		step.RowsWritten, result = int64(len(board.Cells)), outcome("Staged the %s, %d products deep", plan.Board, len(board.Cells))
 		return a.Ledger.StageBoard(ctx, runID(ctx), board)
@@ -135,7 +138,7 @@ func (a *Activities) rank(ctx context.Context, plan workflows.Plan) (board ledge
 
 // SwapBoard publishes a staged board. It is recorded as a step of the run that staged it.
 func (a *Activities) SwapBoard(ctx context.Context, staged workflows.Staged) (result workflows.Outcome, err error) {
-	err = a.step(ctx, staged.RunID, "publish", func(step *ledger.Step) error {
+	err = a.step(ctx, staged.RunID, "publish", func(ctx context.Context, step *ledger.Step) error {
 		swap, err := a.Ledger.PublishStaged(ctx, staged.RunID)
 		step.RowsRead, result = int64(swap.Products), outcome("Left the %s as it is: a build from newer data was published first", swap.Edition)
 		if swap.Published {

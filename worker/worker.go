@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	sdkworker "go.temporal.io/sdk/worker"
 
@@ -49,8 +50,10 @@ func (w *Worker) Run(ctx context.Context) {
 		})
 	})
 	tasks.Go(func() { w.keepSchedules(ctx) })
+	tasks.Go(func() { ops.Repeat(ctx, "close ended runs", closeRunsPause, w.closeRuns) })
+	trouble := ops.Trouble{Task: pollTask}
 	for ctx.Err() == nil {
-		w.poll(ctx)
+		trouble.Note(ctx, w.poll(ctx))
 	}
 }
 
@@ -69,31 +72,34 @@ func (w *Worker) keepSchedules(ctx context.Context) {
 	}
 }
 
-// poll returns when ctx ends, or when the SDK gives up on the server.
-func (w *Worker) poll(ctx context.Context) {
-	session, end := context.WithCancel(ctx)
-	defer end()
+const pollTask = "poll Temporal"
+
+// poll returns the cause when ctx ends, or when the SDK gives up on the server.
+func (w *Worker) poll(ctx context.Context) error {
+	session, end := context.WithCancelCause(ctx)
+	defer end(nil)
 	var poller sdkworker.Worker
-	err := ops.Retry(session, "poll Temporal", func(context.Context) error {
+	err := ops.Retry(session, pollTask, func(context.Context) error {
 		poller = sdkworker.New(w.Temporal, w.Namespace.TaskQueue(), sdkworker.Options{
 			// Steps are bound by CPU, and a worker that takes few leaves the rest to other workers.
 			MaxConcurrentActivityExecutionSize: 4,
 			MaxConcurrentActivityTaskPollers:   4,
 			StickyScheduleToStartTimeout:       2 * time.Second,
 			WorkerStopTimeout:                  15 * time.Second,
-			OnFatalError:                       func(error) { end() },
+			OnFatalError:                       end,
 		})
 		RegisterWorkflows(poller)
 		poller.RegisterActivity(w.Activities)
 		return poller.Start()
 	})
 	if err != nil {
-		return
+		return context.Cause(session)
 	}
 	w.polling.Store(true)
 	<-session.Done()
 	w.polling.Store(false)
 	poller.Stop()
+	return context.Cause(session)
 }
 
 // Ready returns nil while the worker can work.
@@ -101,7 +107,8 @@ func (w *Worker) Ready(ctx context.Context) error {
 	if !w.polling.Load() || !w.schedulesAwaited.Load() {
 		return errors.New("not yet connected to PostgreSQL and Temporal")
 	}
-	if _, err := w.Temporal.CheckHealth(ctx, nil); err != nil {
+	// An API key may be denied CheckHealth. No client can connect without this call.
+	if _, err := w.Temporal.WorkflowService().GetSystemInfo(ctx, &workflowservice.GetSystemInfoRequest{}); err != nil {
 		return errors.New("cannot reach Temporal")
 	}
 	return w.Activities.Ledger.Ready(ctx)

@@ -45,11 +45,11 @@ type Partition struct {
 }
 
 func buildRanking(ctx workflow.Context, period ranking.Period, in DateInput) (Outcome, error) {
-	when, err := in.when(ctx)
-	if err != nil {
-		return Outcome{}, err
-	}
 	return recorded(ctx, func() (outcome Outcome, err error) {
+		when, err := in.when(ctx)
+		if err != nil {
+			return outcome, err
+		}
 		plan, err := stage(ctx, BuildRequest{period, when})
 		if err != nil {
 			return outcome, err
@@ -91,9 +91,14 @@ type Staged struct {
 // PublishRanking swaps a staged board in atomically, unless one from newer data is there.
 func PublishRanking(ctx workflow.Context, in Staged) (outcome Outcome, err error) {
 	if in.RunID == "" {
-		return outcome, temporal.NewNonRetryableApplicationError(
+		err = temporal.NewNonRetryableApplicationError(
 			"runId is missing: PublishRanking publishes what a build has staged, so start WeeklyRanking or MonthlyRanking instead", BadInput, nil)
+	} else {
+		err = step(ctx, "Swap in the "+in.Board, swapBoard, in).Get(ctx, &outcome)
 	}
-	err = step(ctx, "Swap in the "+in.Board, swapBoard, in).Get(ctx, &outcome)
+	// A build records the failure of its child. Started by hand, this run has to record its own.
+	if err != nil && workflow.GetInfo(ctx).ParentWorkflowExecution == nil && hasChange(ctx, recordsBadInput) {
+		return recorded(ctx, func() (Outcome, error) { return outcome, err })
+	}
 	return outcome, err
 }

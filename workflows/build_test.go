@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
@@ -75,7 +76,23 @@ func TestBadInputFailsAtOnceAndNamesTheCause(t *testing.T) {
 			t.Errorf("%s %s: got %v", c.workflow, c.input, err)
 		}
 	}
-	s.Expect("runs and boards", s.SQL(`select (select count(*) from runs), (select count(*) from boards)`), "0 0")
+	s.Expect("failed runs and boards", s.SQL(`select (select count(*) from runs where status = 'failed'), (select count(*) from boards)`), "9 0")
+}
+
+func TestEmptyNightlyBoardsDoNotReplaceOldHistoryAsTheDefault(t *testing.T) {
+	s := newShop(t)
+	s.Book(ts.View("A", s.Noon(april15)))
+	s.Refresh()
+	s.execute(workflows.WeeklyRankingType)
+	s.execute(workflows.MonthlyRankingType)
+	defaults := func() string {
+		return s.Board(boards.Request{Period: "WEEKLY"}) + "; " + s.Board(boards.Request{Period: "MONTHLY"})
+	}
+	s.Expect("the default week and month", defaults(), "A 0.1; A 0.1")
+
+	s.Book(ts.View("B", s.Noon(s.Today-1)))
+	s.Refresh()
+	s.Expect("once yesterday has data", defaults(), "B 0.1; B 0.1")
 }
 
 func TestACancelledOrFailedBuildLeavesTheOldBoardAndNothingStaged(t *testing.T) {

@@ -29,6 +29,13 @@ const (
 const (
 	BadInput = "BadInput"
 	RunEnded = "RunEnded"
+	Damaged  = "Damaged"
+)
+
+// Changes to the commands that workflows issue. A run that began before one goes on without it.
+const (
+	recordsBadInput     = "records-bad-input"
+	outlastsFailedShare = "outlasts-failed-share"
 )
 
 // Namespace keeps shops apart on shared servers.

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"fmt"
+	"time"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -25,8 +26,12 @@ type Share struct {
 // sharesAtOnce lets several workers share a long backfill, and leaves them room for the nightly builds.
 const sharesAtOnce = 4
 
+// shareRetries give up after about five minutes of failures. No other refresh starts
+// while this one runs, and the next one finds the same boards due.
+var shareRetries = retries{within: time.Hour, attempts: 30}
+
 // RefreshRankings rebuilds each published board whose data or weights changed, and builds each
-// missing one that has data and whose nightly time has passed.
+// missing one that has data and whose nightly time has passed. If a board fails, the others are built and the run fails.
 func RefreshRankings(ctx workflow.Context) (Outcome, error) {
 	return recorded(ctx, func() (Outcome, error) {
 		var due Due
@@ -41,11 +46,11 @@ func RefreshRankings(ctx workflow.Context) (Outcome, error) {
 		)
 		for i, share := range due.Shares {
 			if i >= sharesAtOnce {
-				if err := builds[i-sharesAtOnce].Get(ctx, nil); err != nil {
+				if err := builds[i-sharesAtOnce].Get(ctx, nil); err != nil && (ctx.Err() != nil || !hasChange(ctx, outlastsFailedShare)) {
 					return Outcome{}, err
 				}
 			}
-			builds, boards = append(builds, step(ctx, "Build "+share.Boards, refreshBoards, share)), boards+len(share.Editions)
+			builds, boards = append(builds, shareRetries.step(ctx, "Build "+share.Boards, refreshBoards, share)), boards+len(share.Editions)
 		}
 		return Outcome{fmt.Sprintf("Boards brought up to date: %d", boards)}, waitAll(ctx, builds)
 	})

@@ -2,6 +2,9 @@ package workflows_test
 
 import (
 	"fmt"
+	"os"
+	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,28 +38,45 @@ func (s *shop) describe(id string) string {
 	return fmt.Sprintf("%s %s paused=%t", found.Schedule.Action.(*client.ScheduleWorkflowAction).Workflow, when, found.Schedule.State.Paused)
 }
 
-func TestSchedulesAreCreatedAndUpdatedAndStayPaused(t *testing.T) {
-	s := newShop(t)
-	s.ensureSchedules()
-	s.Must(s.schedule("retention").Delete(t.Context()))
-	s.Must(s.schedule("refresh-rankings").Update(t.Context(), client.ScheduleUpdateOptions{
+// edit changes a schedule and waits until Temporal shows it as want.
+func (s *shop) edit(id, want string, change func(*client.Schedule)) {
+	s.t.Helper()
+	s.Must(s.schedule(id).Update(s.t.Context(), client.ScheduleUpdateOptions{
 		DoUpdate: func(in client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-			in.Description.Schedule.Spec.Intervals[0].Every, in.Description.Schedule.State.Paused = time.Hour, true
+			change(&in.Description.Schedule)
 			return &client.ScheduleUpdate{Schedule: &in.Description.Schedule}, nil
 		},
 	}))
-	s.Await("the edit", func() string { return s.describe("refresh-rankings") }, "RefreshRankings [{1h0m0s 0s}] paused=true")
+	s.Await("the edit of "+id, func() string { return s.describe(id) }, want)
+}
+
+func (s *shop) awaitSchedules(want map[string]string) {
+	s.t.Helper()
+	for id, want := range want {
+		s.Await(id, func() string { return s.describe(id) }, want)
+	}
+}
+
+func TestAnEditedScheduleSurvivesARestartAndADeletedOneReturns(t *testing.T) {
+	s := newShop(t)
+	s.ensureSchedules()
+	s.Must(s.schedule("retention").Delete(t.Context()))
+	s.edit("refresh-rankings", "RefreshRankings [{1h0m0s 0s}] paused=true", func(schedule *client.Schedule) {
+		schedule.Spec.Intervals[0].Every, schedule.State.Paused = time.Hour, true
+	})
+	s.edit("weekly-ranking", "WeeklyRanking 05:10 paused=false", func(schedule *client.Schedule) {
+		schedule.Spec.Calendars[0].Hour = []client.ScheduleRange{{Start: 5}}
+		schedule.Action.(*client.ScheduleWorkflowAction).Memo = nil // the CLI replaces the whole schedule
+	})
 
 	s.ensureSchedules()
-	for id, want := range map[string]string{
-		"weekly-ranking":   "WeeklyRanking 03:10 paused=false",
+	s.awaitSchedules(map[string]string{
+		"weekly-ranking":   "WeeklyRanking 05:10 paused=false",
 		"monthly-ranking":  "MonthlyRanking 03:20 paused=false",
 		"carry-over":       "CarryOver 23:50 paused=false",
 		"retention":        "Retention 04:30 paused=false",
-		"refresh-rankings": "RefreshRankings [{5m0s 0s}] paused=true",
-	} {
-		s.Await(id, func() string { return s.describe(id) }, want)
-	}
+		"refresh-rankings": "RefreshRankings [{1h0m0s 0s}] paused=true",
+	})
 }
 
 // built lists the subjects of the runs that the daily schedules have finished.
@@ -85,4 +105,28 @@ func TestATriggerBuildsWhatTodaysSlotWould(t *testing.T) {
 		s.Must(s.schedule(id).Trigger(t.Context(), client.ScheduleTriggerOptions{}))
 	}
 	s.Await("what was built", s.built, fmt.Sprintf("day %s, %s, week ending %s", s.Today+1, ranking.Monthly.Edition(s.Today-1), s.Today-1))
+}
+
+// The CLI sends the policy Skip unless it is given another, whatever the schedule's own.
+func TestTheDocumentedTriggerRunsDuringABuild(t *testing.T) {
+	for _, page := range []string{"../docs/temporal.md", "../cmd/shelfrank/worker.go"} {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, command := range regexp.MustCompile(`temporal schedule trigger --.*`).FindAllString(string(text), -1) {
+			if !strings.Contains(command, "--overlap-policy BufferAll") {
+				t.Errorf("%s: Temporal drops this during a build: %s", page, command)
+			}
+		}
+	}
+
+	s := newShop(t)
+	s.ensureSchedules()
+	held, weekly := s.hold("StageBoard"), s.schedule("weekly-ranking")
+	s.Must(weekly.Backfill(t.Context(), client.ScheduleBackfillOptions{Backfill: []client.ScheduleBackfill{{Start: s.Noon(april15), End: s.Noon(april15 + 1)}}}))
+	<-held.reached
+	s.Must(weekly.Trigger(t.Context(), client.ScheduleTriggerOptions{Overlap: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ALL}))
+	held.release <- nil
+	s.Await("what was built", s.built, fmt.Sprintf("week ending 2026-04-15, week ending %s", s.Today-1))
 }

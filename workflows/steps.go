@@ -16,15 +16,30 @@ type Outcome struct {
 	Summary string `json:"summary"`
 }
 
+// retries says for how long a step is tried. Attempts is 0 for any number.
+type retries struct {
+	within   time.Duration
+	attempts int32
+}
+
 // step starts an activity under a name that the Web UI shows. It is retried through an outage of hours.
 func step(ctx workflow.Context, summary, activity string, input any) workflow.Future {
+	return retries{within: 12 * time.Hour}.step(ctx, summary, activity, input)
+}
+
+func (r retries) step(ctx workflow.Context, summary, activity string, input any) workflow.Future {
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                summary,
 		StartToCloseTimeout:    30 * time.Minute,
-		ScheduleToCloseTimeout: 12 * time.Hour,
+		ScheduleToCloseTimeout: r.within,
 		HeartbeatTimeout:       HeartbeatTimeout,
-		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 10 * time.Second},
+		RetryPolicy:            &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 10 * time.Second, MaximumAttempts: r.attempts},
 	}), activity, input)
+}
+
+// hasChange reports whether this run follows a change to the workflows' commands.
+func hasChange(ctx workflow.Context, change string) bool {
+	return workflow.GetVersion(ctx, change, workflow.DefaultVersion, 1) == 1
 }
 
 // Ending is the input of FinishRun.
@@ -45,8 +60,11 @@ func recorded(ctx workflow.Context, do func() (Outcome, error)) (Outcome, error)
 		workflow.SetCurrentDetails(ctx, outcome.Summary)
 	case temporal.IsCanceledError(err):
 		ending.Cancelled = true
-	case errors.As(err, &cause) && cause.Type() == BadInput:
-		return outcome, cause // refused before anything was recorded; the cause reads better unwrapped
+	case errors.As(err, &cause) && cause.NonRetryable():
+		if cause.Type() == BadInput && !hasChange(ctx, recordsBadInput) {
+			return outcome, cause
+		}
+		ending.Error, err = cause.Message(), cause // the cause reads better unwrapped
 	default:
 		ending.Error = err.Error()
 	}

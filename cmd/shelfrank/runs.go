@@ -19,7 +19,7 @@ type runsCmd struct {
 }
 
 func (*runsCmd) Help() string {
-	return `The records are kept in PostgreSQL, and outlive Temporal's histories.
+	return `The records are kept in PostgreSQL, and outlive Temporal's histories. A run whose step is being retried is listed as running, with that step's error.
 
 	shelfrank runs --status failed
 	shelfrank runs 019b7d41-5c1e`

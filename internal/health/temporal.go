@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/schedules"
 )
 
@@ -16,6 +17,8 @@ type Temporal struct {
 	Server
 	HasWorker bool       `json:"hasWorker"` // one has asked for work in the last 75 seconds
 	Schedules []Schedule `json:"schedules,omitempty"`
+	// FailingRuns have a step that keeps failing, or are the last of their workflow and failed.
+	FailingRuns []ledger.Run `json:"failingRuns,omitempty"`
 }
 
 // ScheduleState says whether a schedule starts its workflow.
@@ -45,6 +48,7 @@ func (c Checker) temporal(ctx context.Context) *Temporal {
 		part.HasWorker, err = schedules.HasWorker(ctx, c.Temporal, c.Namespace)
 		return err
 	})
+	calls.Go(func() error { part.FailingRuns = c.failingRuns(ctx); return nil })
 	for i, s := range schedules.All {
 		calls.Go(func() (err error) {
 			part.Schedules[i], err = c.schedule(ctx, c.Namespace.Name(s.ID))
@@ -82,4 +86,5 @@ func (t Temporal) judge(p *problems) {
 	for _, s := range t.Schedules {
 		p.addIf(s.State != Active, "the schedule %s is %s", s.ID, s.State)
 	}
+	judgeRuns(p, t.FailingRuns)
 }

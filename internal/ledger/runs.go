@@ -26,7 +26,8 @@ type Run struct {
 	Workflow   string     `json:"workflow"`
 	Subject    string     `json:"subject"`
 	Status     Status     `json:"status"`
-	Error      string     `json:"error,omitempty"`
+	Error      string     `json:"error,omitempty"`    // why it failed, or why a step is being retried
+	Failures   int32      `json:"failures,omitempty"` // of the step that is being retried
 	Started    time.Time  `json:"startedAt"`
 	Finished   *time.Time `json:"finishedAt"`
 }
@@ -92,12 +93,33 @@ type RunFilter struct {
 	Limit    int
 }
 
+// selectRuns gives a run that is under way the error of its unfinished step that has failed most often.
+const selectRuns = `
+	select id, workflow_id, workflow, subject, status, coalesce(error, retried.cause, ''), coalesce(retried.failures, 0), started_at, finished_at
+	from runs r left join lateral (
+		select failures, format('attempt %s of the step "%s" failed: %s', failures, name, coalesce(s.error, 'its worker stopped answering')) as cause
+		from run_steps s, lateral (select attempts - (s.status = 'running')::integer as failures) f
+		where r.status = 'running' and run_id = r.id and s.status <> 'done' and failures > 0
+		order by failures desc limit 1) retried on true `
+
 // Runs returns the newest runs.
 func (l *Ledger) Runs(ctx context.Context, filter RunFilter) ([]Run, error) {
-	rows, _ := l.pool.Query(ctx, `
-		select id, workflow_id, workflow, subject, status, coalesce(error, ''), started_at, finished_at from runs
+	rows, _ := l.pool.Query(ctx, selectRuns+`
 		where (starts_with(id, $1) or workflow_id = $1) and $2 in ('', workflow) and $3 in ('', status)
 		order by started_at desc limit nullif($4, 0)`, filter.ID, filter.Workflow, string(filter.Status), filter.Limit)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Run])
+}
+
+// FailingRuns returns, of the last day's runs, those with a step that has failed that often, and each
+// workflow's last if it failed. A run without steps was refused for its input, and is left out.
+func (l *Ledger) FailingRuns(ctx context.Context, failures int) ([]Run, error) {
+	const lastDay = `started_at > now() - interval '25 hours'` // a daily run and its successor overlap
+	rows, _ := l.pool.Query(ctx, selectRuns+`
+		where `+lastDay+` and (retried.failures >= $1 or status = 'failed' and id in (
+			select distinct on (workflow) id from runs
+			where `+lastDay+` and status in ('done', 'failed') and (status = 'done' or exists (select from run_steps where run_id = runs.id))
+			order by workflow, finished_at desc))
+		order by started_at desc`, failures)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Run])
 }
 
