@@ -23,10 +23,10 @@ type workerCmd struct {
 }
 
 func (*workerCmd) Help() string {
-	return `Any number may run; they share the steps of each build. A paused schedule stays paused.
+	return `Any number may run; they share the steps of each build. A schedule that you pause or edit stays that way.
 
 	shelfrank worker --temporal-address temporal:7233 --timezone Europe/London
-	temporal schedule trigger --schedule-id weekly-ranking`
+	temporal schedule trigger --schedule-id weekly-ranking --overlap-policy BufferAll`
 }
 
 func (c *workerCmd) Run(ctx context.Context) error {
