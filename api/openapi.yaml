@@ -208,7 +208,9 @@ paths:
     post:
       operationId: postEvents
       summary: Send events
-      description: After a 503 or a timeout, Kafka may have some of them. Send the same request again, with its Idempotency-Key.
+      description: >-
+        After a 503 or a timeout, Kafka may have some of them. Send the same request again, with its Idempotency-Key.
+        After a 413 it has none; the body is too large, or the message gives the index of an event that the topic does not take.
       tags: [events]
       x-scope: ingest
       security: *key

@@ -24,13 +24,14 @@ const (
 	// A mapping can make many events of one record, and repeat its fields in each.
 	maxEvents       = 10_000
 	maxMessageBytes = 2 * route.MaxBodyBytes
-	// A rejected event is cut to this: one that the broker refused for its size would fail the good ones beside it.
+	// A rejected event is cut to this, and further if the topic demands it.
 	maxLetterBytes = event.MaxBytes / 2
 )
 
-var errTooLarge = &reply.Problem{
-	Status: http.StatusRequestEntityTooLarge, Code: "PAYLOAD_TOO_LARGE",
-	Message: fmt.Sprintf("the body must be at most %d MiB and give at most %d events; send smaller batches", route.MaxBodyBytes>>20, maxEvents),
+var errTooLarge = payloadTooLarge("the body must be at most %d MiB and give at most %d events; send smaller batches", route.MaxBodyBytes>>20, maxEvents)
+
+func payloadTooLarge(format string, args ...any) *reply.Problem {
+	return &reply.Problem{Status: http.StatusRequestEntityTooLarge, Code: "PAYLOAD_TOO_LARGE", Message: fmt.Sprintf(format, args...)}
 }
 
 // outgrows reports whether the body has more than size bytes, and leaves all of it to be read.
@@ -77,7 +78,8 @@ type batch struct {
 	rules    event.Rules // its Now is the arrival time
 	currency string      // empty while it is not known
 	repeat   repeat
-	messages []*message
+	messages []*message // the accepted events
+	letters  []*message // the rejected ones
 	receipt  receipt
 	bytes    int
 }
@@ -96,8 +98,10 @@ type rejection struct {
 // A message is an event in shelfrank's own shape, so the consumer reads it whatever shape was posted.
 type message struct {
 	draft    event.Draft
-	key      string // events of one order, or else of one product, share a partition
+	index    int    // of its record in the request
+	subject  string // the order's id, or else the product's, which chooses the partition
 	ofOrder  bool
+	isUpdate bool
 	value    []byte
 	rejected string // why it must not be counted
 }
@@ -121,8 +125,7 @@ func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.H
 			if _, skipped := errors.AsType[*mapping.Skipped](err); skipped {
 				b.receipt.Skipped++
 			} else if err != nil {
-				b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, err.Error()})
-				b.keep(b.letter(index, record, d, shape != nil), err)
+				b.reject(index, b.letter(index, record, d, shape != nil), err)
 			}
 		})
 		if events > maxEvents || b.bytes > maxMessageBytes {
@@ -140,7 +143,7 @@ func (b *batch) accept(index int, d *event.Draft) error {
 	if err != nil {
 		return err
 	}
-	m := &message{draft: *d, key: cmp.Or(e.OrderID, e.ProductID), ofOrder: e.OrderID != ""}
+	m := &message{draft: *d, index: index, subject: cmp.Or(e.OrderID, e.ProductID), ofOrder: e.OrderID != "", isUpdate: e.Type == event.Updated}
 	m.draft.Items, m.draft.Categories = slices.Clone(d.Items), slices.Clone(d.Categories)
 	b.repeat.identify(m, index, &e)
 	m.setTime(e.At)
@@ -168,8 +171,9 @@ func (b *batch) letter(index int, record string, d *event.Draft, mapped bool) []
 	return mapping.OwnShape(&m.draft)
 }
 
-// keep sends a rejected event along, for the consumer to keep as a dead letter at its own pace.
-func (b *batch) keep(rejected []byte, reason error) {
-	rejected = rejected[:min(len(rejected), maxLetterBytes)]
-	b.messages, b.bytes = append(b.messages, &message{value: rejected, rejected: reason.Error()}), b.bytes+len(rejected)
+// reject tells the caller of an event, and sends a copy along for the consumer to keep as a dead letter.
+func (b *batch) reject(index int, letter []byte, reason error) {
+	b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, reason.Error()})
+	letter = letter[:min(len(letter), maxLetterBytes)]
+	b.letters, b.bytes = append(b.letters, &message{value: letter, rejected: reason.Error()}), b.bytes+len(letter)
 }

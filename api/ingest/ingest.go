@@ -4,14 +4,16 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/redis/go-redis/v9"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/semaphore"
 
@@ -38,9 +40,10 @@ type Config struct {
 	// Kafka reaches the brokers. Orders, cancels and refunds go to OrderTopic, all else to CatalogTopic.
 	Kafka                    []kgo.Opt
 	CatalogTopic, OrderTopic string
-	// Redis remembers when an Idempotency-Key first arrived, under keys that start with Prefix.
-	Redis  redis.UniversalClient
-	Prefix string
+	// Namespace is the shop's. It marks every record, so that other shops on the topic skip it.
+	Namespace string
+	// Postgres remembers when events without a time first arrived under an Idempotency-Key.
+	Postgres *pgxpool.Pool
 	// Mappings are the paths of mapping files, by the name that ?mapping= gives.
 	Mappings map[string]string
 }
@@ -49,9 +52,11 @@ type Config struct {
 type API struct {
 	config   Config
 	shapes   shapes
-	kafka    *kgo.Client
+	producer *producer
 	inFlight *semaphore.Weighted
 	currency atomic.Value // a string, once it is known
+
+	acceptedTrouble, rejectedTrouble, arrivalTrouble *sharedTrouble
 }
 
 // New returns the API. It connects to Kafka when the first event comes.
@@ -60,28 +65,34 @@ func New(config Config) (*API, error) {
 	if err != nil {
 		return nil, err
 	}
-	kafka, err := newProducer(config.Kafka)
+	producer, err := newProducer(config)
 	if err != nil {
 		return nil, fmt.Errorf("set up the Kafka producer: %w", err)
 	}
-	return &API{config: config, shapes: shapes, kafka: kafka, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
+	return &API{
+		config: config, shapes: shapes, producer: producer, inFlight: semaphore.NewWeighted(maxBytesInFlight),
+		acceptedTrouble: newSharedTrouble("send posted events to Kafka"),
+		rejectedTrouble: newSharedTrouble("send rejected events to Kafka"),
+		arrivalTrouble:  newSharedTrouble("note arrivals of posted events"),
+	}, nil
 }
 
 // LearnCurrency follows the shop's currency until ctx ends, so that an event in another is rejected
 // at once. While it is not known, that is left to the consumer, and no request waits for PostgreSQL.
 func (a *API) LearnCurrency(ctx context.Context, read func(context.Context) (string, error)) {
-	for {
-		if currency, err := read(ctx); err == nil {
+	ops.Repeat(ctx, "read the shop's currency", time.Second, func(ctx context.Context) error {
+		currency, err := read(ctx)
+		if err == nil {
 			a.currency.Store(currency)
+		} else if errors.Is(err, pgx.ErrNoRows) { // a new ledger, which no role has opened yet
+			return nil
 		}
-		if ops.Sleep(ctx, time.Second) != nil {
-			return
-		}
-	}
+		return err
+	})
 }
 
 // Close disconnects from Kafka. Call it once the server has drained.
-func (a *API) Close() { a.kafka.Close() }
+func (a *API) Close() { a.producer.close() }
 
 // Routes lists the endpoints.
 func (a *API) Routes() []route.Route {
@@ -125,10 +136,10 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	if err := b.read(records, shape, headersOf(r)); err != nil {
 		return err
 	}
-	if err := b.repeat.keepFirstArrival(r.Context(), a.config.Redis, a.config.Prefix, b.rules.Now); err != nil {
+	if err := a.useFirstArrival(r.Context(), &b.repeat, b.rules.Now); err != nil {
 		return err
 	}
-	if err := a.produce(r.Context(), b.messages); err != nil {
+	if err := a.deliver(r.Context(), &b); err != nil {
 		return err
 	}
 	eventsTotal.WithLabelValues("accepted").Add(float64(b.receipt.Accepted))

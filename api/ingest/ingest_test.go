@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/redis/go-redis/v9"
 	"github.com/tidwall/gjson"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -27,7 +26,12 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
-const view = `{"eventType":"PRODUCT_VIEWED","productId":1}`
+const (
+	view     = `{"eventType":"PRODUCT_VIEWED","productId":1}`
+	like     = `{"eventType":"PRODUCT_LIKED","productId":1,"userId":7}`
+	update   = `{"eventType":"PRODUCT_UPDATED","productId":1,"price":5}`
+	giveBack = `{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1}`
+)
 
 func berlin(t *testing.T) ranking.Calendar {
 	t.Helper()
@@ -41,31 +45,50 @@ func berlin(t *testing.T) ranking.Calendar {
 type fixture struct {
 	t      *testing.T
 	config Config
-	reader *kgo.Client
+	broker *kfake.Cluster
+
+	reader      *kgo.Client
+	recordsRead int64
 }
 
-func newFixture(t *testing.T) *fixture {
+// newFixture starts a broker whose topics have the settings, given as names and values in turn.
+func newFixture(t *testing.T, topicSettings ...string) *fixture {
 	t.Parallel()
-	brokers := kgo.SeedBrokers(testenv.Kafka(t)...)
-	reader, err := kgo.NewClient(brokers, kgo.ConsumeTopics("catalog-events", "order-events"), kgo.FetchMaxWait(20*time.Millisecond))
+	broker, err := kfake.NewCluster(kfake.NumBrokers(1))
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(reader.Close)
-	return &fixture{t: t, reader: reader, config: Config{
-		Calendar: berlin(t), Kafka: []kgo.Opt{brokers}, CatalogTopic: "catalog-events", OrderTopic: "order-events",
-		Redis: testenv.Redis(t), Prefix: testenv.Namespace(t),
+	t.Cleanup(broker.Close)
+	settings := map[string]string{}
+	for pair := range slices.Chunk(topicSettings, 2) {
+		settings[pair[0]] = pair[1]
+	}
+	if err := errors.Join(broker.CreateTopic("catalog-events", 3, settings), broker.CreateTopic("order-events", 3, settings)); err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{t: t, broker: broker, config: Config{
+		Calendar: berlin(t), Kafka: []kgo.Opt{kgo.SeedBrokers(broker.ListenAddrs()...)}, CatalogTopic: "catalog-events", OrderTopic: "order-events",
 	}}
+	return f
 }
 
-// post sends each request to a replica of its own.
-func (f *fixture) post(query, body string, headers ...string) *httptest.ResponseRecorder {
+func (f *fixture) replica() *API {
 	f.t.Helper()
 	a, err := New(f.config)
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	defer a.Close()
+	f.t.Cleanup(a.Close)
+	return a
+}
+
+// post sends each request to a replica of its own.
+func (f *fixture) post(query, body string, headers ...string) *httptest.ResponseRecorder {
+	f.t.Helper()
+	return f.postTo(f.replica(), query, body, headers...)
+}
+
+func (f *fixture) postTo(a *API, query, body string, headers ...string) *httptest.ResponseRecorder {
 	ctx := route.WithCaller(f.t.Context(), route.Caller{KeyID: "shop", Scope: route.Ingest})
 	r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/v1/events"+query, strings.NewReader(body))
 	for pair := range slices.Chunk(headers, 2) {
@@ -78,12 +101,44 @@ func (f *fixture) post(query, body string, headers ...string) *httptest.Response
 	return w
 }
 
-// records returns the next count records as topic, key and value, sorted.
+// expect checks the status of an answer, and a part of its body.
+func (f *fixture) expect(w *httptest.ResponseRecorder, status int, says string) {
+	f.t.Helper()
+	if w.Code != status || !strings.Contains(w.Body.String(), says) {
+		f.t.Fatalf("got %d %.300s, want %d with %s", w.Code, w.Body, status, says)
+	}
+}
+
+// read returns the records that Kafka has taken since the last read, in the order of each partition.
+func (f *fixture) read() (records []*kgo.Record) {
+	f.t.Helper()
+	if f.reader == nil {
+		var err error
+		f.reader, err = kgo.NewClient(f.config.Kafka[0], kgo.ConsumeTopics("catalog-events", "order-events"), kgo.FetchMaxWait(20*time.Millisecond))
+		if err != nil {
+			f.t.Fatal(err)
+		}
+		f.t.Cleanup(f.reader.Close)
+	}
+	var end int64
+	for _, partition := range slices.Concat(f.broker.PartitionInfos("catalog-events"), f.broker.PartitionInfos("order-events")) {
+		end += partition.HighWatermark
+	}
+	testenv.Eventually(f.t, "records arrive", func() bool {
+		records = append(records, f.reader.PollFetches(nil).Records()...) //nolint:staticcheck // a nil context polls without waiting
+		return f.recordsRead+int64(len(records)) >= end
+	})
+	f.recordsRead += int64(len(records))
+	return records
+}
+
+// records returns the next count records as topic, product or order, and value, sorted.
 func (f *fixture) records(count int) (lines []string) {
 	f.t.Helper()
 	testenv.Eventually(f.t, "records arrive", func() bool {
-		for _, record := range f.reader.PollFetches(nil).Records() { //nolint:staticcheck // a nil context polls without waiting
-			lines = append(lines, fmt.Sprintf("%s %s %s", record.Topic, record.Key, record.Value))
+		for _, record := range f.read() {
+			subject, _, _ := strings.Cut(string(record.Key), "/")
+			lines = append(lines, fmt.Sprintf("%s %s %s", record.Topic, subject, record.Value))
 		}
 		return len(lines) >= count
 	})
@@ -175,9 +230,8 @@ func TestLimits(t *testing.T) {
 }
 
 func TestRetryAfterAHalfDoneTrySendsTheSameEvents(t *testing.T) {
-	f := newFixture(t)
-	const giveBack = `{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1}`
-	const body = `[` + view + `,` + view + `,{"eventType":"PRODUCT_LIKED","productId":1,"userId":7},` + giveBack + `]`
+	f := newFixture(t).withDatabase()
+	const body = `[` + view + `,` + view + `,` + like + `,` + giveBack + `]`
 	// What tells an event from its repeat: a view's id, and all of any other.
 	identities := func(records []string) []string {
 		for i, record := range records {
@@ -213,7 +267,7 @@ func TestRetryAfterAHalfDoneTrySendsTheSameEvents(t *testing.T) {
 func TestARejectedEventIsMarkedSoThatTheConsumerNeverCountsIt(t *testing.T) {
 	f := newFixture(t)
 	f.post("", fmt.Sprintf(`{"eventType":"PRODUCT_VIEWED","productId":1,"occurredAt":%d}`, time.Now().Add(2*time.Hour).Unix()))
-	headers := f.reader.PollFetches(t.Context()).Records()[0].Headers
+	headers := f.read()[0].Headers
 	if last := headers[len(headers)-1]; last.Key != mapping.RejectedHeader || !strings.Contains(string(last.Value), "more than an hour ahead") {
 		t.Errorf("Kafka got the headers %q", headers)
 	}
@@ -229,31 +283,8 @@ func TestEachTryOfARejectedViewLeavesTheSameID(t *testing.T) {
 	}
 }
 
-func TestWithoutRedisOnlyAReturnWithNoTimeMustWait(t *testing.T) {
-	f := newFixture(t)
-	f.config.Redis = redis.NewClient(&redis.Options{})
-	if err := f.config.Redis.Close(); err != nil { // every call fails, and none dials
-		t.Fatal(err)
-	}
-	for body, want := range map[string]int{
-		view: 202,
-		`{"eventType":"PRODUCT_LIKED","productId":1,"userId":7}`:                                                202,
-		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1}`:                                               202,
-		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1,"occurredAt":"2026-04-15T10:00"}`: 202,
-		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1}`:                                 503,
-	} {
-		if w := f.post("", body, "Idempotency-Key", "a"); w.Code != want {
-			t.Errorf("%s: got %d %s", body, w.Code, w.Body)
-		}
-	}
-}
-
 func TestAChunkedBodyCountsAgainstTheBytesInFlight(t *testing.T) {
-	a, err := New(newFixture(t).config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer a.Close()
+	a := newFixture(t).replica()
 	post := func(padding int) error {
 		r := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(strings.Repeat(" ", padding)+"[]"))
 		r.ContentLength = -1
@@ -269,12 +300,7 @@ func TestAChunkedBodyCountsAgainstTheBytesInFlight(t *testing.T) {
 
 func TestKafkaDownIs503(t *testing.T) {
 	f := newFixture(t)
-	gone, err := kfake.NewCluster(kfake.NumBrokers(1))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f.config.Kafka = []kgo.Opt{kgo.SeedBrokers(gone.ListenAddrs()...)}
-	gone.Close()
+	f.broker.Close()
 	w := f.post("", view)
 	if w.Code != http.StatusServiceUnavailable || w.Header().Get("Retry-After") == "" || strings.Contains(w.Body.String(), "127.0.0.1") {
 		t.Errorf("got %d %v %s", w.Code, w.Header(), w.Body)

@@ -1,15 +1,10 @@
 package ingest
 
 import (
-	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
@@ -17,12 +12,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
-const (
-	maxIdempotencyKeyBytes = 255
-	// arrivalsKept is how long a retry of events without a time is known for one.
-	arrivalsKept = 24 * time.Hour
-	redisTimeout = 2 * time.Second
-)
+const maxIdempotencyKeyBytes = 255
 
 // repeat makes every try of a request with an Idempotency-Key send the very same events, of which
 // the ledger counts each once. No record is kept of what was sent, so a try can be cut off anywhere.
@@ -36,10 +26,9 @@ type repeat struct {
 	// A mapping can make several events of one record, and they may be alike.
 	record, ordinal int
 
-	timeless []*message
-	digests  []byte // of the timeless messages
-	// mayReturn says that one of them may be a return, which alone would count again with a later time.
-	mayReturn bool
+	timeless map[string]*message // those without a time, by digest
+	// timeMatters says that one of them must not be sent with a later time than on its first try.
+	timeMatters bool
 }
 
 func newRepeat(r *http.Request) (repeat, error) {
@@ -50,7 +39,7 @@ func newRepeat(r *http.Request) (repeat, error) {
 	if len(given) > 1 || given[0] == "" || len(given[0]) > maxIdempotencyKeyBytes {
 		return repeat{}, reply.BadRequest("Idempotency-Key must be given once, with 1 to %d bytes", maxIdempotencyKeyBytes)
 	}
-	return repeat{key: route.CallerOf(r).KeyID + "\n" + given[0]}, nil
+	return repeat{key: route.CallerOf(r).KeyID + "\n" + given[0], timeless: map[string]*message{}}, nil
 }
 
 // identify takes a message whose draft is still as it was posted.
@@ -69,28 +58,19 @@ func (r *repeat) identify(m *message, record int, e *event.Event) {
 		m.draft.Values[event.EventID] = event.Value{Kind: event.Text, Text: fmt.Sprintf("http-%x", digest[:16])}
 		return
 	}
-	r.timeless, r.digests = append(r.timeless, m), append(r.digests, digest[:]...)
-	r.mayReturn = r.mayReturn || e.Type == event.Ordered && slices.ContainsFunc(e.Items, func(item event.Item) bool { return item.Quantity < 1 })
+	r.timeless[string(digest[:16])] = m
+	r.timeMatters = r.timeMatters || timeMatters(e)
 }
 
-// keepFirstArrival notes when the timeless messages arrived, or gives them the time that an earlier try noted.
-// Without Redis they keep the time of this try, unless that could count one twice.
-func (r *repeat) keepFirstArrival(ctx context.Context, rdb redis.UniversalClient, prefix string, arrived time.Time) error {
-	if len(r.timeless) == 0 {
-		return nil
+// timeMatters reports whether e, repeated with a later time, could change the ledger. A return would count
+// again, and a like, unlike or update would overrule one that came between. The rest are known by their ids.
+func timeMatters(e *event.Event) bool {
+	switch e.Type {
+	case event.Ordered:
+		return slices.ContainsFunc(e.Items, func(item event.Item) bool { return item.Quantity < 1 })
+	case event.Liked, event.Unliked, event.Updated:
+		return true
+	default:
+		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
-	defer cancel()
-	request := sha256.Sum256(r.digests)
-	name := fmt.Sprintf("%sarrival:%x", prefix, request[:16])
-	first, err := rdb.Do(ctx, "set", name, arrived.UnixNano(), "nx", "get", "px", arrivalsKept.Milliseconds()).Int64()
-	if errors.Is(err, redis.Nil) || err != nil && !r.mayReturn {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("note the arrival of an Idempotency-Key: %w", err)
-	}
-	for _, m := range r.timeless {
-		m.setTime(time.Unix(0, first))
-	}
-	return nil
 }
