@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 const (
@@ -15,6 +17,8 @@ const (
 	extraPruned    = 100
 	arrivalTimeout = 2 * time.Second
 )
+
+var arrivalTrouble = ops.RequestTrouble("note arrivals of posted events")
 
 // The insert locks rows in one order and the delete waits for none, so requests cannot deadlock.
 const noteArrivals = `
@@ -47,8 +51,11 @@ func (a *API) useFirstArrival(ctx context.Context, r *repeat, now time.Time) err
 		r.timeless[string(digest)].setTime(first)
 		return nil
 	})
-	a.arrivalTrouble.note(ctx, err)
-	if err != nil && r.timeMatters {
+	if err == nil {
+		return nil
+	}
+	arrivalTrouble.Note(ctx, err)
+	if r.timeMatters {
 		return fmt.Errorf("note the arrival of an Idempotency-Key: %w", err)
 	}
 	return nil

@@ -72,6 +72,7 @@ func TestWithoutPostgresOnlyEventsThatNeedTheirFirstTimeMustWait(t *testing.T) {
 		}
 		f.expect(f.postTo(a, "", body), http.StatusAccepted, `"accepted":1`)
 	}
+	wantFailing(t, arrivalTrouble)
 	if got := len(f.read()); got != 4+7 {
 		t.Errorf("Kafka has %d records, want one for each 202", got)
 	}

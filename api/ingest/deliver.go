@@ -8,25 +8,27 @@ import (
 	"slices"
 
 	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // smallEventBytes is a size that any usable topic takes.
 const smallEventBytes = 1024
 
+var (
+	acceptedTrouble = ops.RequestTrouble("send posted events to Kafka")
+	rejectedTrouble = ops.RequestTrouble("send rejected events to Kafka")
+)
+
 // deliver hands a batch to Kafka. After a 413 Kafka has none of it, and after another error it may have some.
 func (a *API) deliver(ctx context.Context, b *batch) error {
-	if len(b.messages) > 0 {
-		err := a.deliverAccepted(ctx, b)
+	if err := a.deliverAccepted(ctx, b); err != nil {
 		if _, callersFault := errors.AsType[*reply.Problem](err); !callersFault {
-			a.acceptedTrouble.note(ctx, err)
+			acceptedTrouble.Note(ctx, err)
 		}
-		if err != nil {
-			return err
-		}
+		return err
 	}
-	if len(b.letters) > 0 {
-		err := a.deliverRejected(ctx, b.letters)
-		a.rejectedTrouble.note(ctx, err)
+	if err := a.deliverRejected(ctx, b.letters); err != nil {
+		rejectedTrouble.Note(ctx, err)
 		// A 503 would make the caller send the accepted events again. The receipt names the rejected ones anyway.
 		if b.receipt.Accepted == 0 {
 			return err
@@ -37,6 +39,9 @@ func (a *API) deliver(ctx context.Context, b *batch) error {
 
 func (a *API) deliverAccepted(ctx context.Context, b *batch) error {
 	messages := b.messages
+	if len(messages) == 0 {
+		return nil
+	}
 	// Only the broker knows the topic's limit, so the largest event goes first, while the request can still be refused whole.
 	largest := slices.MaxFunc(messages, func(a, b *message) int { return cmp.Compare(len(a.value), len(b.value)) })
 	if len(largest.value) > smallEventBytes {

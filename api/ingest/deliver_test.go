@@ -10,12 +10,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/tidwall/gjson"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/mapping"
-	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // array joins count texts into a JSON array.
@@ -170,35 +169,21 @@ func TestARejectedEventThatKafkaRefusesFailsNoOther(t *testing.T) {
 	f.config.Kafka = append(f.config.Kafka, kgo.UnknownTopicRetries(0))
 	a := f.replica()
 	f.expect(f.postTo(a, "", "[7,"+giveBack+"]"), http.StatusAccepted, `"accepted":1,`)
+	wantFailing(t, rejectedTrouble)
 	f.expect(f.postTo(a, "", "[7]"), http.StatusServiceUnavailable, "")
 }
 
-// Not parallel, because the metric is the process's.
-func TestAFailingProducerIsReported(t *testing.T) {
-	config := Config{Calendar: berlin(t), Kafka: []kgo.Opt{kgo.SeedBrokers(testenv.Kafka(t)...), kgo.UnknownTopicRetries(0)}, CatalogTopic: "missing", OrderTopic: "order-events"}
-	f := &fixture{t: t, config: config}
-	a := f.replica()
-	failing := func() (tasks []string) {
-		families, err := prometheus.DefaultGatherer.Gather()
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, family := range families {
-			for _, metric := range family.GetMetric() {
-				if family.GetName() == "shelfrank_task_failing" && metric.GetGauge().GetValue() > 0 {
-					tasks = append(tasks, metric.GetLabel()[0].GetValue())
-				}
-			}
-		}
-		return tasks
-	}
-	f.expect(f.postTo(a, "", view), http.StatusServiceUnavailable, "")
-	f.expect(f.postTo(a, "", "[7,"+giveBack+"]"), http.StatusAccepted, "")
-	if tasks := failing(); !slices.Contains(tasks, "send rejected events to Kafka") || slices.Contains(tasks, "send posted events to Kafka") {
-		t.Errorf("with only rejected events refused, these fail: %q", tasks)
-	}
-	f.postTo(a, "", view)
-	if tasks := failing(); !slices.Contains(tasks, "send posted events to Kafka") {
-		t.Errorf("with a view refused, these fail: %q", tasks)
+func TestKafkasRefusalIsReported(t *testing.T) {
+	f := newFixture(t)
+	f.config.OrderTopic = "missing"
+	f.config.Kafka = append(f.config.Kafka, kgo.UnknownTopicRetries(0))
+	f.expect(f.post("", giveBack), http.StatusServiceUnavailable, "")
+	wantFailing(t, acceptedTrouble)
+}
+
+func wantFailing(t *testing.T, trouble ops.Trouble) {
+	t.Helper()
+	if failures := ops.Failures(); !slices.ContainsFunc(failures, func(f ops.Failure) bool { return f.Task == trouble.Task }) {
+		t.Errorf("%q is not among the failures %v", trouble.Task, failures)
 	}
 }

@@ -55,8 +55,6 @@ type API struct {
 	producer *producer
 	inFlight *semaphore.Weighted
 	currency atomic.Value // a string, once it is known
-
-	acceptedTrouble, rejectedTrouble, arrivalTrouble *sharedTrouble
 }
 
 // New returns the API. It connects to Kafka when the first event comes.
@@ -69,12 +67,7 @@ func New(config Config) (*API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("set up the Kafka producer: %w", err)
 	}
-	return &API{
-		config: config, shapes: shapes, producer: producer, inFlight: semaphore.NewWeighted(maxBytesInFlight),
-		acceptedTrouble: newSharedTrouble("send posted events to Kafka"),
-		rejectedTrouble: newSharedTrouble("send rejected events to Kafka"),
-		arrivalTrouble:  newSharedTrouble("note arrivals of posted events"),
-	}, nil
+	return &API{config: config, shapes: shapes, producer: producer, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
 }
 
 // LearnCurrency follows the shop's currency until ctx ends, so that an event in another is rejected
