@@ -46,13 +46,7 @@ func TestCompactionRemovesNothing(t *testing.T) {
 		f.expect(f.post("", array(17, func(int) string { return view + ",7" })), http.StatusAccepted, `"accepted":17`)
 	}
 	f.broker.Compact()
-	reader, err := kgo.NewClient(f.config.Kafka[0], kgo.ConsumeTopics("catalog-events"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer reader.Close()
-	// One fetch brings all that so small a topic holds.
-	if got := reader.PollFetches(t.Context()).NumRecords(); got != 2*51 {
+	if got := len(f.read()); got != 2*51 {
 		t.Errorf("%d records are left of 51 views and 51 rejected events", got)
 	}
 }
