@@ -52,12 +52,16 @@ linters:
           files:
             - "**/internal/cells/*.go"
             - "**/internal/event/*.go"
+            - "**/internal/facts/*.go"
+            - "**/internal/varint/*.go"
             - "**/internal/ranking/*.go"
             - "!$test"
           list-mode: lax
           allow:
             - github.com/shelfrank/shelfrank/internal/cells
             - github.com/shelfrank/shelfrank/internal/event
+            - github.com/shelfrank/shelfrank/internal/facts
+            - github.com/shelfrank/shelfrank/internal/varint
             - github.com/shelfrank/shelfrank/internal/ranking
           deny:
             - { pkg: github.com/shelfrank/shelfrank, desc: "the rules import only each other" }
@@ -93,6 +97,8 @@ linters:
             - github.com/shelfrank/shelfrank/internal/cells
             - github.com/shelfrank/shelfrank/internal/connect
             - github.com/shelfrank/shelfrank/internal/event
+            - github.com/shelfrank/shelfrank/internal/facts
+            - github.com/shelfrank/shelfrank/internal/varint
             - github.com/shelfrank/shelfrank/internal/ledger
             - github.com/shelfrank/shelfrank/internal/mirror
             - github.com/shelfrank/shelfrank/internal/ops

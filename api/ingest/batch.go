@@ -109,7 +109,7 @@ type message struct {
 func (m *message) setTime(at time.Time) {
 	const layout = "2006-01-02T15:04:05.000000000Z07:00" // of one length, so another time cannot pass the size limit
 	m.draft.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.UTC().Format(layout)}
-	m.value = mapping.OwnShape(&m.draft)
+	m.value = m.draft.JSON()
 }
 
 func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.Headers) error {
@@ -168,7 +168,7 @@ func (b *batch) letter(index int, record string, d *event.Draft, mapped bool) []
 	if !mapped && m.draft.Values == d.Values {
 		return []byte(record)
 	}
-	return mapping.OwnShape(&m.draft)
+	return m.draft.JSON()
 }
 
 // reject tells the caller of an event, and sends a copy along for the consumer to keep as a dead letter.

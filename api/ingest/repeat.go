@@ -9,7 +9,6 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/event"
-	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
 const maxIdempotencyKeyBytes = 255
@@ -53,7 +52,7 @@ func (r *repeat) identify(m *message, record int, e *event.Event) {
 		r.record, r.ordinal = record, 0
 	}
 	r.ordinal++
-	digest := sha256.Sum256(fmt.Appendf(nil, "%s\n%d.%d\n%s", r.key, record, r.ordinal, mapping.OwnShape(&m.draft)))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%s\n%d.%d\n%s", r.key, record, r.ordinal, m.draft.JSON()))
 	if needsID {
 		m.draft.Values[event.EventID] = event.Value{Kind: event.Text, Text: fmt.Sprintf("http-%x", digest[:16])}
 		return

@@ -43,7 +43,10 @@ func printImport(out io.Writer, report importer.Report, q importer.Request, cale
 	} else {
 		printCount(out, report.Counted, "counted")
 		printCount(out, report.Duplicates, "skipped as duplicate")
-		if earlier := valid - report.Counted - report.Duplicates; earlier > 0 {
+		if report.Erased > 0 {
+			printCount(out, report.Erased, "skipped: a like of an erased user")
+		}
+		if earlier := valid - report.Counted - report.Duplicates - report.Erased - report.Refused; earlier > 0 {
 			printCount(out, earlier, "booked by another run of this import")
 		}
 	}

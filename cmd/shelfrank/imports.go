@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/importer"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
@@ -123,6 +124,10 @@ func (c *importsUndoCmd) Run(ctx context.Context, out io.Writer) error {
 		counted(removed.Products, "product"), counted(removed.DeadLetters, "dead letter"))
 	if err := c.say(out, "Withdrew", "withdraw", what); err != nil {
 		return err
+	}
+	if removed.NotRestored > 0 {
+		fmt.Fprintf(out, "Not restored: fields of %s, which keep this import's values. Earlier values are kept for %d imports; import the right ones.\n",
+			counted(removed.NotRestored, "product"), facts.ImportsKept)
 	}
 	return c.refresh(ctx, out, "undoing an import")
 }

@@ -76,7 +76,7 @@ func (c *mappingTryCmd) Run(ctx context.Context, out io.Writer) error {
 	}
 	report, err := importer.Try(ctx, q, importer.Trial{
 		Calendar: calendar, Headers: c.RecordHeader,
-		Event:     func(e *event.Event) { fmt.Fprintf(out, "%s\n", mapping.OwnShape(mapping.DraftOf(e, calendar.Zone))) },
+		Event:     func(e *event.Event) { fmt.Fprintf(out, "%s\n", e.Draft(calendar.Zone).JSON()) },
 		Rejection: func(r importer.Rejection) { fmt.Fprintln(out, "rejected:", r) },
 	})
 	if err != nil {

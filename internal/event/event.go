@@ -62,6 +62,26 @@ type Event struct {
 	// Row marks one row of a file. The rows of one order or refund add up,
 	// where two messages would be duplicates.
 	Row bool
+	// Origin is set by the event's reader, for a dead letter should the ledger refuse it.
+	Origin Origin
+}
+
+// Origin is where an event was read.
+type Origin struct {
+	Stream    string // a topic, or a file's name
+	Partition int32  // InFile for a file
+	Offset    int64  // or a file's line
+}
+
+// InFile is the Partition of an event from a file.
+const InFile = -1
+
+// String spells o as "order-events/2@1057" or "orders.csv:14".
+func (o Origin) String() string {
+	if o.Partition == InFile {
+		return fmt.Sprintf("%s:%d", o.Stream, o.Offset)
+	}
+	return fmt.Sprintf("%s/%d@%d", o.Stream, o.Partition, o.Offset)
 }
 
 // Item is one product of an order or a refund.

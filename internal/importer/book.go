@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
@@ -40,9 +42,18 @@ type parcel struct {
 // book books what is left of each job. If another run is at the same files, whichever
 // is fenced looks where the other has got to, and goes on from there.
 func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *Report) error {
-	var sources []ledger.Source
+	var (
+		sources []ledger.Source
+		bounds  pgx.Batch
+	)
 	for _, j := range jobs {
 		sources = append(sources, j.source)
+		// Imports register their files in turns, so the sources of one have no other's between them.
+		bounds.Queue(`select min(source), max(source) from import_files where import = $1`, j.importID).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&j.files.First, &j.files.Last) })
+	}
+	if err := im.Pool.SendBatch(ctx, &bounds).Close(); err != nil {
+		return fmt.Errorf("read the import's files: %w", err)
 	}
 	for fenced := true; fenced; {
 		err := im.bookRest(ctx, r, jobs, sources, report)
@@ -130,10 +141,10 @@ func (j *job) undoneMeanwhile() error {
 }
 
 func (im *Importer) pack(ctx context.Context, r *reading, j *job, position int64, chunks []chunk, parcels chan<- parcel) error {
-	p, lines := parcel{job: j, batch: im.Ledger.NewBatch(j.source)}, 0
+	p, lines := parcel{job: j, batch: im.Ledger.NewBatch(j.source).PartOf(j.files)}, 0
 	to := listener{
 		event: func(e *event.Event) {
-			lines += len(e.Items)
+			lines, e.Origin.Stream = lines+len(e.Items), j.name
 			p.batch.Add(e)
 		},
 		name: func(string, string) {},
@@ -156,7 +167,7 @@ func (im *Importer) pack(ctx context.Context, r *reading, j *job, position int64
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		p, lines, position = parcel{job: j, batch: im.Ledger.NewBatch(j.source)}, 0, c.through
+		p, lines, position = parcel{job: j, batch: im.Ledger.NewBatch(j.source).PartOf(j.files)}, 0, c.through
 	}
 	return nil
 }
@@ -169,8 +180,14 @@ func (im *Importer) bookParcel(ctx context.Context, p parcel, report *Report) er
 	report.Counted += result.Counted
 	report.Duplicates += result.Duplicates
 	report.Conflicts += result.Conflicts
-	if result.Duplicates > 0 {
-		if _, err := im.Pool.Exec(ctx, `update import_files set duplicates = duplicates + $2 where source = $1`, p.job.source, result.Duplicates); err != nil {
+	report.Erased += result.Erased
+	for _, letter := range result.Refused {
+		report.Refused++
+		report.Rejected.add(letter.Reason, 1)
+	}
+	if result.Duplicates+len(result.Refused) > 0 {
+		if _, err := im.Pool.Exec(ctx, `update import_files set duplicates = duplicates + $2, events = events - $3, rejected = rejected + $3 where source = $1`,
+			p.job.source, result.Duplicates, len(result.Refused)); err != nil {
 			return fmt.Errorf("note duplicates: %w", err)
 		}
 	}

@@ -142,7 +142,7 @@ func (c *checker) accept(d *event.Draft) error {
 		c.Events.add(string(e.Type), 1)
 	}
 	c.noteCurrency(e.Currency, c.record.Line)
-	c.out.event(&e)
+	c.out.event(&e, c.record.Line)
 	if e.Type != event.Updated && !d.Values[event.ProductName].Blank() {
 		c.name(d, &e)
 	}
@@ -288,7 +288,7 @@ func (c *checker) located(err error) Rejection {
 func (c *checker) rejectRecord(d *event.Draft, err error) {
 	r, payload := c.located(err), []byte(c.record.JSON)
 	if d != nil {
-		payload = mapping.OwnShape(d)
+		payload = d.JSON()
 	}
 	c.reject(r)
 	c.out.rejection(r, payload[:min(len(payload), event.MaxBytes+1)])

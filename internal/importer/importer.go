@@ -28,6 +28,7 @@ type Report struct {
 
 	// Of the valid events, those that this run booked. Another run booked the rest.
 	Counted, Duplicates int
+	Erased, Refused     int // as in ledger.Result; the refused are among Rejected too
 	Conflicts           int
 }
 

@@ -11,7 +11,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-// spellingsKept bounds the work for a name column that differs on every row.
+// spellingsKept bounds the work for a name column that differs on every row. A further spelling takes the place
+// and the count of the rarest (the Space-Saving algorithm), so a frequent one is found however late it first comes.
 const spellingsKept = 64
 
 // bookNames gives each product the name that the files spell most often; of equals, the lowest.
@@ -28,6 +29,9 @@ func (im *Importer) bookNames(ctx context.Context, r *reading, jobs []*job) erro
 			known[at].count++
 		} else if len(known) < spellingsKept {
 			names[strings.Clone(id)] = append(known, spelling{strings.Clone(name), 1})
+		} else {
+			rarest := slices.MinFunc(known, func(a, b spelling) int { return a.count - b.count })
+			known[slices.Index(known, rarest)] = spelling{strings.Clone(name), rarest.count + 1}
 		}
 	}}
 	for _, j := range jobs {

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
@@ -26,6 +27,7 @@ type job struct {
 	*file
 	importID int // 0 until it is registered
 	source   ledger.Source
+	files    facts.Import
 }
 
 // registered is a file of an earlier import that has not been undone.

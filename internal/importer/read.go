@@ -212,9 +212,9 @@ func (r *reading) checkBlocks(f *file, work <-chan *block, merging *sync.Mutex) 
 	c := checker{reading: r, file: f, json: r.Mapping.NewReader(), values: sheet.Values{Calendar: r.rules.Calendar, Known: f.spelling}}
 	var written []chunk
 	for b := range work {
-		c.out = c.out[:0]
+		c.out.Writer = c.out.Writer[:0]
 		c.check(b)
-		done, err := r.spool.write(c.out, b.through)
+		done, err := r.spool.write(c.out.Writer, b.through)
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func try(t *testing.T, q importer.Request) (lines []string, err error) {
 	_, err = importer.Try(t.Context(), q, importer.Trial{
 		Calendar: calendar,
 		Event: func(e *event.Event) {
-			lines = append(lines, strings.ReplaceAll(string(mapping.OwnShape(mapping.DraftOf(e, calendar.Zone))), `"`, ""))
+			lines = append(lines, strings.ReplaceAll(string(e.Draft(calendar.Zone).JSON()), `"`, ""))
 		},
 		Rejection: func(r importer.Rejection) { r.File = filepath.Base(r.File); lines = append(lines, r.String()) },
 	})

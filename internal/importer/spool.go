@@ -1,15 +1,14 @@
 package importer
 
 import (
-	"encoding/binary"
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/varint"
 )
 
 // spool holds checked events between reading and booking. Every file must be read to its end
@@ -34,7 +33,7 @@ func scratchFile() (*os.File, error) {
 	return file, os.Remove(file.Name())
 }
 
-func (s *spool) write(entries entries, through int64) (chunk, error) {
+func (s *spool) write(entries []byte, through int64) (chunk, error) {
 	size := int64(len(entries))
 	c := chunk{s.size.Add(size) - size, size, through}
 	if _, err := s.file.WriteAt(entries, c.offset); err != nil {
@@ -51,55 +50,37 @@ const (
 	rejectionEntry
 )
 
-var eventTypes = []event.Type{event.Viewed, event.Liked, event.Unliked, event.Ordered, event.Cancelled, event.Refunded, event.Updated}
-
 // entries is a chunk being written.
-type entries []byte
+type entries struct{ varint.Writer }
 
-func (w *entries) ints(numbers ...int64) {
-	for _, n := range numbers {
-		*w = binary.AppendVarint(*w, n)
-	}
-}
-
-func (w *entries) texts(texts ...string) {
-	for _, text := range texts {
-		*w = append(binary.AppendVarint(*w, int64(len(text))), text...)
-	}
-}
-
-func (w *entries) event(e *event.Event) {
+func (w *entries) event(e *event.Event, line int) {
 	if e.Type == event.Viewed && e.ID == "" {
-		w.ints(viewEntry, e.At.Unix(), int64(e.At.Nanosecond()))
-		w.texts(e.ProductID)
+		w.Ints(viewEntry, e.At.UnixNano())
+		w.Texts(e.ProductID)
 		return
 	}
-	var row int64
-	if e.Row {
-		row = 1
-	}
-	w.ints(eventEntry, e.At.Unix(), int64(e.At.Nanosecond()), int64(slices.Index(eventTypes, e.Type)), row)
-	w.texts(e.ID, e.ProductID, e.UserID, e.OrderID)
-	w.ints(int64(len(e.Items)))
+	w.Ints(eventEntry, e.At.UnixNano(), varint.Flag(e.Row), int64(line))
+	w.Texts(string(e.Type), e.ID, e.ProductID, e.UserID, e.OrderID)
+	w.Ints(int64(len(e.Items)))
 	for _, item := range e.Items {
-		w.texts(item.ProductID)
-		w.ints(item.Quantity, int64(item.Amount), item.Unpriced)
+		w.Texts(item.ProductID)
+		w.Ints(item.Quantity, int64(item.Amount), item.Unpriced)
 	}
-	w.ints(int64(len(e.Changes)))
+	w.Ints(int64(len(e.Changes)))
 	for _, change := range e.Changes {
-		w.ints(int64(change.Field))
-		w.texts(change.Text)
+		w.Ints(int64(change.Field))
+		w.Texts(change.Text)
 	}
 }
 
 func (w *entries) name(productID, name string) {
-	w.ints(nameEntry)
-	w.texts(productID, name)
+	w.Ints(nameEntry)
+	w.Texts(productID, name)
 }
 
 func (w *entries) rejection(r Rejection, payload []byte) {
-	w.ints(rejectionEntry, int64(r.Line))
-	w.texts(r.Column, r.Reason, string(payload))
+	w.Ints(rejectionEntry, int64(r.Line))
+	w.Texts(r.Column, r.Reason, string(payload))
 }
 
 // listener takes the entries of a chunk.
@@ -110,57 +91,38 @@ type listener struct {
 }
 
 func (s *spool) replay(c chunk, to listener) error {
-	r := entryReader{bytes: make([]byte, c.size)}
-	if _, err := s.file.ReadAt(r.bytes, c.offset); err != nil {
+	written := make([]byte, c.size)
+	if _, err := s.file.ReadAt(written, c.offset); err != nil {
 		return fmt.Errorf("read the temporary file: %w", err)
 	}
-	r.text = string(r.bytes)
 	var e event.Event
-	for r.at < len(r.bytes) {
-		switch r.int() {
+	for r := varint.NewReader(written); r.More(); {
+		switch r.Int() {
 		case viewEntry:
-			e = event.Event{Type: event.Viewed, At: time.Unix(r.int(), r.int()), ProductID: r.string()}
+			e = event.Event{Type: event.Viewed, At: time.Unix(0, r.Int()), ProductID: r.Text()}
 			to.event(&e)
 		case eventEntry:
-			e = r.event()
+			e = readEvent(r)
 			to.event(&e)
 		case nameEntry:
-			to.name(r.string(), r.string())
+			to.name(r.Text(), r.Text())
 		case rejectionEntry:
-			to.rejection(Rejection{Line: int(r.int()), Column: r.string(), Reason: r.string()}, r.string())
+			to.rejection(Rejection{Line: int(r.Int()), Column: r.Text(), Reason: r.Text()}, r.Text())
 		}
 	}
 	return nil
 }
 
-type entryReader struct {
-	bytes []byte
-	text  string // the same bytes, so that strings need no copy each
-	at    int
-}
-
-func (r *entryReader) int() int64 {
-	n, size := binary.Varint(r.bytes[r.at:])
-	r.at += size
-	return n
-}
-
-func (r *entryReader) string() string {
-	size := int(r.int())
-	r.at += size
-	return r.text[r.at-size : r.at]
-}
-
-func (r *entryReader) event() event.Event {
+func readEvent(r *varint.Reader) event.Event {
 	e := event.Event{
-		At: time.Unix(r.int(), r.int()), Type: eventTypes[r.int()], Row: r.int() == 1,
-		ID: r.string(), ProductID: r.string(), UserID: r.string(), OrderID: r.string(),
+		At: time.Unix(0, r.Int()), Row: r.Bool(), Origin: event.Origin{Partition: event.InFile, Offset: r.Int()},
+		Type: event.Type(r.Text()), ID: r.Text(), ProductID: r.Text(), UserID: r.Text(), OrderID: r.Text(),
 	}
-	for range r.int() {
-		e.Items = append(e.Items, event.Item{ProductID: r.string(), Quantity: r.int(), Amount: ranking.Decimal(r.int()), Unpriced: r.int()})
+	for range r.Int() {
+		e.Items = append(e.Items, event.Item{ProductID: r.Text(), Quantity: r.Int(), Amount: ranking.Decimal(r.Int()), Unpriced: r.Int()})
 	}
-	for range r.int() {
-		e.Changes = append(e.Changes, event.Change{Field: event.Field(r.int()), Text: r.string()})
+	for range r.Int() {
+		e.Changes = append(e.Changes, event.Change{Field: event.Field(r.Int()), Text: r.Text()})
 	}
 	return e
 }

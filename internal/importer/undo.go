@@ -66,6 +66,7 @@ func (im *Importer) Undo(ctx context.Context, id int, mode ledger.Mode) (total l
 		total.Orders += removed.Orders
 		total.Products += removed.Products
 		total.DeadLetters += removed.DeadLetters
+		total.NotRestored += removed.NotRestored
 	}
 	if mode == ledger.Apply {
 		err = im.Ledger.ReleaseCurrency(ctx)

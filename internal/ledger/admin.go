@@ -20,7 +20,7 @@ func (l *Ledger) SetBlocked(ctx context.Context, productID string, blocked bool,
 		action := "unblock"
 		if blocked {
 			action = "block"
-			if err := c.number(ctx, func(need func(string)) { need(productID) }); err != nil {
+			if err := c.number(ctx, Kafka, func(need func(string)) { need(productID) }); err != nil {
 				return err
 			}
 		}

@@ -213,9 +213,9 @@ func stillKnown(ctx context.Context, tx pgx.Tx, v Version) error {
 // from something damaged. Live and published boards are not served until they have been made again.
 func (l *Ledger) Renew(ctx context.Context) error {
 	_, err := l.change(ctx, func(c *change) error {
-		c.writes.Queue(`delete from ledger_versions where version < $1`, c.version)
+		c.forgetVersions()
 		c.writes.Queue(`update boards set version = 0 where version >= $1`, c.version)
-		c.writes.Queue(`update ledger_head set catalog_version = version, families_version = version`)
+		c.writes.Queue(`update ledger_head set families_version = version`)
 		return nil
 	})
 	if err != nil {

@@ -10,11 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-var columnNames = [attributeCount]string{
-	name: "name", brand: "brand", categories: "categories", price: "price", imageURL: "image_url", parent: "parent", hidden: "hidden", inStock: "in_stock",
+var columnNames = facts.Fields{
+	facts.Name: "name", facts.Brand: "brand", facts.Categories: "categories", facts.Price: "price", facts.ImageURL: "image_url", facts.Parent: "parent", facts.Hidden: "hidden", facts.InStock: "in_stock",
 }
 
 // wrongFlags finds the products whose sold_out does not follow from their variants, or whose blocked from the recorded changes.
@@ -29,7 +30,9 @@ const wrongFlags = `
 // Catalog checks each product's columns against its facts, its variants and the record of blocks.
 func (a Audit) Catalog(ctx context.Context) error {
 	var lost int64
-	if err := a.tx.QueryRow(ctx, `select coalesce(max(number), 0) - count(*) from products`).Scan(&lost); err != nil {
+	if err := a.tx.QueryRow(ctx, `
+		select coalesce(sum(bit_count(bits) - (select count(*) from products where number between page * 8192 and page * 8192 + 8191 and get_bit(bits, number % 8192) = 1)), 0)
+		from (select page, bit_or(bits) as bits from named_products group by page) named`).Scan(&lost); err != nil {
 		return fmt.Errorf("count products: %w", err)
 	}
 	if lost != 0 {
@@ -61,8 +64,8 @@ func (a Audit) fields(ctx context.Context) error {
 	var (
 		number  int32
 		id      string
-		facts   pgtype.DriverBytes
-		got     [attributeCount]string
+		stored  pgtype.DriverBytes
+		got     facts.Fields
 		damaged []string
 	)
 	rows, _ := a.tx.Query(ctx, `
@@ -71,18 +74,18 @@ func (a Audit) fields(ctx context.Context) error {
 		       case when p.parent is null then '' else coalesce((select id from products where number = p.parent), '#' || p.parent) end,
 		       coalesce(p.hidden::text, ''), coalesce(p.in_stock::text, '')
 		from products p full join catalog_facts f using (id)`)
-	scans := []any{&number, &id, &facts, &got[name], &got[brand], &got[categories], &got[price], &got[imageURL], &got[parent], &got[hidden], &got[inStock]}
+	scans := []any{&number, &id, &stored, &got[facts.Name], &got[facts.Brand], &got[facts.Categories], &got[facts.Price], &got[facts.ImageURL], &got[facts.Parent], &got[facts.Hidden], &got[facts.InStock]}
 	_, err := pgx.ForEachRow(rows, scans, func() error {
-		reader := factReader{rest: facts}
-		want := readEntry(&reader).standing()
-		want[hidden], want[inStock] = strconv.FormatBool(want[hidden] == "true"), strconv.FormatBool(want[inStock] != "false")
-		if want[parent] == id {
-			want[parent] = ""
+		product, unreadable := facts.DecodeProduct(stored)
+		want := product.Fields()
+		want[facts.Hidden], want[facts.InStock] = strconv.FormatBool(want[facts.Hidden] == "true"), strconv.FormatBool(want[facts.InStock] != "false")
+		if want[facts.Parent] == id {
+			want[facts.Parent] = ""
 		}
 		switch {
 		case number == 0:
 			a.differs("products", "catalog", 0, "the row of %q is gone", id)
-		case reader.damaged:
+		case unreadable != nil:
 			a.differs("catalog_facts", "catalog", cells.Product(number), "cannot be read")
 		case got != want:
 			a.differs("products", "catalog", cells.Product(number), "%s", describeFields(columnNames[:], quoted(got[:]), quoted(want[:])))
@@ -92,7 +95,7 @@ func (a Audit) fields(ctx context.Context) error {
 		}
 		return nil
 	})
-	for ids := range slices.Chunk(damaged, withdrawRows) {
+	for ids := range slices.Chunk(damaged, rowsPerChange) {
 		if err == nil {
 			err = a.ledger.mendFields(ctx, ids)
 		}
@@ -111,13 +114,13 @@ func quoted(texts []string) []string {
 	return out
 }
 
-// mendFields empties the products and lets them hear their facts again, the way that booking does.
+// mendFields empties the products and applies their facts again, the way that booking does.
 func (l *Ledger) mendFields(ctx context.Context, ids []string) error {
 	_, err := l.change(ctx, func(c *change) error {
 		var (
-			entries = map[string]entry{}
+			entries = map[string]facts.Product{}
 			id      string
-			facts   []byte
+			stored  []byte
 		)
 		rows, _ := c.tx.Query(ctx, `
 			with emptied as (
@@ -125,16 +128,13 @@ func (l *Ledger) mendFields(ctx context.Context, ids []string) error {
 				                    parent = null, hidden = default, in_stock = default
 				where id = any($1))
 			delete from catalog_facts where id = any($1) returning id, facts`, ids, c.version)
-		if _, err := pgx.ForEachRow(rows, []any{&id, &facts}, func() error {
-			reader := factReader{rest: facts}
-			if entries[id] = readEntry(&reader); reader.damaged {
-				return errDamagedFacts
-			}
-			return nil
+		if _, err := pgx.ForEachRow(rows, []any{&id, &stored}, func() (err error) {
+			entries[id], err = facts.DecodeProduct(stored)
+			return err
 		}); err != nil {
 			return err
 		}
-		return c.reviseCatalog(ctx, ids, func(id string, _ entry) entry { return entries[id] })
+		return c.reviseCatalog(ctx, ids, func(id string, _ facts.Product) facts.Product { return entries[id] })
 	})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -121,10 +122,10 @@ func (f *factCounts) load(ctx context.Context, days ranking.Span) error {
 // scan calls count for everything that likes and orders contribute.
 func (f *factCounts) scan(ctx context.Context, count func(Bucket, cells.Product, ranking.Counts), unreadable func(table, id string)) error {
 	places := placer{calendar: f.ledger.Calendar, oldestHour: ranking.Hour(f.firstHour), quarters: map[int64]place{}}
-	countAt := func(at int64, p cells.Product, c ranking.Counts) {
-		where := places.place(at)
-		if count(DayBucket(where.day), p, c); where.hour != 0 {
-			count(HourBucket(where.hour), p, c)
+	countAt := func(c facts.Count) {
+		where := places.place(c.At)
+		if count(DayBucket(where.day), c.Product, c.Counts); where.hour != 0 {
+			count(HourBucket(where.hour), c.Product, c.Counts)
 		}
 	}
 
@@ -135,7 +136,7 @@ func (f *factCounts) scan(ctx context.Context, count func(Bucket, cells.Product,
 	rows, _ := f.tx.Query(ctx, `
 		select product, at from (select distinct on (user_id, product) * from likes order by user_id, product, at desc, liked) standing where liked`)
 	if _, err := pgx.ForEachRow(rows, []any{&product, &at}, func() error {
-		countAt(at, cells.Product(product), ranking.Counts{Likes: 1})
+		countAt(facts.Like{At: at}.Count(cells.Product(product)))
 		return nil
 	}); err != nil {
 		return fmt.Errorf("read likes: %w", err)
@@ -147,11 +148,12 @@ func (f *factCounts) scan(ctx context.Context, count func(Bucket, cells.Product,
 	)
 	rows, _ = f.tx.Query(ctx, `select id, facts from order_facts`)
 	if _, err := pgx.ForEachRow(rows, []any{&id, &stored}, func() error {
-		reader := factReader{rest: stored}
-		if o := readOrder(&reader); reader.damaged || len(o.lines) > 0 && o.lines[0].product <= 0 {
+		if o, err := facts.DecodeOrder(stored); err != nil {
 			unreadable("order_facts", "order "+id)
 		} else {
-			o.contribute(countAt)
+			for c := range o.Counts() {
+				countAt(c)
+			}
 		}
 		return nil
 	}); err != nil {

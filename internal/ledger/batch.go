@@ -2,27 +2,29 @@ package ledger
 
 import (
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
 // Source says where events came from: Kafka, or one file of an import.
-type Source int32
+type Source = facts.Source
 
 // Kafka is the source of all live events.
-const Kafka Source = 0
+const Kafka = facts.Kafka
 
 // Batch gathers events for one transaction. Building it takes no lock and no I/O,
 // and Book leaves it as it is, so a failed booking can be tried again.
 type Batch struct {
 	source Source
+	files  facts.Import
 	placer placer
 	events int
 
 	views       plainViews
 	viewsWithID []viewWithID
 	likes       []likeEvent
-	orders      map[string][]orderEvent
-	loneOrders  []orderEvent // without an id
-	catalog     map[string][]catalogFact
+	orders      map[string][]*event.Event
+	loneOrders  []*event.Event // without an id
+	catalog     map[string][]facts.Value
 	parents     []string
 
 	viewTimes, loneOrderTimes coverage
@@ -36,13 +38,20 @@ type Batch struct {
 func (l *Ledger) NewBatch(source Source) *Batch {
 	return &Batch{
 		source:  source,
+		files:   facts.Import{First: source, Last: source},
 		placer:  l.placer(),
-		orders:  map[string][]orderEvent{},
-		catalog: map[string][]catalogFact{},
+		orders:  map[string][]*event.Event{},
+		catalog: map[string][]facts.Value{},
 
 		viewTimes:      coverage{},
 		loneOrderTimes: coverage{},
 	}
+}
+
+// PartOf names the import that the batch's file belongs to.
+func (b *Batch) PartOf(files facts.Import) *Batch {
+	b.files = files
+	return b
 }
 
 // Add adds a valid event. It keeps e's strings and items, but not e.
@@ -53,24 +62,22 @@ func (b *Batch) Add(e *event.Event) {
 	case event.Viewed:
 		b.addView(e, at)
 	case event.Liked, event.Unliked:
-		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, like{b.source, at, e.Type == event.Liked}})
+		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, facts.Like{Source: b.source, At: at, Liked: e.Type == event.Liked}})
 	case event.Ordered, event.Cancelled, event.Refunded:
-		said := orderEvent{kind: e.Type, id: e.ID, at: at, row: e.Row, items: e.Items}
+		kept := *e
 		if e.OrderID == "" {
 			b.loneOrderTimes.note(b.placer.place(at).day, at)
-			b.loneOrders = append(b.loneOrders, said)
+			b.loneOrders = append(b.loneOrders, &kept)
 		} else {
-			b.orders[e.OrderID] = append(b.orders[e.OrderID], said)
+			b.orders[e.OrderID] = append(b.orders[e.OrderID], &kept)
 		}
 	case event.Updated:
-		facts := b.catalog[e.ProductID]
+		b.catalog[e.ProductID] = facts.ValuesOf(b.catalog[e.ProductID], b.source, e)
 		for _, change := range e.Changes {
-			facts = append(facts, catalogFact{b.source, attributeOf[change.Field], at, change.Text})
 			if change.Field == event.ParentID && change.Text != "" {
 				b.parents = append(b.parents, change.Text)
 			}
 		}
-		b.catalog[e.ProductID] = facts
 	}
 }
 
@@ -87,7 +94,7 @@ func (b *Batch) addView(e *event.Event, at int64) {
 // Name gives a product a name to go by while the catalog has none for it.
 // The name must be valid text within event.MaxNameBytes.
 func (b *Batch) Name(productID, name string) {
-	b.catalog[productID] = append(b.catalog[productID], catalogFact{source: b.source, attribute: fallbackName, text: name})
+	b.catalog[productID] = append(b.catalog[productID], facts.Value{Source: b.source, Field: facts.FallbackName, Text: name})
 }
 
 // Reject keeps an event that cannot be counted.
@@ -118,9 +125,9 @@ func (b *Batch) productIDs(need func(string)) {
 	for i := range b.likes {
 		need(b.likes[i].product)
 	}
-	needItems := func(events []orderEvent) {
+	needItems := func(events []*event.Event) {
 		for i := range events {
-			for _, item := range events[i].items {
+			for _, item := range events[i].Items {
 				need(item.ProductID)
 			}
 		}

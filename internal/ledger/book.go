@@ -3,16 +3,19 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
 var (
 	eventsBooked = promauto.NewCounterVec(prometheus.CounterOpts{
 		Name: "shelfrank_events_total",
-		Help: "Events booked, by outcome: counted, duplicate or rejected.",
+		Help: "Events booked, by outcome: counted, duplicate, rejected, or erased with their user.",
 	}, []string{"outcome"})
 	orderConflicts = promauto.NewCounter(prometheus.CounterOpts{
 		Name: "shelfrank_order_conflicts_total",
@@ -29,7 +32,9 @@ type Result struct {
 	Version    Version
 	Counted    int
 	Duplicates int
-	Conflicts  int // order lines that arrived again, and differed
+	Conflicts  int          // order lines that arrived again, and differed
+	Erased     int          // likes that were dropped, because their user was erased after them
+	Refused    []DeadLetter // valid events that would have passed a limit, and are dead letters instead
 }
 
 // Book counts a batch and moves its positions, all or nothing. After any error but ErrFenced it
@@ -37,47 +42,65 @@ type Result struct {
 func (l *Ledger) Book(ctx context.Context, b *Batch) (Result, error) {
 	started := time.Now()
 	var result Result
-	version, err := l.change(ctx, func(c *change) error {
-		result = Result{}
-		if err := c.move(ctx, b.moves); err != nil {
-			return err
-		}
-		if err := c.bookDeadLetters(ctx, b); err != nil {
-			return err
-		}
-		if err := c.number(ctx, b.productIDs); err != nil {
-			return err
-		}
-		for _, step := range [...]func(context.Context, *Batch, *Result) error{c.bookFactless, c.bookLikes, c.bookOrders, c.bookCatalog} {
-			if err := step(ctx, b, &result); err != nil {
-				return err
-			}
-		}
-		return nil
+	version, err := l.change(ctx, func(c *change) (err error) {
+		result, err = c.book(ctx, b)
+		return err
 	})
 	if err != nil {
 		return Result{}, fmt.Errorf("book: %w", err)
 	}
-	result.Version, result.Counted = version, b.events-result.Duplicates
+	result.Version, result.Counted = version, b.events-result.Duplicates-result.Erased-len(result.Refused)
 	eventsBooked.WithLabelValues("counted").Add(float64(result.Counted))
 	eventsBooked.WithLabelValues("duplicate").Add(float64(result.Duplicates))
-	eventsBooked.WithLabelValues("rejected").Add(float64(len(b.deadLetters)))
+	eventsBooked.WithLabelValues("erased").Add(float64(result.Erased))
+	eventsBooked.WithLabelValues("rejected").Add(float64(len(b.deadLetters) + len(result.Refused)))
 	orderConflicts.Add(float64(result.Conflicts))
 	bookSeconds.Observe(time.Since(started).Seconds())
 	return result, nil
 }
 
+func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) {
+	var (
+		outcome facts.Outcome
+		likes   []likeEvent
+	)
+	for _, step := range [...]func() error{
+		func() error { return c.move(ctx, b.moves) },
+		func() error { return c.reviveDeadLetters(ctx, b.revived) },
+		func() error { return c.number(ctx, b.source, b.productIDs) },
+		func() error { return c.bookFactless(ctx, b, &outcome) },
+		func() (err error) {
+			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.At }, func(e *likeEvent) []string { return []string{e.user} })
+			return err
+		},
+		func() error { return c.bookLikes(ctx, likes, &outcome) },
+		func() error { return c.bookOrders(ctx, b, &outcome) },
+		func() error { return c.bookCatalog(ctx, b) },
+	} {
+		if err := step(); err != nil {
+			return result, err
+		}
+	}
+	result = Result{Duplicates: outcome.Duplicates, Conflicts: outcome.Conflicts, Erased: len(b.likes) - len(likes)}
+	for _, refusal := range outcome.Refused {
+		result.Refused = append(result.Refused, refusedLetter(refusal))
+	}
+	return result, c.storeDeadLetters(ctx, b.source, slices.Concat(b.deadLetters, result.Refused))
+}
+
 // bookFactless counts views and id-less orders. It runs first, so the delta holds nothing else when
 // a file's share is set aside for undoing.
-func (c *change) bookFactless(ctx context.Context, b *Batch, result *Result) error {
+func (c *change) bookFactless(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
 	b.views.fold(c.numbers.byID, &c.delta)
-	if err := c.bookViewsWithID(ctx, b, result); err != nil {
+	if err := c.bookViewsWithID(ctx, b, outcome); err != nil {
 		return err
 	}
-	for _, said := range b.loneOrders {
-		var lone order
-		lone.hear(b.source, []orderEvent{said}, c.numbers.byID, result)
-		lone.contribute(c.delta.add)
+	for i := range b.loneOrders {
+		var order facts.Order
+		order.Apply(b.source, b.loneOrders[i:i+1], c.numbers.byID, outcome)
+		for count := range order.Counts() {
+			c.delta.add(count)
+		}
 	}
 
 	b.viewTimes.queue(&c.writes, b.source, CoversViews)

@@ -16,8 +16,13 @@ type change struct {
 	shop    Shop
 	version Version
 	numbers *numbers
+
+	userKey     []byte
+	lastErasure int64 // Unix nanoseconds
+
 	delta   delta
 	writes  pgx.Batch // sent in one round trip, just before the commit
+	forgets bool
 }
 
 // errPreview rolls a change back without being a failure.
@@ -57,8 +62,13 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 		var remembered bool
 		err := tx.QueryRow(ctx, `
 			with head as (update ledger_head set version = greatest(version + 1, `+clockVersion+`) returning version)
-			insert into ledger_versions select version from head
-			returning version, exists (select from ledger_versions where version = $1)`, l.numbers.asOf).Scan(&c.version, &remembered)
+			insert into ledger_versions select version from head returning version`).Scan(&c.version)
+		if err == nil {
+			// A statement of its own sees what the writer before this one committed.
+			err = tx.QueryRow(ctx, `
+				select exists (select from ledger_versions where version = $1), user_key, (select coalesce(max(erased_at), 0) from erased_users)
+				from ledger_head`, l.numbers.asOf).Scan(&remembered, &c.userKey, &c.lastErasure)
+		}
 		if err != nil {
 			return fmt.Errorf("lock ledger: %w", err)
 		}
@@ -78,7 +88,9 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 		l.numbers.rollback()
 		return 0, err
 	}
-	l.numbers.asOf = c.version
+	if !c.forgets {
+		l.numbers.asOf = c.version
+	}
 	return c.version, nil
 }
 
@@ -100,4 +112,11 @@ func (l *Ledger) evictFrozenWriter(ctx context.Context) error {
 // record notes who changed a block or the weights.
 func (c *change) record(actor, action, subject string) {
 	c.writes.Queue(`insert into changes (actor, action, subject) values ($1, $2, $3)`, actor, action, subject)
+}
+
+// forgetVersions makes every process read the ledger afresh, as after a restore.
+func (c *change) forgetVersions() {
+	c.forgets = true
+	c.writes.Queue(`delete from ledger_versions where version < $1`, c.version)
+	c.writes.Queue(`update ledger_head set catalog_version = version`)
 }

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
 // DeadLetter is a rejected event, kept with its origin and the reason.
@@ -24,22 +26,42 @@ type DeadLetter struct {
 	Gap bool
 }
 
-func (c *change) bookDeadLetters(ctx context.Context, b *Batch) error {
-	if len(b.revived) > 0 {
-		removed, err := c.tx.Exec(ctx, `delete from dead_letters where id = any($1)`, b.revived)
-		if err != nil {
-			return fmt.Errorf("remove dead letters: %w", err)
-		}
-		if removed.RowsAffected() != int64(len(b.revived)) {
-			return fmt.Errorf("%w: a dead letter was replayed or purged meanwhile", ErrFenced)
-		}
+// refusedLetter keeps an event in shelfrank's own shape, since its record is no longer at hand.
+func refusedLetter(r facts.Refusal) DeadLetter {
+	return DeadLetter{
+		Stream: r.Event.Origin.Stream, Origin: r.Event.Origin.String(), Reason: r.Reason.Error(),
+		Payload: r.Event.Draft(time.UTC).JSON(), Headers: map[string]string{event.OwnShapeHeader: "true"},
 	}
-	if len(b.deadLetters) == 0 {
+}
+
+func (c *change) reviveDeadLetters(ctx context.Context, ids []int64) error {
+	if len(ids) == 0 {
 		return nil
 	}
-	_, err := c.tx.CopyFrom(ctx, pgx.Identifier{"dead_letters"},
+	removed, err := c.tx.Exec(ctx, `delete from dead_letters where id = any($1)`, ids)
+	if err != nil {
+		return fmt.Errorf("remove dead letters: %w", err)
+	}
+	if removed.RowsAffected() != int64(len(ids)) {
+		return fmt.Errorf("%w: a dead letter was replayed or purged meanwhile", ErrFenced)
+	}
+	return nil
+}
+
+func (c *change) storeDeadLetters(ctx context.Context, source Source, letters []DeadLetter) error {
+	arrival := func(d *DeadLetter) int64 {
+		if d.Arrived.IsZero() {
+			return math.MaxInt64 // a row of a file, which is being imported now
+		}
+		return d.Arrived.UnixNano()
+	}
+	letters, err := withoutErased(ctx, c, letters, arrival, (*DeadLetter).usersNamed)
+	if err != nil || len(letters) == 0 {
+		return err
+	}
+	_, err = c.tx.CopyFrom(ctx, pgx.Identifier{"dead_letters"},
 		[]string{"source", "stream", "origin", "reason", "payload", "headers", "arrived_at", "gap"},
-		pgx.CopyFromSlice(len(b.deadLetters), func(i int) ([]any, error) { return b.deadLetters[i].row(b.source), nil }))
+		pgx.CopyFromSlice(len(letters), func(i int) ([]any, error) { return letters[i].row(source), nil }))
 	if err != nil {
 		return fmt.Errorf("store dead letters: %w", err)
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
-	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
 // delta is what one change adds to the buckets.
@@ -27,13 +27,13 @@ func (d *delta) addAt(where place, more ...cells.Cell) {
 	}
 }
 
-// add counts for a product at an instant, given in Unix nanoseconds.
-func (d *delta) add(at int64, product cells.Product, counts ranking.Counts) {
-	d.addAt(d.placer.place(at), cells.Cell{Product: product, Counts: counts})
+func (d *delta) add(count facts.Count) {
+	d.addAt(d.placer.place(count.At), cells.Cell{Product: count.Product, Counts: count.Counts})
 }
 
-func (d *delta) withdraw(at int64, product cells.Product, counts ranking.Counts) {
-	d.add(at, product, counts.Neg())
+func (d *delta) withdraw(count facts.Count) {
+	count.Counts = count.Counts.Neg()
+	d.add(count)
 }
 
 // packedDelta has one element in each column for each bucket that changes.

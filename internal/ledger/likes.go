@@ -11,19 +11,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
-	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/facts"
 )
-
-// like is the latest like or unlike that one source knows of.
-type like struct {
-	source Source
-	at     int64
-	liked  bool
-}
 
 type likeEvent struct {
 	user, product string
-	like
+	facts.Like
 }
 
 type likeKey struct {
@@ -31,44 +24,15 @@ type likeKey struct {
 	product cells.Product
 }
 
-// beats is the rule: the later event stands, and at equal times the unlike.
-func (a like) beats(b like) bool { return a.at > b.at || a.at == b.at && b.liked && !a.liked }
-
-// likes are what all sources know of one user and one product.
-type likes []like
-
-func (known likes) standing() (latest like) {
-	for _, l := range known {
-		if l.beats(latest) {
-			latest = l
-		}
-	}
-	return latest
-}
-
-func (known likes) hear(heard like, result *Result) likes {
-	if slices.ContainsFunc(known, func(l like) bool { return l.at == heard.at && l.liked == heard.liked }) {
-		result.Duplicates++
-	}
-	at := slices.IndexFunc(known, func(l like) bool { return l.source == heard.source })
-	if at < 0 {
-		return append(known, heard)
-	}
-	if heard.beats(known[at]) {
-		known[at] = heard
-	}
-	return known
-}
-
-func (c *change) bookLikes(ctx context.Context, b *Batch, result *Result) error {
-	heard := make(map[likeKey][]like, len(b.likes))
-	for _, e := range b.likes {
+func (c *change) bookLikes(ctx context.Context, likes []likeEvent, outcome *facts.Outcome) error {
+	added := make(map[likeKey][]facts.Like, len(likes))
+	for _, e := range likes {
 		key := likeKey{e.user, c.numbers.byID[e.product]}
-		heard[key] = append(heard[key], e.like)
+		added[key] = append(added[key], e.Like)
 	}
-	_, err := c.reviseLikes(ctx, slices.Collect(maps.Keys(heard)), func(key likeKey, known likes) likes {
-		for _, l := range heard[key] {
-			known = known.hear(l, result)
+	_, err := c.reviseLikes(ctx, slices.Collect(maps.Keys(added)), func(key likeKey, known facts.Likes) facts.Likes {
+		for _, l := range added[key] {
+			known = known.Apply(l, outcome)
 		}
 		return known
 	})
@@ -76,8 +40,8 @@ func (c *change) bookLikes(ctx context.Context, b *Batch, result *Result) error 
 }
 
 // reviseLikes replaces the likes of each key by what revise makes of them, books the
-// difference, and returns by how many the standing likes changed.
-func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(likeKey, likes) likes) (gained int64, err error) {
+// difference, and returns by how many the likes that count changed.
+func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(likeKey, facts.Likes) facts.Likes) (gained int64, err error) {
 	if len(keys) == 0 {
 		return 0, nil
 	}
@@ -93,12 +57,12 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 	for i, key := range keys {
 		before := stored[i]
 		after := revise(key, slices.Clone(before))
-		if old := before.standing(); old.liked {
-			c.delta.withdraw(old.at, key.product, ranking.Counts{Likes: 1})
+		if old := before.Latest(); old.Liked {
+			c.delta.withdraw(old.Count(key.product))
 			gained--
 		}
-		if now := after.standing(); now.liked {
-			c.delta.add(now.at, key.product, ranking.Counts{Likes: 1})
+		if now := after.Latest(); now.Liked {
+			c.delta.add(now.Count(key.product))
 			gained++
 		}
 		for _, l := range after {
@@ -107,7 +71,7 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 			}
 		}
 		for _, l := range before {
-			if !slices.ContainsFunc(after, func(other like) bool { return other.source == l.source }) {
+			if !slices.ContainsFunc(after, func(other facts.Like) bool { return other.Source == l.Source }) {
 				dropped.add(key, l)
 			}
 		}
@@ -127,22 +91,22 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 }
 
 // loadLikes returns the likes of each key, in the keys' order.
-func (c *change) loadLikes(ctx context.Context, keys []likeKey) ([]likes, error) {
+func (c *change) loadLikes(ctx context.Context, keys []likeKey) ([]facts.Likes, error) {
 	var wanted likeRows
 	for _, key := range keys {
-		wanted.add(key, like{})
+		wanted.add(key, facts.Like{})
 	}
-	stored := make([]likes, len(keys))
+	stored := make([]facts.Likes, len(keys))
 	var (
 		place int
-		l     like
+		l     facts.Like
 	)
 	rows, _ := c.tx.Query(ctx, `
 		select k.place - 1, l.source, l.at, l.liked
 		from unnest($1::text[], $2::integer[]) with ordinality k (user_id, product, place),
 		     lateral (select * from likes where user_id = k.user_id and product = k.product offset 0) l`,
 		wanted.users, wanted.products)
-	if _, err := pgx.ForEachRow(rows, []any{&place, &l.source, &l.at, &l.liked}, func() error {
+	if _, err := pgx.ForEachRow(rows, []any{&place, &l.Source, &l.At, &l.Liked}, func() error {
 		stored[place] = append(stored[place], l)
 		return nil
 	}); err != nil {
@@ -154,14 +118,16 @@ func (c *change) loadLikes(ctx context.Context, keys []likeKey) ([]likes, error)
 // likeKeys returns the keys that a query of user_id and product finds.
 func likeKeys(ctx context.Context, db querier, query string, args ...any) ([]likeKey, error) {
 	rows, _ := db.Query(ctx, query, args...)
-	keys, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (key likeKey, err error) {
-		err = row.Scan(&key.user, &key.product)
-		return key, err
-	})
+	keys, err := pgx.CollectRows(rows, readLikeKey)
 	if err != nil {
 		return nil, fmt.Errorf("find likes: %w", err)
 	}
 	return keys, nil
+}
+
+func readLikeKey(row pgx.CollectableRow) (key likeKey, err error) {
+	err = row.Scan(&key.user, &key.product)
+	return key, err
 }
 
 type likeRows struct {
@@ -171,7 +137,7 @@ type likeRows struct {
 	liked             []bool
 }
 
-func (r *likeRows) add(key likeKey, l like) {
+func (r *likeRows) add(key likeKey, l facts.Like) {
 	r.users, r.products = append(r.users, key.user), append(r.products, int32(key.product))
-	r.sources, r.ats, r.liked = append(r.sources, int32(l.source)), append(r.ats, l.at), append(r.liked, l.liked)
+	r.sources, r.ats, r.liked = append(r.sources, int32(l.Source)), append(r.ats, l.At), append(r.liked, l.Liked)
 }

@@ -18,12 +18,16 @@ type numbers struct {
 	asOf    Version  // the last change that this process committed
 	learned []string // in the open transaction, which may yet fail
 	fresh   cells.Product
+
+	// named are the products that this process has recorded as named by one source.
+	named   productSet
+	namedBy Source
 }
 
-// begin forgets everything unless the ledger still knows asOf: after a restore, numbers are given out again.
+// begin forgets everything unless the ledger still knows asOf: products may have gone with a restore or an undo.
 func (n *numbers) begin(remembered bool) {
 	if !remembered || n.byID == nil {
-		n.byID = map[string]cells.Product{}
+		n.byID, n.named = map[string]cells.Product{}, nil
 	}
 	n.learned, n.fresh = nil, 0
 }
@@ -32,7 +36,7 @@ func (n *numbers) rollback() {
 	for _, id := range n.learned {
 		delete(n.byID, id)
 	}
-	n.learned = nil
+	n.learned, n.named = nil, nil
 }
 
 func (n *numbers) learn(id string, number cells.Product) {
@@ -43,19 +47,33 @@ func (n *numbers) learn(id string, number cells.Product) {
 // isNew reports whether the open transaction added the product.
 func (n *numbers) isNew(p cells.Product) bool { return n.fresh != 0 && p >= n.fresh }
 
-// number makes sure that each id that list names is in numbers.byID, and adds the products that are new.
-func (c *change) number(ctx context.Context, list func(need func(id string))) error {
-	missing := map[string]struct{}{}
-	list(func(id string) {
-		if _, known := c.numbers.byID[id]; !known {
-			missing[id] = struct{}{}
-		}
-	})
-	if len(missing) == 0 {
-		return nil
+// number makes sure that each id that list names is in numbers.byID, and records that the source has named it.
+func (c *change) number(ctx context.Context, source Source, list func(need func(id string))) error {
+	if c.numbers.named == nil || c.numbers.namedBy != source {
+		c.numbers.named, c.numbers.namedBy = productSet{}, source
 	}
+	missing, named := map[string]struct{}{}, productSet{}
+	need := func(id string) {
+		if p, known := c.numbers.byID[id]; !known {
+			missing[id] = struct{}{}
+		} else if c.numbers.named.add(p) {
+			named.add(p)
+		}
+	}
+	if list(need); len(missing) > 0 {
+		ids := slices.Sorted(maps.Keys(missing))
+		if err := c.findOrAddProducts(ctx, slices.Clone(ids)); err != nil {
+			return err
+		}
+		for _, id := range ids {
+			need(id)
+		}
+	}
+	named.queue(&c.writes, source)
+	return nil
+}
 
-	ids := slices.Sorted(maps.Keys(missing))
+func (c *change) findOrAddProducts(ctx context.Context, ids []string) error {
 	var (
 		id     string
 		number cells.Product
@@ -63,18 +81,16 @@ func (c *change) number(ctx context.Context, list func(need func(id string))) er
 	rows, _ := c.tx.Query(ctx, `select id, number from products where id = any($1)`, ids)
 	if _, err := pgx.ForEachRow(rows, []any{&id, &number}, func() error {
 		c.numbers.learn(id, number)
-		delete(missing, id)
 		return nil
 	}); err != nil {
 		return fmt.Errorf("look up products: %w", err)
 	}
-	if len(missing) == 0 {
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return c.numbers.byID[id] != 0 }); len(ids) == 0 {
 		return nil
 	}
 
-	ids = slices.DeleteFunc(ids, func(id string) bool { _, absent := missing[id]; return !absent })
 	var last cells.Product
-	if err := c.tx.QueryRow(ctx, `select coalesce(max(number), 0) from products`).Scan(&last); err != nil {
+	if err := c.tx.QueryRow(ctx, `update ledger_head set last_product = last_product + $1 returning last_product - $1`, len(ids)).Scan(&last); err != nil {
 		return fmt.Errorf("number products: %w", err)
 	}
 	c.numbers.fresh = last + 1

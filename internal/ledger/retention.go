@@ -2,8 +2,11 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
 )
 
 // Retention says how long records are kept. Zero is for ever.
@@ -25,8 +28,10 @@ const abandonedAfter = 24 * time.Hour
 
 // Prune deletes working state that has had its time, in short transactions.
 func (l *Ledger) Prune(ctx context.Context, keep Retention) (pruned Pruned, err error) {
-	if err := l.Upkeep(ctx); err != nil {
-		return pruned, err
+	// A day that upkeep cannot pack must not keep everything else from being pruned.
+	upkeep := l.Upkeep(ctx)
+	if upkeep != nil && !errors.Is(upkeep, cells.ErrDamaged) {
+		return pruned, upkeep
 	}
 	if err := l.closeAbandonedRuns(ctx); err != nil {
 		return pruned, err
@@ -59,7 +64,7 @@ func (l *Ledger) Prune(ctx context.Context, keep Retention) (pruned Pruned, err 
 			*job.count += deleted
 		}
 	}
-	return pruned, nil
+	return pruned, upkeep
 }
 
 // closeAbandonedRuns cleans up after workflows that were terminated, and so could not.

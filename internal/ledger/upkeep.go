@@ -1,12 +1,14 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ops"
@@ -34,26 +36,17 @@ func (l *Ledger) Upkeep(ctx context.Context) error {
 	if err := l.CheckWhole(ctx); err != nil {
 		return err
 	}
-	for _, grain := range [...]Grain{Days, Hours} {
-		if err := l.Pack(ctx, grain.All()); err != nil {
-			return err
-		}
-	}
-	if err := l.catchUp(ctx, Days.All(), "settled_version", settle); err != nil {
-		return fmt.Errorf("settle: %w", err)
-	}
-	return l.pruneJournal(ctx, journalKept)
+	// Each part goes on whatever became of the one before, so one damaged day holds up nothing else.
+	return errors.Join(l.Pack(ctx, Days.All()), l.Pack(ctx, Hours.All()), l.catchUp(ctx, Days.All(), "settled_version", settle), l.pruneJournal(ctx, journalKept))
 }
 
 // Pack brings a window's segments up to date, so that summing it reads each product once for each bucket.
 func (l *Ledger) Pack(ctx context.Context, window Window) error {
-	if err := l.catchUp(ctx, window, "packed_version", pack); err != nil {
-		return fmt.Errorf("pack: %w", err)
-	}
-	return nil
+	return l.catchUp(ctx, window, "packed_version", pack)
 }
 
 // catchUp gives apply the journal's tail of each bucket whose cursor column is behind, and moves the cursor.
+// It goes on past a bucket that fails, and returns the first such failure.
 func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply func(context.Context, pgx.Tx, Bucket, *cells.Tally) error) error {
 	rows, _ := l.pool.Query(ctx, `
 		with behind as (
@@ -63,8 +56,9 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 		select grain, slot from behind order by slot desc`, w.Grain, w.First, w.Last)
 	buckets, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Bucket])
 	if err != nil {
-		return err
+		return fmt.Errorf("find buckets for upkeep: %w", err)
 	}
+	var failure error
 	for _, b := range buckets {
 		err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 			var reached Version
@@ -87,11 +81,18 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 			_, err = tx.Exec(ctx, `update bucket_upkeep set `+cursor+` = $3 where grain = $1 and slot = $2`, b.Grain, b.Slot, reached)
 			return err
 		})
-		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-			return err
+		_, refused := errors.AsType[*pgconn.PgError](err)
+		switch {
+		case err == nil, errors.Is(err, pgx.ErrNoRows):
+		case errors.Is(err, cells.ErrDamaged):
+			failure = cmp.Or(failure, fmt.Errorf("upkeep of the %s: %w; run shelfrank rebuild", b.describe(), err))
+		case refused:
+			failure = cmp.Or(failure, fmt.Errorf("upkeep of the %s: %w", b.describe(), err))
+		default:
+			return fmt.Errorf("upkeep: %w", err) // the server is away, so the others would only wait for it too
 		}
 	}
-	return nil
+	return failure
 }
 
 func pack(ctx context.Context, tx pgx.Tx, b Bucket, tail *cells.Tally) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
 // viewRepeats are views that a file had already brought. They are kept so that undoing its import does not lose them.
@@ -38,7 +39,7 @@ func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 	rows, _ := c.tx.Query(ctx, `
 		delete from view_repeats r where (id, source) in (
 			select id, source from view_repeats where repeats = $1 and source = (select min(source) from view_repeats where repeats = $1) limit $2)
-		returning id, source, (select id from products where number = r.product), day, hour`, file, withdrawRows)
+		returning id, source, (select id from products where number = r.product), day, hour`, file, rowsPerChange)
 	_, err := pgx.ForEachRow(rows, []any{&view.id, &b.source, &view.product, (*int32)(&view.where.day), &view.where.hour}, func() error {
 		if view.where.hour < c.delta.placer.oldestHour {
 			view.where.hour = 0
@@ -49,8 +50,8 @@ func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 	if err != nil || len(b.viewsWithID) == 0 {
 		return 0, err
 	}
-	if err := c.number(ctx, b.productIDs); err != nil {
+	if err := c.number(ctx, b.source, b.productIDs); err != nil {
 		return 0, err
 	}
-	return len(b.viewsWithID), c.bookFactless(ctx, &b, new(Result))
+	return len(b.viewsWithID), c.bookFactless(ctx, &b, new(facts.Outcome))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -66,7 +67,7 @@ type viewWithID struct {
 
 // bookViewsWithID counts the views whose id has not been seen lately. There is one writer at a time,
 // so it can look first and then COPY, with no conflicts to handle.
-func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) error {
+func (c *change) bookViewsWithID(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
 	if len(b.viewsWithID) == 0 {
 		return nil
 	}
@@ -121,7 +122,7 @@ func (c *change) bookViewsWithID(ctx context.Context, b *Batch, result *Result) 
 		return fmt.Errorf("store view ids: %w", err)
 	}
 
-	result.Duplicates += len(b.viewsWithID) - len(firsts)
+	outcome.Duplicates += len(b.viewsWithID) - len(firsts)
 	var counted plainViews
 	for i := range b.viewsWithID {
 		if view := &b.viewsWithID[i]; !repeated[i] {

@@ -4,19 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// withdrawRows is how many rows one transaction of Withdraw handles, so that live booking goes on between them.
-const withdrawRows = 5000
+// rowsPerChange is how many rows one transaction of a long correction handles, so that live booking goes on between them.
+const rowsPerChange = 5000
 
-// Withdraw takes back exactly what one file booked, and returns what that was. What another source
-// said too stays, and what the file had outweighed stands again. If it is interrupted, call it again.
+// Withdraw takes back exactly what one file booked, and returns what that was. A fact that another source has too
+// is kept, and one that the file had outweighed counts again. If it is interrupted, call it again.
 func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Removed, error) {
 	if source == Kafka {
 		return Removed{}, errors.New("withdraw: only a file can be withdrawn")
@@ -25,38 +25,75 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 	if err != nil || mode == Preview {
 		return removed, err
 	}
-
-	// First, so that a view which arrives meanwhile is no duplicate of one that is going.
-	if _, err := l.pool.Exec(ctx, `delete from view_ids where source = $1`, source); err != nil {
-		return removed, fmt.Errorf("withdraw view ids: %w", err)
-	}
-	steps := []func(*change, context.Context, Source) (int, error){
-		(*change).withdrawFactless, (*change).withdrawLikes, (*change).withdrawOrders, (*change).withdrawCatalog, (*change).countRepeats,
-	}
-	for _, step := range steps {
-		for found := 1; found > 0; {
-			if _, err := l.change(ctx, func(c *change) (err error) {
-				found, err = step(c, ctx, source)
-				return err
-			}); err != nil {
-				return removed, fmt.Errorf("withdraw: %w", err)
-			}
+	deleteRows := func(table string) func() error {
+		return func() error {
+			_, err := l.pool.Exec(ctx, `delete from `+table+` where source = $1 and source <> 0`, source)
+			return err
 		}
 	}
-	for _, table := range [...]string{"view_repeats", "dead_letters", "coverage"} {
-		if _, err := l.pool.Exec(ctx, `delete from `+table+` where source = $1`, source); err != nil {
-			return removed, fmt.Errorf("withdraw %s: %w", table, err)
+	untilDone := func(step func(*change, context.Context, Source) (int, error)) func() error {
+		return func() (err error) {
+			for found := 1; found > 0 && err == nil; {
+				_, err = l.change(ctx, func(c *change) (err error) {
+					found, err = step(c, ctx, source)
+					return err
+				})
+			}
+			return err
+		}
+	}
+	for _, step := range [...]func() error{
+		deleteRows("view_ids"), // first, so that a view which arrives meanwhile is no duplicate of one that is going
+		untilDone((*change).withdrawFactless),
+		func() error { return l.withdrawLikes(ctx, source) },
+		func() error { return l.withdrawOrders(ctx, source) },
+		func() error { return l.withdrawCatalog(ctx, source, &removed) },
+		untilDone((*change).countRepeats),
+		deleteRows("view_repeats"), deleteRows("dead_letters"), deleteRows("coverage"),
+		untilDone((*change).removeProducts),
+	} {
+		if err := step(); err != nil {
+			return removed, fmt.Errorf("withdraw: %w", err)
 		}
 	}
 	return removed, nil
 }
 
+// inChunks runs a query once, and hands do its rows, rowsPerChange at a time. Asking for
+// the next rows anew each time would pass over those before them again and again.
+func inChunks[T any](ctx context.Context, db querier, query string, args []any, read pgx.RowToFunc[T], do func([]T) error) error {
+	var chunk []T
+	rows, _ := db.Query(ctx, query, args...)
+	defer rows.Close()
+	for rows.Next() {
+		row, err := read(rows)
+		if chunk = append(chunk, row); err == nil && len(chunk) == rowsPerChange {
+			err, chunk = do(chunk), nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := rows.Err(); err != nil || len(chunk) == 0 {
+		return err
+	}
+	return do(chunk)
+}
+
+// changeEach makes one change of each chunk of a query's rows.
+func changeEach[T any](ctx context.Context, l *Ledger, query string, args []any, read pgx.RowToFunc[T], do func(*change, []T) error) error {
+	return inChunks(ctx, l.pool, query, args, read, func(chunk []T) error {
+		_, err := l.change(ctx, func(c *change) error { return do(c, chunk) })
+		return err
+	})
+}
+
 func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, err error) {
 	err = l.pool.QueryRow(ctx, `
-		select (select count(*) from likes where source = $1 and liked),
+		select (select count(*) from likes where source = $1 and source <> 0 and liked),
 		       (select count(*) from order_facts where sources @> array[$1]),
 		       (select count(*) from catalog_facts where sources @> array[$1]),
-		       (select count(*) from dead_letters where source = $1)`, source).
+		       (select count(*) from dead_letters where source = $1 and source <> 0)`, source).
 		Scan(&booked.Likes, &booked.Orders, &booked.Products, &booked.DeadLetters)
 	if err != nil {
 		return booked, fmt.Errorf("count a file's facts: %w", err)
@@ -84,7 +121,7 @@ func (c *change) withdrawFactless(ctx context.Context, source Source) (int, erro
 			select id from (select id, sum(length(cells)) over (order by id) - length(cells) as bytes_before
 			                from (select * from source_counts where source = $1 limit $2) s) s
 			where bytes_before < 500000)
-		returning grain, slot, cells`, source, withdrawRows)
+		returning grain, slot, cells`, source, rowsPerChange)
 	found, err := pgx.ForEachRow(rows, []any{&bucket.Grain, &bucket.Slot, &packed}, func() error {
 		if bucket.Grain == Hours && bucket.Slot < int64(c.delta.placer.oldestHour) {
 			return nil
@@ -96,36 +133,31 @@ func (c *change) withdrawFactless(ctx context.Context, source Source) (int, erro
 	return int(found.RowsAffected()), err
 }
 
-func (c *change) withdrawLikes(ctx context.Context, source Source) (int, error) {
-	keys, err := likeKeys(ctx, c.tx, `select user_id, product from likes where source = $1 and source <> 0 limit $2`, source, withdrawRows)
-	if err != nil {
-		return 0, err
-	}
-	_, err = c.reviseLikes(ctx, keys, func(_ likeKey, known likes) likes {
-		return slices.DeleteFunc(known, func(l like) bool { return l.source == source })
-	})
-	return len(keys), err
-}
-
-func (c *change) withdrawOrders(ctx context.Context, source Source) (int, error) {
-	ids, err := c.idsFrom(ctx, orderFacts, source)
-	if err != nil {
-		return 0, err
-	}
-	return len(ids), c.reviseOrders(ctx, ids, func(_ string, o *order) { o.forget(source) })
-}
-
-func (c *change) withdrawCatalog(ctx context.Context, source Source) (int, error) {
-	ids, err := c.idsFrom(ctx, catalogFacts, source)
-	if err != nil {
-		return 0, err
-	}
-	return len(ids), c.reviseCatalog(ctx, ids, func(_ string, e entry) entry {
-		return slices.DeleteFunc(e, func(fact catalogFact) bool { return fact.source == source })
+func (l *Ledger) withdrawLikes(ctx context.Context, source Source) error {
+	return changeEach(ctx, l, `select user_id, product from likes where source = $1 and source <> 0`, []any{source}, readLikeKey, func(c *change, keys []likeKey) error {
+		_, err := c.reviseLikes(ctx, keys, func(_ likeKey, known facts.Likes) facts.Likes { return known.Forget(source) })
+		return err
 	})
 }
 
-func (c *change) idsFrom(ctx context.Context, table factsTable, source Source) ([]string, error) {
-	rows, _ := c.tx.Query(ctx, `select id from `+string(table)+` where sources @> array[$1::integer] limit $2`, source, withdrawRows)
-	return pgx.CollectRows(rows, pgx.RowTo[string])
+func (l *Ledger) withdrawOrders(ctx context.Context, source Source) error {
+	return changeEach(ctx, l, orderFacts.idsOfSource(), []any{source}, pgx.RowTo[string], func(c *change, ids []string) error {
+		return c.reviseOrders(ctx, ids, func(_ string, o *facts.Order) { o.Forget(source) })
+	})
+}
+
+func (l *Ledger) withdrawCatalog(ctx context.Context, source Source, removed *Removed) error {
+	return changeEach(ctx, l, catalogFacts.idsOfSource(), []any{source}, pgx.RowTo[string], func(c *change, ids []string) error {
+		return c.reviseCatalog(ctx, ids, func(_ string, p facts.Product) facts.Product {
+			p, stays := p.Forget(source)
+			if stays {
+				removed.NotRestored++
+			}
+			return p
+		})
+	})
+}
+
+func (table factsTable) idsOfSource() string {
+	return `select id from ` + string(table) + ` where sources @> array[$1::integer]`
 }

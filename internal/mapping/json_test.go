@@ -30,8 +30,8 @@ func outcomes(t *testing.T, m *mapping.Mapping, record string, headers map[strin
 			lines = append(lines, err.Error())
 			return
 		}
-		if again, err := rules.Parse(string(mapping.OwnShape(d)), now); err != nil || !cmp.Equal(e, again) {
-			t.Errorf("%s reads back as %+v, %v", mapping.OwnShape(d), again, err)
+		if again, err := rules.Parse(string(d.JSON()), now); err != nil || !cmp.Equal(e, again) {
+			t.Errorf("%s reads back as %+v, %v", d.JSON(), again, err)
 		}
 		line := fmt.Sprintln(e.Type, e.At.UTC().Format("01-02T15:04"), e.ProductID, e.UserID, e.OrderID, e.Currency)
 		for _, item := range e.Items {

@@ -58,7 +58,7 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 		} else if _, is := errors.AsType[*event.Rejection](err); is {
 			rejected = append(rejected, rejection{reason: err})
 			if shape != nil && draft != nil {
-				rejected[len(rejected)-1].event = mapping.OwnShape(draft)
+				rejected[len(rejected)-1].event = draft.JSON()
 			}
 		} else {
 			failure = err

@@ -1,0 +1,88 @@
+package event
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// OwnShapeHeader marks a Kafka record or a dead letter that is in shelfrank's own shape, whatever its topic's mapping.
+const OwnShapeHeader = "shelfrank-own-shape"
+
+// JSON spells d in shelfrank's own shape, which ReadJSON reads back.
+func (d *Draft) JSON() []byte {
+	object := objectOf(d.Values[:])
+	if d.Categories != nil {
+		object[Categories.String()] = d.Categories
+	}
+	if d.Items != nil {
+		items := make([]map[string]any, len(d.Items))
+		for i := range d.Items {
+			items[i] = objectOf(d.Items[i][:])
+		}
+		object["items"] = items
+	}
+	var spelled strings.Builder
+	encoder := json.NewEncoder(&spelled)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(object) // raw values were checked by objectOf
+	return []byte(strings.TrimSuffix(spelled.String(), "\n"))
+}
+
+func objectOf(values []Value) map[string]any {
+	object := map[string]any{}
+	for field, v := range values {
+		switch name := Field(field).String(); {
+		case v.Kind == Absent:
+		case v.Kind == Null:
+			object[name] = nil
+		case v.Kind != Text && json.Valid([]byte(v.Text)):
+			object[name] = json.RawMessage(v.Text)
+		default:
+			object[name] = v.Text
+		}
+	}
+	return object
+}
+
+// Draft returns a draft that says what e says, with its time in a zone.
+func (e *Event) Draft(zone *time.Location) *Draft {
+	var d Draft
+	for field, text := range map[Field]string{
+		EventType: string(e.Type), EventID: e.ID, ProductID: e.ProductID, UserID: e.UserID, OrderID: e.OrderID, Currency: e.Currency,
+	} {
+		if text != "" {
+			d.Values[field] = Value{Text, text}
+		}
+	}
+	if !e.At.IsZero() {
+		d.Values[OccurredAt] = Value{Text, e.At.In(zone).Format(time.RFC3339Nano)}
+	}
+	for _, item := range e.Items {
+		line := func(quantity int64, amount Value) {
+			d.Items = append(d.Items, DraftItem{ProductID: {Text, item.ProductID}, Quantity: {Number, strconv.FormatInt(quantity, 10)}, FinalAmount: amount})
+		}
+		if item.Unpriced != 0 {
+			line(item.Unpriced, Value{})
+		}
+		if item.Unpriced == 0 || item.Quantity > item.Unpriced || item.Amount != 0 {
+			line(item.Quantity-item.Unpriced, Value{Number, item.Amount.String()})
+		}
+	}
+	for _, change := range e.Changes {
+		switch v := &d.Values[change.Field]; {
+		case change.Text == "":
+			v.Kind = Null
+		case change.Field == Categories:
+			d.Categories = strings.Split(change.Text, "\n")
+		case change.Field == Price:
+			*v = Value{Number, change.Text}
+		case change.Field == Hidden || change.Field == InStock:
+			*v = Value{Bool, change.Text}
+		default:
+			*v = Value{Text, change.Text}
+		}
+	}
+	return &d
+}
