@@ -87,13 +87,16 @@ func (c *checker) askRoomRoutes() {
 // askStatus needs boards that wait for a build, and a schedule that has run and will again, to see every field.
 func (c *checker) askStatus() {
 	schedule := c.temporal.ScheduleClient().GetHandle(c.t.Context(), c.Namespace+"-carry-over")
-	c.must(schedule.Unpause(c.t.Context(), client.ScheduleUnpauseOptions{}))
-	c.must(schedule.Trigger(c.t.Context(), client.ScheduleTriggerOptions{}))
-	testenv.Eventually(c.t, "the schedule has run", func() bool {
+	describe := func() *client.ScheduleDescription {
 		described, err := schedule.Describe(c.t.Context())
 		c.must(err)
-		return len(described.Info.RecentActions) > 0
-	})
+		return described
+	}
+	// Temporal can drop the first of two changes that arrive together, so each is awaited.
+	c.must(schedule.Unpause(c.t.Context(), client.ScheduleUnpauseOptions{}))
+	testenv.Eventually(c.t, "the schedule is active", func() bool { return !describe().Schedule.State.Paused })
+	c.must(schedule.Trigger(c.t.Context(), client.ScheduleTriggerOptions{}))
+	testenv.Eventually(c.t, "the schedule has run", func() bool { return len(describe().Info.RecentActions) > 0 })
 	c.command(sameFields, "status --format json")
 }
 
