@@ -117,13 +117,19 @@ func Temporal(t testing.TB) client.Client {
 // returns its addresses. The options override those defaults.
 func Kafka(t testing.TB, options ...kfake.Opt) []string {
 	t.Helper()
+	return KafkaCluster(t, options...).ListenAddrs()
+}
+
+// KafkaCluster is like [Kafka], for a test that injects faults.
+func KafkaCluster(t testing.TB, options ...kfake.Opt) *kfake.Cluster {
+	t.Helper()
 	defaults := []kfake.Opt{kfake.NumBrokers(1), kfake.SeedTopics(3, "catalog-events", "order-events")}
 	cluster, err := kfake.NewCluster(append(defaults, options...)...)
 	if err != nil {
 		t.Fatalf("start Kafka: %v", err)
 	}
 	t.Cleanup(cluster.Close)
-	return cluster.ListenAddrs()
+	return cluster
 }
 
 func setting(t testing.TB, name string) string {

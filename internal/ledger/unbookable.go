@@ -1,0 +1,45 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/shelfrank/shelfrank/internal/facts"
+)
+
+// sharedTables are written by bookings whatever they hold, so a constraint that fails there blames no event.
+var sharedTables = []string{"ledger_head", "ledger_versions", "positions", "journal", "coverage"}
+
+// Unbookable reports whether Book failed for what the batch holds, so that trying it again as it is cannot help.
+// PostgreSQL uses a few of these codes for its own troubles too: before giving up on an event, see that an
+// empty batch can be booked.
+func Unbookable(err error) bool {
+	const (
+		dataException, constraintViolation, programLimitExceeded = "22", "23", "54" // classes of codes
+		sequenceExhausted                                        = "2200H"
+	)
+	failure, fromPostgres := errors.AsType[*pgconn.PgError](err)
+	if !fromPostgres {
+		return errors.Is(err, facts.ErrDamaged)
+	}
+	inClass := func(class string) bool { return strings.HasPrefix(failure.Code, class) }
+	return (inClass(dataException) || inClass(constraintViolation) || inClass(programLimitExceeded)) &&
+		failure.Code != sequenceExhausted && !slices.Contains(sharedTables, failure.TableName)
+}
+
+// TimedOut reports whether Book ran out of time. A smaller batch may not, but an outage looks the same.
+func TimedOut(err error) bool {
+	const statementCancelled = "57014"
+	return WorkedTooLong(err) || hasCode(err, statementCancelled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// WorkedTooLong reports whether PostgreSQL ended a booking because this process took too long between two
+// statements. Of all timeouts, only this one cannot come from a slow or locked database.
+func WorkedTooLong(err error) bool {
+	const idleInTransaction = "25P03"
+	return hasCode(err, idleInTransaction)
+}
