@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
 // Kafka describes what is left to book.
@@ -19,6 +20,14 @@ type Kafka struct {
 	Lag           int64       `json:"lag"` // of all partitions
 	Partitions    []Partition `json:"partitions,omitempty"`
 	MissingTopics []string    `json:"missingTopics,omitempty"`
+	// Unreadable says why a topic or a partition cannot be booked. Those are left out of Partitions and Lag.
+	Unreadable []string `json:"unreadable,omitempty"`
+	// GroupError says why Consumers is unknown.
+	GroupError string `json:"groupError,omitempty"`
+	// Compactable names the compacted topics in which records have waited for so long that Kafka may drop them.
+	Compactable []string `json:"compactable,omitempty"`
+	// CompactionUnknown names the topics whose settings could not be read, which takes the DescribeConfigs permission.
+	CompactionUnknown []string `json:"compactionUnknown,omitempty"`
 	// Estimated means that the ledger could not be read. The positions are then the
 	// group's offsets, which trail the ledger's by about a second.
 	Estimated bool `json:"estimated,omitempty"`
@@ -36,19 +45,14 @@ type Partition struct {
 func (c Checker) kafka(ctx context.Context) *Kafka {
 	reading, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
-	stored, unread := c.Ledger.Positions(reading, c.Topics...)
+	stored, unread := partitions.ReadStored(reading, c.Ledger, c.Topics)
 
-	asking, cancel := context.WithTimeout(ctx, c.Patience)
+	// Time is left for the other partitions after one leader has kept silent.
+	asking, cancel := context.WithTimeout(ctx, 2*c.Patience)
 	defer cancel()
 	// The client's shared lookups can outlast the context of a request.
 	answer := make(chan *Kafka, 1)
-	go func() {
-		part := &Kafka{Estimated: unread != nil}
-		if err := c.measureLag(asking, part, stored); err != nil {
-			part = &Kafka{Server: Down(err)}
-		}
-		answer <- part
-	}()
+	go func() { answer <- c.askKafka(asking, stored, unread != nil) }()
 	select {
 	case part := <-answer:
 		return part
@@ -57,64 +61,80 @@ func (c Checker) kafka(ctx context.Context) *Kafka {
 	}
 }
 
-func (c Checker) measureLag(ctx context.Context, part *Kafka, stored []ledger.Position) error {
-	admin := kadm.NewClient(c.Kafka)
-	details, err := admin.ListTopics(ctx, c.Topics...)
-	if err != nil {
-		return err
+func (c Checker) askKafka(ctx context.Context, stored partitions.Stored, estimated bool) *Kafka {
+	part := &Kafka{Estimated: estimated}
+	var group sync.WaitGroup
+	group.Go(func() {
+		if err := c.describeGroup(ctx, part, stored); err != nil {
+			part.GroupError = Down(err).Error
+		}
+	})
+	topics, err := partitions.Cluster{Kafka: c.Kafka, Patience: c.Patience}.Describe(ctx, c.Topics...)
+	if group.Wait(); err != nil {
+		return &Kafka{Server: Down(err)}
 	}
-	var topics []string
-	for _, topic := range details.Sorted() {
-		switch {
-		case errors.Is(topic.Err, kerr.UnknownTopicOrPartition):
-			part.MissingTopics = append(part.MissingTopics, topic.Topic)
-		case topic.Err != nil:
-			return topic.Err
-		default:
-			topics = append(topics, topic.Topic)
+
+	behind := map[string][]partitions.Log{}
+	for _, topic := range topics {
+		if errors.Is(topic.Err, partitions.ErrMissing) {
+			part.MissingTopics = append(part.MissingTopics, topic.Name)
+			continue
+		}
+		for _, problem := range stored.Problems(topic) {
+			part.Unreadable = append(part.Unreadable, problem.Error())
+		}
+		if stored.Replaced(topic) != nil || estimated && part.GroupError != "" {
+			continue
+		}
+		for _, log := range topic.Logs {
+			if log.Err != nil {
+				continue
+			}
+			position := max(log.Start, stored.Positions[log.ID].Next)
+			lag := max(log.End-position, 0)
+			part.Partitions, part.Lag = append(part.Partitions, Partition{log.Topic, log.Partition, position, log.End, lag}), part.Lag+lag
+			if lag > 0 && !estimated {
+				behind[topic.Name] = append(behind[topic.Name], log)
+			}
 		}
 	}
+	c.checkCompaction(ctx, part, behind)
+	return part
+}
+
+// describeGroup counts the consumers. Where the ledger could not be read, it fills stored with the group's offsets.
+func (c Checker) describeGroup(ctx context.Context, part *Kafka, stored partitions.Stored) error {
+	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	defer cancel()
+	admin := kadm.NewClient(c.Kafka)
 	groups, err := admin.DescribeGroups(ctx, c.Group)
 	if err := cmp.Or(err, groups.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return err
 	}
-	if part.Consumers = len(groups[c.Group].Members); len(topics) == 0 {
+	if part.Consumers = len(groups[c.Group].Members); !part.Estimated {
 		return nil
 	}
-
-	if part.Estimated {
-		committed, err := admin.FetchOffsets(ctx, c.Group)
-		if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
-			return err
-		}
-		committed.Each(func(o kadm.OffsetResponse) {
-			stored = append(stored, ledger.Position{Stream: o.Topic, Partition: o.Partition, Next: o.At})
-		})
-	}
-	starts, startErr := admin.ListStartOffsets(ctx, topics...)
-	ends, endErr := admin.ListEndOffsets(ctx, topics...)
-	if err := cmp.Or(startErr, endErr, starts.Error(), ends.Error()); err != nil {
+	committed, err := admin.FetchOffsets(ctx, c.Group)
+	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return err
 	}
-	for _, end := range ends.Offsets().Sorted() {
-		position := starts[end.Topic][end.Partition].Offset
-		// A position in a topic that has since been made again says nothing of this one.
-		if at := slices.IndexFunc(stored, func(p ledger.Position) bool {
-			return p.Stream == end.Topic && p.Partition == end.Partition && (p.StreamID == "" || p.StreamID == details[end.Topic].ID.String())
-		}); at >= 0 {
-			position = max(position, stored[at].Next)
-		}
-		lag := max(end.At-position, 0)
-		part.Partitions, part.Lag = append(part.Partitions, Partition{end.Topic, end.Partition, position, end.At, lag}), part.Lag+lag
-	}
+	committed.Each(func(o kadm.OffsetResponse) {
+		stored.Positions[partitions.ID{Topic: o.Topic, Partition: o.Partition}] = ledger.Position{Next: o.At}
+	})
 	return nil
 }
 
 func (k Kafka) judge(p *problems, limits Limits) {
 	p.addIf(!k.Up(), "Kafka: %s", k.Error)
-	p.addIf(k.Up() && k.Consumers == 0, "no consumer is running")
+	p.addIf(k.GroupError != "", "the consumer group cannot be described: %s", k.GroupError)
+	p.addIf(k.Up() && k.GroupError == "" && k.Consumers == 0, "no consumer is running")
 	p.addIf(k.Lag > limits.Lag, "%d records wait to be booked", k.Lag)
 	for _, topic := range k.MissingTopics {
 		p.addIf(true, "the topic %s does not exist", topic)
+	}
+	*p = append(*p, k.Unreadable...)
+	for _, topic := range k.Compactable {
+		p.addIf(true, "the topic %s is compacted and its consumer is behind: Kafka may drop events that share a key before they are booked; "+
+			"raise its min.compaction.lag.ms, or set its cleanup.policy to delete", topic)
 	}
 }

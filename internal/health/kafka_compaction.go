@@ -1,0 +1,82 @@
+package health
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/partitions"
+)
+
+const (
+	// readInTime is a wait that is no cause for alarm. Kafka's default is to compact records of any age,
+	// but it leaves alone the segment that is being written.
+	readInTime = time.Minute
+	// catchUpTime is what a consumer gets to book records that only look old, because their producer backdates them.
+	catchUpTime = time.Second
+)
+
+// checkCompaction finds the topics in which a record that is not booked is old enough to be compacted.
+func (c Checker) checkCompaction(ctx context.Context, part *Kafka, behind map[string][]partitions.Log) {
+	if len(behind) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.Patience*2/3)
+	defer cancel()
+	cluster := partitions.Cluster{Kafka: c.Kafka, Patience: c.Patience / 3}
+	oldBefore := map[partitions.ID]int64{}
+	for _, topic := range slices.Sorted(maps.Keys(behind)) {
+		compacted, after, err := c.compaction(ctx, topic)
+		if err != nil {
+			part.CompactionUnknown = append(part.CompactionUnknown, topic)
+		} else if compacted {
+			young := cluster.FirstSince(ctx, behind[topic], time.Now().Add(-max(after, readInTime)))
+			for _, log := range behind[topic] {
+				if first := young[log.ID]; first.Err == nil && first.At > log.Start {
+					oldBefore[log.ID] = first.At
+				}
+			}
+		}
+	}
+	for _, p := range part.Partitions {
+		if id := (partitions.ID{Topic: p.Topic, Partition: p.Partition}); p.Position >= oldBefore[id] {
+			delete(oldBefore, id)
+		}
+	}
+	if len(oldBefore) > 0 && part.Consumers > 0 && ops.Sleep(ctx, min(catchUpTime, c.Patience/3)) == nil {
+		// If this fails there are no positions, and the first look stands.
+		stored, _ := partitions.ReadStored(ctx, c.Ledger, c.Topics)
+		maps.DeleteFunc(oldBefore, func(id partitions.ID, offset int64) bool { return stored.Positions[id].Next >= offset })
+	}
+	for id := range oldBefore {
+		part.Compactable = append(part.Compactable, id.Topic)
+	}
+	slices.Sort(part.Compactable)
+	part.Compactable = slices.Compact(part.Compactable)
+}
+
+// compaction says whether a topic is compacted, and from which age its records are.
+func (c Checker) compaction(ctx context.Context, topic string) (compacted bool, after time.Duration, err error) {
+	described, err := kadm.NewClient(c.Kafka).DescribeTopicConfigs(ctx, topic)
+	if err != nil {
+		return false, 0, err
+	}
+	settings, err := described.On(topic, func(settings *kadm.ResourceConfig) error { return settings.Err })
+	for _, setting := range settings.Configs {
+		switch setting.Key {
+		case "cleanup.policy":
+			compacted = strings.Contains(setting.MaybeValue(), "compact")
+		case "min.compaction.lag.ms":
+			const century = 100 * 365 * 24 * time.Hour // more would overflow
+			millis, _ := strconv.ParseInt(setting.MaybeValue(), 10, 64)
+			after = time.Duration(min(millis, century.Milliseconds())) * time.Millisecond
+		}
+	}
+	return compacted, after, err
+}
