@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
@@ -46,26 +47,39 @@ type rig struct {
 	*testing.T
 	topic, databaseURL string
 	pool               *pgxpool.Pool
+	cluster            *kfake.Cluster
 	brokers            []string
+	configure          func(*Consumer) // changes the consumers that are started next
 	producer           *kgo.Client
 	admin              *kadm.Client
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T, options ...kfake.Opt) *rig {
 	t.Parallel()
-	r := &rig{T: t, topic: testenv.Namespace(t), databaseURL: testenv.Postgres(t), brokers: testenv.Kafka(t)}
+	return newSerialRig(t, options...)
+}
+
+func newSerialRig(t *testing.T, options ...kfake.Opt) *rig {
+	r := &rig{T: t, topic: testenv.Namespace(t), databaseURL: testenv.Postgres(t), configure: func(*Consumer) {}}
 	r.pool = r.openPool()
 	_, err := postgres.Migrate(t.Context(), r.pool)
 	r.must(err)
-	r.producer = r.client()
-	r.admin = kadm.NewClient(r.producer)
-	r.createTopic()
+	r.newCluster(options...)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(strings.Join(r.logged(""), ""))
 		}
 	})
 	return r
+}
+
+// newCluster leaves the rig with new brokers, and its topic empty.
+func (r *rig) newCluster(options ...kfake.Opt) {
+	r.cluster = testenv.KafkaCluster(r, options...)
+	r.brokers = r.cluster.ListenAddrs()
+	r.producer = r.client()
+	r.admin = kadm.NewClient(r.producer)
+	r.createTopic()
 }
 
 func (r *rig) must(err error) {
@@ -94,14 +108,25 @@ func (r *rig) createTopic() {
 	r.must(err)
 }
 
-// start runs a consumer until stop is called or the test ends.
-func (r *rig) start(options ...kgo.Opt) (stop func()) {
+func (r *rig) openLedger() *ledger.Ledger {
 	l, err := ledger.Open(r.Context(), r.openPool(), ledger.Shop{Timezone: "UTC"})
 	r.must(err)
+	return l
+}
+
+func (r *rig) exec(statements string) {
+	r.Helper()
+	_, err := r.pool.Exec(r.Context(), statements)
+	r.must(err)
+}
+
+// start runs a consumer until stop is called or the test ends.
+func (r *rig) start(options ...kgo.Opt) (stop func()) {
 	c := &Consumer{
-		Ledger: l, Live: live.New(testenv.Redis(r), r.topic), Group: r.topic, Topics: []string{r.topic},
+		Ledger: r.openLedger(), Live: live.New(testenv.Redis(r), r.topic), Group: r.topic, Topics: []string{r.topic},
 		Kafka: append(options, kgo.SeedBrokers(r.brokers...)),
 	}
+	r.configure(c)
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { c.Run(ctx) })
@@ -141,7 +166,7 @@ func (r *rig) awaitEnd() {
 	r.must(ends.Error())
 	ends.Each(func(end kadm.ListedOffset) {
 		testenv.Eventually(r, fmt.Sprintf("partition %d is booked up to %d", end.Partition, end.Offset), func() bool {
-			return r.number(`select count(*) from positions where partition = $1 and next_offset = $2`, end.Partition, end.Offset) == 1
+			return r.number(`select count(*) from positions where stream = $1 and partition = $2 and next_offset = $3`, r.topic, end.Partition, end.Offset) == 1
 		})
 	})
 }
@@ -152,6 +177,16 @@ func (r *rig) wantViews(product string, want int) {
 	if got := r.viewsOf(product); got != want {
 		r.Errorf("%s has %d views, want %d", product, got, want)
 	}
+}
+
+func (r *rig) awaitViews(product string, want int) {
+	r.Helper()
+	testenv.Eventually(r, fmt.Sprintf("%s has %d views", product, want), func() bool { return r.viewsOf(product) >= want })
+}
+
+func (r *rig) awaitLogged(text string) {
+	r.Helper()
+	testenv.Eventually(r, "the log says: "+text, func() bool { return len(r.logged(text)) > 0 })
 }
 
 // logged returns the log lines that name the topic and hold some text.

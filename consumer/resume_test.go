@@ -28,18 +28,10 @@ func (r *rig) expectGaps(want int, reason string) (check func()) {
 
 func (r *rig) expire(partition int32, before int64) {
 	var offsets kadm.Offsets
-	offsets.AddOffset(r.topic, partition, before, noEpoch)
+	offsets.AddOffset(r.topic, partition, before, -1)
 	deleted, err := r.admin.DeleteRecords(r.Context(), offsets)
 	r.must(err)
 	r.must(deleted.Error())
-}
-
-func (r *rig) recreateTopic() {
-	_, err := r.admin.DeleteTopic(r.Context(), r.topic)
-	r.must(err)
-	r.producer = r.client()
-	r.admin = kadm.NewClient(r.producer)
-	r.createTopic()
 }
 
 func TestRecordsLostToRetentionAreReported(t *testing.T) {
@@ -68,29 +60,6 @@ func TestANewShopStartsAtTheOldestRecordWithoutAGap(t *testing.T) {
 	r.start()
 	check()
 	r.wantViews("shoe", 3)
-}
-
-func TestARecreatedTopicIsReportedAndReadFromItsStart(t *testing.T) {
-	for name, stopped := range map[string]bool{"while the consumer runs": false, "while it is stopped": true} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			r.view(0, "old", 5)
-			stop := r.start()
-			r.awaitEnd()
-			if stopped {
-				stop()
-			}
-			check := r.expectGaps(partitionCount, "deleted and made again")
-			r.recreateTopic()
-			r.view(0, "new", 8) // past the stored offset, which alone would look right
-			if stopped {
-				r.start()
-			}
-			check()
-			r.wantViews("old", 5)
-			r.wantViews("new", 8)
-		})
-	}
 }
 
 func TestALogShorterThanTheStoredPositionIsReported(t *testing.T) {

@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
-	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
 const (
@@ -23,47 +27,48 @@ const (
 	maxGather     = 200 * time.Millisecond
 	maxBatchRows  = 20_000
 	maxBatchBytes = 32 << 20
+	// recordBytes is about what a record takes in memory beside its value.
+	recordBytes = 160
 	// drainTime is how long booking may go on after SIGTERM.
 	drainTime = 10 * time.Second
 	// auditPause is how soon a restored ledger is noticed on a partition that gets no records.
 	auditPause = 2 * time.Second
 )
 
+var emptyOffsets = promauto.NewCounterVec(prometheus.CounterOpts{
+	Name: "shelfrank_kafka_empty_offsets_total",
+	Help: "Offsets that held no record when they were read: compacted away, or of an aborted transaction.",
+}, []string{"topic"})
+
 // session is one membership of the group. It decodes the next batch while the last one is booked.
 type session struct {
 	*Consumer
-	kafka *kgo.Client
+	kafka   *kgo.Client
+	cluster partitions.Cluster
 
 	mu        sync.Mutex
-	positions map[partition]ledger.Position // as they will be stored once all that was gathered is booked
+	positions map[partitions.ID]ledger.Position // as they will be stored once all that was gathered is booked
+	waiting   map[partitions.ID]bool            // assigned, but left out of the fetches
+	failed    map[partitions.ID]fetchFailure    // with no record since
 
 	rebalanceWaits atomic.Bool
 	fetched        []kgo.FetchTopicPartition // not yet decoded
+	losses         map[partitions.ID]loss
 	gathering      *gathering
 	booking        chan error // of the batch under way; nil without one
 	lastBooked     time.Time
 	lastAudited    time.Time
 }
 
-type partition struct {
-	topic  string
-	number int32
-}
-
-// gathering is a batch with the records that it will move the positions past.
-type gathering struct {
-	*ledger.Batch
-	moves   map[partition]ledger.Move
-	started time.Time
-	bytes   int
-}
-
-func (c *Consumer) consume(ctx context.Context) error {
+func (c *Consumer) consume(ctx context.Context, sessionTimeout time.Duration) error {
 	lasting, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTime, end) })()
 
-	s := &session{Consumer: c, positions: map[partition]ledger.Position{}}
+	s := &session{
+		Consumer: c, positions: map[partitions.ID]ledger.Position{},
+		waiting: map[partitions.ID]bool{}, failed: map[partitions.ID]fetchFailure{}, losses: map[partitions.ID]loss{},
+	}
 	joined := make(chan struct{})
 	var err error
 	s.kafka, err = kgo.NewClient(append([]kgo.Opt{
@@ -81,17 +86,17 @@ func (c *Consumer) consume(ctx context.Context) error {
 		kgo.OnPartitionsCallbackBlocked(func(context.Context, *kgo.Client) { s.rebalanceWaits.Store(true) }),
 		kgo.AutoCommitMarks(),
 		kgo.AutoCommitInterval(time.Second),
-		// The least that brokers allow by default. A needless rebalance is harmless; a dead member's partitions wait this long.
-		kgo.SessionTimeout(6 * time.Second),
+		kgo.SessionTimeout(sessionTimeout),
 		kgo.HeartbeatInterval(time.Second),
 		kgo.FetchMaxWait(500 * time.Millisecond),
 		kgo.FetchMaxBytes(2 << 20), // compressed; two fetches are held at once
 		kgo.MetadataMinAge(time.Second),
-		kgo.MetadataMaxAge(30 * time.Second),
+		kgo.MetadataMaxAge(5 * time.Second), // how soon a topic that was missing or denied is found
 	}, c.Kafka...)...)
 	if err != nil {
 		return fmt.Errorf("kafka client: %w", err)
 	}
+	s.cluster = partitions.Cluster{Kafka: s.kafka, Patience: 5 * time.Second}
 	close(joined)
 	c.client.Store(s.kafka)
 	defer func() {
@@ -100,17 +105,19 @@ func (c *Consumer) consume(ctx context.Context) error {
 		s.kafka.CloseAllowingRebalance()
 	}()
 
-	err = s.read(ctx, lasting)
+	reading, stopReading := context.WithCancelCause(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() { stopReading(s.watch(reading)) })
+	err = s.read(reading, lasting)
+	stopReading(nil)
+	watching.Wait()
 	if errors.Is(err, ledger.ErrFenced) {
 		return err
 	}
 	if unbooked := s.drain(lasting); unbooked != nil {
 		return unbooked
 	}
-	if loss, lost := errors.AsType[*kgo.ErrDataLoss](err); lost {
-		return errors.Join(err, s.rewind(lasting, loss))
-	}
-	return err
+	return cmp.Or(s.skipLosses(lasting), err)
 }
 
 // read gathers and books until ctx ends or something fails. Bookings run under lasting.
@@ -124,7 +131,9 @@ func (s *session) read(ctx, lasting context.Context) error {
 			s.kafka.AllowRebalance()
 		}
 		if len(s.fetched) == 0 {
-			s.fetch(ctx)
+			if err := s.fetch(ctx); err != nil {
+				return err
+			}
 		}
 		if err := s.gather(lasting); err != nil {
 			return err
@@ -147,23 +156,56 @@ func (s *session) read(ctx, lasting context.Context) error {
 			s.startBooking(lasting)
 		}
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }
 
 // fetch takes all the records at hand, since the client asks the broker for more only once they are taken.
 // It waits for some only when nothing else needs doing.
-func (s *session) fetch(ctx context.Context) {
+func (s *session) fetch(ctx context.Context) error {
 	patience := auditPause
 	if s.gathering != nil || s.booking != nil {
 		patience = linger / 5
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	s.kafka.PollFetches(ctx).EachPartition(func(p kgo.FetchTopicPartition) {
-		if len(p.Records) > 0 || p.Err != nil && !errors.Is(p.Err, ctx.Err()) {
+	fetches := s.kafka.PollFetches(ctx)
+
+	// Errors come first: the client lists a loss after the records that it has read since going back.
+	var final error
+	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		if p.Err != nil && !errors.Is(p.Err, ctx.Err()) {
+			final = cmp.Or(final, s.noteFailure(p))
+		}
+	})
+	if final != nil {
+		return final
+	}
+	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		if len(p.Records) > 0 {
 			s.fetched = append(s.fetched, p)
 		}
 	})
+	return nil
+}
+
+// noteFailure returns an error if the session must end, and none of the poll's records may be booked.
+// Otherwise the failure is one partition's, which the client tries again.
+func (s *session) noteFailure(p kgo.FetchTopicPartition) error {
+	id := partitions.ID{Topic: p.Topic, Partition: p.Partition}
+	switch lost, isLoss := lossOf(p); {
+	case isLoss:
+		s.losses[id] = lost
+		fallthrough
+	case errors.Is(p.Err, kerr.OffsetOutOfRange) || errors.Is(p.Err, kerr.UnknownTopicID):
+		return fmt.Errorf("%w: %s: %w", errStartAgain, id, p.Err)
+	case p.Topic == "":
+		return fmt.Errorf("group %s: %w", s.Group, p.Err)
+	case p.Partition >= 0: // watch finds what is wrong with a whole topic
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.failed[id] = fetchFailure{partitions.Unreadable(id, p.Err), time.Now()}
+	}
+	return nil
 }
 
 // gather adds the next few fetched records to the batch.
@@ -173,37 +215,33 @@ func (s *session) gather(ctx context.Context) error {
 	}
 	p := s.fetched[0]
 	records := p.Records[:min(len(p.Records), gatherRecords)]
-	if len(records) == 0 {
-		return fmt.Errorf("fetch %s: %w", p.Topic, p.Err)
-	}
-	if s.fetched[0].Records = p.Records[len(records):]; len(records) == len(p.Records) && p.Err == nil {
+	if s.fetched[0].Records = p.Records[len(records):]; len(records) == len(p.Records) {
 		s.fetched = slices.Delete(s.fetched, 0, 1)
 	}
-	return s.add(ctx, partition{p.Topic, p.Partition}, records)
-}
-
-func (s *session) add(ctx context.Context, p partition, records []*kgo.Record) error {
-	if s.gathering == nil {
-		s.gathering = &gathering{Batch: s.Ledger.NewBatch(ledger.Kafka), moves: map[partition]ledger.Move{}, started: time.Now()}
+	id := partitions.ID{Topic: p.Topic, Partition: p.Partition}
+	s.mu.Lock()
+	from := s.positions[id]
+	s.mu.Unlock()
+	if records[0].Offset < from.Next {
+		return fmt.Errorf("%s was fetched from offset %d, but is booked up to %d", id, records[0].Offset, from.Next)
 	}
-	g := s.gathering
-	if err := s.Decoder.Decode(ctx, s.Ledger, records, g.Batch); err != nil {
+
+	if s.gathering == nil {
+		s.gathering = s.newGathering()
+	}
+	to, err := s.gathering.add(ctx, s.Decoder, from, records)
+	if err != nil {
 		s.gathering = nil // it holds some of the records, and no position says which
 		return err
 	}
-	for _, record := range records {
-		g.bytes += len(record.Value)
+	if empty := to.Next - from.Next - int64(len(records)); empty > 0 {
+		emptyOffsets.WithLabelValues(p.Topic).Add(float64(empty))
 	}
-
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	move, moved := g.moves[p]
-	if !moved {
-		move = moveFrom(s.positions[p])
+	if s.positions[id] = to; p.Err == nil {
+		delete(s.failed, id)
 	}
-	last := records[len(records)-1]
-	move.To.Next, move.To.LeaderEpoch = last.Offset+1, last.LeaderEpoch
-	g.moves[p], s.positions[p] = move, move.To
 	return nil
 }
 
@@ -211,28 +249,19 @@ func (s *session) startBooking(ctx context.Context) {
 	g, done := s.gathering, make(chan error, 1)
 	s.gathering, s.booking, s.lastBooked = nil, done, time.Now()
 	marks := map[string]map[int32]kgo.EpochOffset{}
-	for p, move := range g.moves {
-		g.Advance(move)
-		if marks[p.topic] == nil {
-			marks[p.topic] = map[int32]kgo.EpochOffset{}
+	for id, move := range g.moves {
+		if marks[id.Topic] == nil {
+			marks[id.Topic] = map[int32]kgo.EpochOffset{}
 		}
-		marks[p.topic][p.number] = kgo.EpochOffset{Epoch: move.To.LeaderEpoch, Offset: move.To.Next}
+		marks[id.Topic][id.Partition] = kgo.EpochOffset{Epoch: move.To.LeaderEpoch, Offset: move.To.Next}
 	}
 	go func() {
-		err := s.book(ctx, g.Batch)
+		err := s.bookRecords(ctx, g)
 		if err == nil {
 			s.kafka.MarkCommitOffsets(marks)
 		}
 		done <- err
 	}()
-}
-
-// book tries until the batch is booked or fenced. Meanwhile reading stops at one more batch, which bounds memory.
-func (s *session) book(ctx context.Context, batch *ledger.Batch) error {
-	return ops.Retry(ctx, "book", func(ctx context.Context) error {
-		_, err := s.Ledger.Book(ctx, batch)
-		return err
-	}, ledger.ErrFenced)
 }
 
 func (s *session) awaitBooking() (err error) {

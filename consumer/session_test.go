@@ -15,6 +15,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/partitions"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -170,7 +171,7 @@ func TestABatchFromADeletedTopicIsFenced(t *testing.T) {
 		return err
 	}
 	r.must(book(ledger.Move{To: ledger.Position{Stream: r.topic, Next: 7, StreamID: "new"}}))
-	if err := book(moveFrom(ledger.Position{Stream: r.topic, Next: 7, StreamID: "old"})); !errors.Is(err, ledger.ErrFenced) {
+	if err := book(partitions.MoveFrom(ledger.Position{Stream: r.topic, Next: 7, StreamID: "old"})); !errors.Is(err, ledger.ErrFenced) {
 		t.Errorf("the same offset of the old topic: %v, want ErrFenced", err)
 	}
 }

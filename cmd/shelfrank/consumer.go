@@ -16,6 +16,8 @@ import (
 )
 
 type consumerCmd struct {
+	SessionTimeout time.Duration `name:"kafka-session-timeout" env:"SHELFRANK_KAFKA_SESSION_TIMEOUT" placeholder:"DURATION" group:"Kafka" help:"How long the partitions of a dead consumer wait for another. If not set, 6s, or more if the brokers require it."`
+
 	decodeSettings    `embed:""`
 	opsSettings       `embed:""`
 	shopSettings      `embed:""`
@@ -30,7 +32,8 @@ type decodeSettings struct {
 	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." group:"Kafka" help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
 }
 
-func (s decodeSettings) decoder(calendar ranking.Calendar) (d records.Decoder, err error) {
+func (s decodeSettings) decoder(calendar ranking.Calendar, shop namespace) (d records.Decoder, err error) {
+	d.Namespace = string(shop)
 	if day, err := ranking.ParseDay(s.CountFrom); err == nil {
 		d.CountFrom = calendar.At(day, 0)
 	} else if s.CountFrom != "" {
@@ -61,6 +64,9 @@ func (*consumerCmd) Help() string {
 
 // Validate catches a misspelled topic, whose records would otherwise be read without their mapping.
 func (c *consumerCmd) Validate() error {
+	if c.SessionTimeout != 0 && (c.SessionTimeout < 3*time.Second || c.SessionTimeout > time.Hour) {
+		return fmt.Errorf("--kafka-session-timeout must be between 3s and 1h, not %s", c.SessionTimeout)
+	}
 	for topic := range c.Mappings {
 		if !slices.Contains(c.Kafka.Topics, topic) {
 			return fmt.Errorf("--kafka-mappings names the topic %q, which is not in --kafka-topics", topic)
@@ -75,7 +81,7 @@ func (c *consumerCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer pool.Close()
-	decoder, err := c.decoder(l.Calendar)
+	decoder, err := c.decoder(l.Calendar, c.Namespace)
 	if err != nil {
 		return err
 	}
@@ -90,6 +96,6 @@ func (c *consumerCmd) Run(ctx context.Context) error {
 	defer func() { _ = rdb.Close() }()
 	return runRole(ctx, c.OpsAddr, l, &consumer.Consumer{
 		Ledger: l, Live: live.New(rdb, c.Namespace.redisPrefix()), Decoder: decoder,
-		Kafka: kafka, Topics: c.Kafka.Topics, Group: c.Namespace.names().Name("shelfrank"),
+		Kafka: kafka, Topics: c.Kafka.Topics, Group: c.Namespace.names().Name("shelfrank"), SessionTimeout: c.SessionTimeout,
 	})
 }

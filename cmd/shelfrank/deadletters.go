@@ -82,13 +82,14 @@ func (c *deadLettersListCmd) Run(ctx context.Context, out io.Writer) error {
 }
 
 type deadLettersReplayCmd struct {
-	Format         string `enum:"table,json" default:"table" help:"table or json."`
-	letterChoice   `embed:""`
-	decodeSettings `embed:""`
+	Format            string `enum:"table,json" default:"table" help:"table or json."`
+	letterChoice      `embed:""`
+	decodeSettings    `embed:""`
+	namespaceSettings `embed:""`
 }
 
 func (*deadLettersReplayCmd) Help() string {
-	return `Give it the consumer's mappings. It exits with 3 if any letter stays. Weekly and monthly boards follow within five minutes.
+	return `Give it the consumer's namespace and mappings. It exits with 3 if any letter stays. Weekly and monthly boards follow within five minutes.
 
 	shelfrank dead-letters replay --stream tracking --kafka-mappings tracking=./fixed.yaml`
 }
@@ -99,7 +100,7 @@ func (c *deadLettersReplayCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	defer pool.Close()
-	decoder, err := c.decoder(l.Calendar)
+	decoder, err := c.decoder(l.Calendar, c.Namespace)
 	if err != nil {
 		return err
 	}

@@ -54,6 +54,7 @@ type cli struct {
 	Verify      verifyCmd      `cmd:"" group:"Operate" help:"Compute every projection again from the ledger, and name each difference."`
 	Rebuild     rebuildCmd     `cmd:"" group:"Operate" help:"Make every projection again from the ledger, and verify it."`
 	DeadLetters deadLettersCmd `cmd:"" group:"Operate" help:"List, replay and purge rejected events."`
+	Positions   positionsCmd   `cmd:"" group:"Operate" help:"Show how far each Kafka partition is booked, and name the place to resume."`
 	Keys        keysCmd        `cmd:"" group:"Operate" help:"Create, list and revoke API keys."`
 	Rooms       roomsCmd       `cmd:"" group:"Operate" help:"Run waiting rooms for product drops."`
 	Completion  completionCmd  `cmd:"" group:"Operate" help:"Print the set-up for completion in a shell."`

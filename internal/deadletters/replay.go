@@ -31,6 +31,14 @@ type Outcome struct {
 
 const maxReasons = 20
 
+func (o *Outcome) stay(reason string) {
+	if o.Reasons[reason] == 0 && len(o.Reasons) >= maxReasons {
+		reason = "other reasons"
+	}
+	o.Stayed++
+	o.Reasons[reason]++
+}
+
 // Replay tries the letters that the filter matches now, the oldest first.
 func (r Replayer) Replay(ctx context.Context, filter ledger.LetterFilter) (Outcome, error) {
 	outcome := Outcome{Reasons: map[string]int{}}
@@ -76,7 +84,17 @@ func (r Replayer) replay(ctx context.Context, letters []ledger.StoredLetter, out
 	}
 	if revived := len(letters) - len(reasons); revived > 0 {
 		result, err := r.Ledger.Book(ctx, batch)
-		if err != nil {
+		switch half := len(letters) / 2; {
+		case half > 0 && (ledger.Unbookable(err) || ledger.WorkedTooLong(err)):
+			// One letter that the ledger refuses must not keep the others from counting.
+			if err := r.replay(ctx, letters[:half], outcome); err != nil {
+				return err
+			}
+			return r.replay(ctx, letters[half:], outcome)
+		case ledger.Unbookable(err) || ledger.WorkedTooLong(err):
+			outcome.stay(err.Error())
+			return nil
+		case err != nil:
 			return err
 		}
 		outcome.Replayed, outcome.Counted, outcome.Duplicates = outcome.Replayed+revived, outcome.Counted+result.Counted, outcome.Duplicates+result.Duplicates
@@ -85,11 +103,7 @@ func (r Replayer) replay(ctx context.Context, letters []ledger.StoredLetter, out
 		}
 	}
 	for _, reason := range reasons {
-		if outcome.Reasons[reason] == 0 && len(outcome.Reasons) >= maxReasons {
-			reason = "other reasons"
-		}
-		outcome.Stayed++
-		outcome.Reasons[reason]++
+		outcome.stay(reason)
 	}
 	return nil
 }
@@ -108,7 +122,7 @@ func (r Replayer) addRecord(ctx context.Context, letter ledger.StoredLetter, bat
 	case len(trial.Rejected()) > 0:
 		return trial.Rejected()[0].Reason, nil
 	}
-	return "it would be skipped under these --kafka-mappings and --count-from", nil
+	return "it would be skipped under these --namespace, --kafka-mappings and --count-from", nil
 }
 
 // addRow adds a file's event to batch, or says why its letter stays.

@@ -12,7 +12,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/records"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
 func TestReplaysCountOnceAndLeaveWhatFailsAgain(t *testing.T) {
@@ -85,5 +87,24 @@ func TestReplaysCountOnceAndLeaveWhatFailsAgain(t *testing.T) {
 	_, err = l.Withdraw(ctx, file, ledger.Apply)
 	if must(err); views() != tracked {
 		t.Error("undoing the import left its replayed row")
+	}
+}
+
+func TestALetterOfAnotherShopOrThatTheLedgerRefusesHoldsUpNoOther(t *testing.T) {
+	s := testshop.New(t, "UTC")
+	_, err := s.Pool.Exec(t.Context(), `insert into order_facts (id, facts) values ('damaged', '\xff')`)
+	s.Must(err)
+	batch := s.Ledger.NewBatch(ledger.Kafka)
+	for _, order := range []struct{ id, shop string }{{"first", "eu"}, {"damaged", "eu"}, {"foreign", "us"}, {"last", "eu"}} {
+		batch.Reject(ledger.DeadLetter{
+			Arrived: time.Now(), Headers: map[string]string{mapping.ShopHeader: order.shop},
+			Payload: []byte(`{"eventType":"ORDER_CREATED","orderId":"` + order.id + `","items":[{"productId":"a"}]}`),
+		})
+	}
+	_, err = s.Ledger.Book(t.Context(), batch)
+	s.Must(err)
+	outcome, err := deadletters.Replayer{Ledger: s.Ledger, Decoder: records.Decoder{Namespace: "eu"}}.Replay(t.Context(), ledger.LetterFilter{})
+	if err != nil || outcome.Counted != 2 || outcome.Stayed != 2 || len(outcome.Reasons) != 2 {
+		t.Errorf("%+v, %v", outcome, err)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -20,6 +23,16 @@ type Decoder struct {
 	Mappings map[string]*mapping.Mapping
 	// CountFrom leaves out the views and orders before it, which an import has counted.
 	CountFrom time.Time
+	// Namespace is the shop's. Records that were posted to a shop with another are skipped.
+	Namespace string
+
+	repeating bool
+}
+
+// Repeating returns a decoder for records that were decoded before. It does not count the skipped ones again.
+func (d Decoder) Repeating() Decoder {
+	d.repeating = true
+	return d
 }
 
 // Decode adds the records of one partition to batch. An error is the ledger's, never a record's.
@@ -28,16 +41,13 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 	shape := d.Mappings[records[0].Topic]
 	mapped, own := shape.NewReader(), new(mapping.Reader)
 	var (
-		record   *kgo.Record
-		counted  bool // one of the record's events was
+		record *kgo.Record
+		// The batch gets nothing of a record until all of it has been read.
+		events   []event.Event
 		rejected []rejection
 	)
-	header := func(name string) (value string) {
-		for _, h := range record.Headers {
-			if h.Key == name {
-				value = string(h.Value)
-			}
-		}
+	header := func(name string) string {
+		value, _ := lastHeader(record, name)
 		return value
 	}
 	take := func(draft *event.Draft, err error) {
@@ -49,12 +59,11 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 			err = l.CheckCurrency(ctx, e.Currency)
 		}
 		if err == nil {
-			counted = true
-			d.count(&e, batch)
+			events = append(events, e)
 		} else if unknown, is := errors.AsType[*event.UnknownType](err); is {
-			skip(unknown.Name)
+			d.skip(unknown.Name)
 		} else if left, is := errors.AsType[*mapping.Skipped](err); is {
-			skip(left.Name)
+			d.skip(left.Name)
 		} else if _, is := errors.AsType[*event.Rejection](err); is {
 			rejected = append(rejected, rejection{reason: err})
 			if shape != nil && draft != nil {
@@ -64,27 +73,54 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 			failure = err
 		}
 	}
-	for _, record = range records {
-		if failure != nil || record.Attrs.IsControl() {
-			continue
-		}
-		if reason := header(mapping.RejectedHeader); reason != "" {
-			letter := deadLetter(record, errors.New(reason))
-			delete(letter.Headers, mapping.RejectedHeader) // a replay judges it anew
-			batch.Reject(letter)
-			continue
-		}
+	read := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				slog.ErrorContext(ctx, "reading a record panicked; it is kept as a dead letter",
+					"at", Origin(record.Topic, record.Partition, record.Offset), "cause", cause, "stack", string(debug.Stack()))
+				events, rejected = nil, []rejection{{reason: fmt.Errorf("a bug in shelfrank kept it from being read: %v", cause)}}
+				mapped, own = shape.NewReader(), new(mapping.Reader)
+			}
+		}()
 		reader := mapped
 		if shape != nil && header(mapping.OwnShapeHeader) != "" {
 			reader = own
 		}
-		counted, rejected = false, rejected[:0]
 		reader.ReadJSON(string(record.Value), header, take)
+	}
+	for _, record = range records {
+		events, rejected = events[:0], rejected[:0]
+		switch shop, posted := lastHeader(record, mapping.ShopHeader); {
+		case record.Attrs.IsControl():
+		case posted && shop != d.Namespace:
+			d.skip("(another shop)")
+		case header(mapping.RejectedHeader) != "":
+			batch.Reject(DeadLetter(record, errors.New(header(mapping.RejectedHeader))))
+		case record.Value == nil:
+			d.skip("(tombstone)")
+		default:
+			read()
+		}
+		if failure != nil {
+			return failure
+		}
+		for i := range events {
+			d.count(&events[i], batch)
+		}
 		for _, r := range rejected {
-			batch.Reject(r.deadLetter(record, counted || len(rejected) > 1))
+			batch.Reject(r.deadLetter(record, len(events)+len(rejected) > 1))
 		}
 	}
-	return failure
+	return nil
+}
+
+func lastHeader(record *kgo.Record, name string) (value string, found bool) {
+	for _, h := range slices.Backward(record.Headers) {
+		if h.Key == name {
+			return string(h.Value), true
+		}
+	}
+	return "", false
 }
 
 // rejection is one of a record's events that cannot be counted.
@@ -95,7 +131,7 @@ type rejection struct {
 
 // deadLetter keeps one of several events alone, since replaying their record would count the others again.
 func (r rejection) deadLetter(record *kgo.Record, oneOfSeveral bool) ledger.DeadLetter {
-	letter := deadLetter(record, r.reason)
+	letter := DeadLetter(record, r.reason)
 	if oneOfSeveral {
 		letter.Payload, letter.Headers = r.event, map[string]string{mapping.OwnShapeHeader: "true"}
 	}
@@ -105,17 +141,19 @@ func (r rejection) deadLetter(record *kgo.Record, oneOfSeveral bool) ledger.Dead
 func (d Decoder) count(e *event.Event, batch *ledger.Batch) {
 	// Only views and orders are cut off. The rest count once however often they arrive, and an export may lack them.
 	if e.At.Before(d.CountFrom) && (e.Type == event.Viewed || e.Type == event.Ordered) {
-		skip("(before count-from)")
+		d.skip("(before count-from)")
 		return
 	}
 	batch.Add(e)
 }
 
-func deadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
+// DeadLetter keeps a whole record, with the reason why nothing of it was counted.
+func DeadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
 	headers := map[string]string{}
 	for _, h := range record.Headers {
 		headers[h.Key] = string(h.Value)
 	}
+	delete(headers, mapping.RejectedHeader) // a replay judges it anew
 	return ledger.DeadLetter{
 		Stream: record.Topic, Origin: Origin(record.Topic, record.Partition, record.Offset), Reason: reason.Error(),
 		Payload: record.Value, Headers: headers, Arrived: record.Timestamp,

@@ -1,10 +1,13 @@
 package records
 
 import (
+	"bytes"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
@@ -56,5 +59,48 @@ func TestADeadLetterOfAMappedBatchHoldsOnlyItsOwnEvent(t *testing.T) {
 	}
 	if counted := book(`{"eventType":"PRODUCT_VIEWED","productId":"b"}`, letters[0].Headers); counted != 1 {
 		t.Errorf("a mended dead letter counted %d events, want 1", counted)
+	}
+}
+
+// decodeOffline decodes with a ledger that has no database, and so panics if an event names a currency.
+func decodeOffline(t *testing.T, d Decoder, records ...*kgo.Record) *ledger.Batch {
+	t.Helper()
+	l, err := ledger.New(nil, ledger.Shop{Timezone: "UTC"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch := l.NewBatch(ledger.Kafka)
+	if err := d.Decode(t.Context(), l, records, batch); err != nil {
+		t.Fatal(err)
+	}
+	return batch
+}
+
+func viewRecord(headers ...kgo.RecordHeader) *kgo.Record {
+	return &kgo.Record{Value: []byte(`{"eventType":"PRODUCT_VIEWED","productId":"a"}`), Timestamp: time.Now(), Headers: headers}
+}
+
+func TestARecordPostedToAnotherShopIsSkipped(t *testing.T) {
+	postedTo := func(shop string) kgo.RecordHeader {
+		return kgo.RecordHeader{Key: mapping.ShopHeader, Value: []byte(shop)}
+	}
+	rejected := kgo.RecordHeader{Key: mapping.RejectedHeader, Value: []byte("why")}
+	for shop, other := range map[string]string{"": "eu", "eu": "", "us": "eu"} {
+		skips := skipped.total.WithLabelValues("(another shop)")
+		before := testutil.ToFloat64(skips)
+		batch := decodeOffline(t, Decoder{Namespace: shop}, viewRecord(), viewRecord(postedTo(shop)), viewRecord(postedTo(other)), viewRecord(postedTo(other), rejected))
+		if rise := testutil.ToFloat64(skips) - before; batch.Events() != 2 || len(batch.Rejected()) != 0 || rise != 2 {
+			t.Errorf("shop %q: %d events, %d dead letters and %v skipped, want 2, 0 and 2", shop, batch.Events(), len(batch.Rejected()), rise)
+		}
+	}
+}
+
+func TestAPanicIsTheDeadLetterOfItsRecord(t *testing.T) {
+	t.Parallel()
+	panics := viewRecord()
+	panics.Value = []byte(`{"eventType":"ORDER_CREATED","orderId":"1","currency":"EUR","items":[{"productId":"a"}]}`)
+	batch := decodeOffline(t, Decoder{}, viewRecord(), panics, viewRecord())
+	if letters := batch.Rejected(); batch.Events() != 2 || len(letters) != 1 || !strings.Contains(letters[0].Reason, "a bug") || !bytes.Equal(letters[0].Payload, panics.Value) {
+		t.Errorf("%d events and the dead letters %+v", batch.Events(), letters)
 	}
 }

@@ -21,8 +21,11 @@ var skipped = struct {
 }
 
 // skip counts a record by the name of its type. Producers choose the names, so their number is capped.
-func skip(name string) {
+func (d Decoder) skip(name string) {
 	const maxNames, maxLength = 100, 64
+	if d.repeating {
+		return
+	}
 	skipped.Lock()
 	defer skipped.Unlock()
 	if name = name[:min(len(name), maxLength)]; skipped.names[name] == nil && len(skipped.names) >= maxNames {

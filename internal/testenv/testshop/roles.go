@@ -12,6 +12,7 @@ import (
 	"github.com/shelfrank/shelfrank/activities"
 	"github.com/shelfrank/shelfrank/consumer"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/records"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/schedules"
 	"github.com/shelfrank/shelfrank/worker"
@@ -23,7 +24,11 @@ var Topics = []string{"catalog-events", "order-events"}
 
 // StartConsumer runs a consumer in a group.
 func (s *Shop) StartConsumer(brokers []string, group string) (stop func()) {
-	return s.background((&consumer.Consumer{Ledger: s.Ledger, Live: s.Live, Kafka: []kgo.Opt{kgo.SeedBrokers(brokers...)}, Group: group, Topics: Topics}).Run)
+	role := &consumer.Consumer{
+		Ledger: s.Ledger, Live: s.Live, Decoder: records.Decoder{Namespace: s.Namespace},
+		Kafka: []kgo.Opt{kgo.SeedBrokers(brokers...)}, Group: group, Topics: Topics,
+	}
+	return s.background(role.Run)
 }
 
 // Produce spreads records over the default topics and their partitions.
