@@ -98,7 +98,7 @@ func (r Replayer) replay(ctx context.Context, letters []ledger.StoredLetter, out
 			return err
 		}
 		outcome.Replayed, outcome.Counted, outcome.Duplicates = outcome.Replayed+revived, outcome.Counted+result.Counted, outcome.Duplicates+result.Duplicates
-		for _, part := range batch.Rejected() {
+		for _, part := range slices.Concat(batch.Rejected(), result.Refused) {
 			reasons = append(reasons, part.Reason)
 		}
 	}
