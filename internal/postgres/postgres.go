@@ -32,7 +32,42 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
+	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+		conn.PgConn().CustomData()[checkedAt] = time.Now()
+		return nil
+	}
+	config.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (bool, error) { return keep(ctx, conn), nil }
 	return pgxpool.NewWithConfig(ctx, config)
+}
+
+const (
+	// checkedAt is the key under which a connection holds the time when it was opened or last checked.
+	checkedAt     = "checkedAt"
+	checkInterval = 2 * time.Second
+	checkTimeout  = 5 * time.Second
+)
+
+// keep reports whether a pooled connection should be used again. After a failover, the old primary may keep its
+// connections as a standby, and only a new connection reaches the new primary. New ones are used unchecked
+// for a moment, so reads go on while there is no primary.
+func keep(ctx context.Context, conn *pgx.Conn) bool {
+	data := conn.PgConn().CustomData()
+	if checked, _ := data[checkedAt].(time.Time); time.Since(checked) < checkInterval {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	readOnly, err := ReadOnly(ctx, conn)
+	data[checkedAt] = time.Now()
+	return err == nil && !readOnly
+}
+
+// ReadOnly reports whether db, a connection or a pool, refuses writes.
+func ReadOnly(ctx context.Context, db interface {
+	QueryRow(context.Context, string, ...any) pgx.Row
+}) (readOnly bool, err error) {
+	err = db.QueryRow(ctx, `select current_setting('transaction_read_only')::boolean`).Scan(&readOnly)
+	return readOnly, err
 }
 
 // Migrate brings the schema up to date and returns how many migrations that took.
