@@ -123,6 +123,8 @@ func TestThePageInChromium(t *testing.T) {
 	t.Log("every period has a board, or says why not")
 	m.do(chromedp.Navigate(s.url + "/?period=weekly&date=2020-01-01"))
 	m.sees("#state strong", "Nothing ranks in this period")
+	m.do(chromedp.Navigate(s.url + "/?period=weekly"))
+	m.seesBoard(formula, shoe)
 	m.press(`[value="last_30_days"]`, " ")
 	m.seesBoard(formula, shoe)
 	m.press(`[value="trending"]`, " ")
