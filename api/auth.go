@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"errors"
-	"log/slog"
 	"net/http"
 	"strings"
 
@@ -54,9 +53,7 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (route.Caller,
 	case errors.Is(err, keys.ErrUnknown):
 		return caller, unauthorized("the key is unknown")
 	case err != nil:
-		// The verifier's watch reports an outage once, not for every request.
-		slog.DebugContext(r.Context(), "key not checked", "error", err)
-		return caller, reply.Unavailable("the key cannot be checked right now")
+		return caller, reply.Unavailable("the key cannot be checked right now") // the verifier has reported why
 	}
 	if state := key.State(); state != keys.Active {
 		return caller, unauthorized("the key is " + string(state))

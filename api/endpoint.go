@@ -40,7 +40,7 @@ func (s *Server) newEndpoint(r route.Route) *endpoint {
 
 // guard puts keys and limits in front of the handler.
 func (e *endpoint) guard() *endpoint {
-	limit := e.server.limiter.Middleware(e.bucketOf(e.server.settings.keylessRate(e.route)), tooManyRequests)
+	limit := e.server.limiter.Middleware(e.bucketOf(e.server.settings.keylessRate(e.route)), e.tooManyRequests)
 	e.steps = e.authorize(limit(e.steps))
 	return e
 }
@@ -52,6 +52,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		cause := recover()
 		if err, _ := cause.(error); cause != nil && !errors.Is(err, http.ErrAbortHandler) {
 			slog.Error("request panicked", "route", e.name, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			reply.NoteFailure(r, fmt.Errorf("panic: %v", cause))
 		}
 		cut := cause != nil && a.status != 0
 		if cause != nil && !cut {
@@ -90,6 +91,9 @@ func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
 	switch a := w.(*answer); {
 	case err == nil:
 	case a.status == 0:
+		if problem, meant := errors.AsType[*reply.Problem](err); meant && problem.Code == reply.CodeRateLimited {
+			e.server.noteLimited(r) // a limit of the route's own
+		}
 		a.fail(r, err)
 	case r.Context().Err() == nil:
 		slog.WarnContext(r.Context(), "answer cut short", "route", e.name, "error", err)
@@ -121,11 +125,12 @@ func (e *endpoint) bucketOf(keyless ratelimit.Rate) func(*http.Request) (ratelim
 	}
 }
 
-func tooManyRequests(w http.ResponseWriter, r *http.Request) {
+func (e *endpoint) tooManyRequests(w http.ResponseWriter, r *http.Request) {
+	e.server.noteLimited(r)
 	reply.Fail(w, r, rateLimited("too many requests"))
 }
 
 // rateLimited leaves Retry-After to the limiter's decision.
 func rateLimited(what string) error {
-	return &reply.Problem{Status: http.StatusTooManyRequests, Code: "TOO_MANY_REQUESTS", Message: what + "; wait for the seconds in Retry-After"}
+	return &reply.Problem{Status: http.StatusTooManyRequests, Code: reply.CodeRateLimited, Message: what + "; wait for the seconds in Retry-After"}
 }

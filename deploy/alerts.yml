@@ -78,6 +78,20 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "The task {{ $labels.task }} keeps failing."}
 
+      - alert: ShelfrankTaskFailsOften
+        # A task that also succeeds now and then escapes the rule above.
+        expr: >-
+          sum without (instance, pod) (increase(shelfrank_task_failures_total[10m])) > 20
+          unless max without (instance, pod) (min_over_time(shelfrank_task_failing[10m])) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "The task {{ $labels.task }} fails again and again."}
+
+      - alert: ShelfrankUnlistedProxy
+        expr: sum without (instance, pod, network) (increase(shelfrank_ratelimit_proxy_refusals_total{network="private"}[10m])) > 0
+        labels: {severity: critical}
+        annotations: {summary: Shoppers behind a proxy share one rate limit and are refused.}
+
       - alert: ShelfrankAPIErrors
         expr: >-
           sum without (instance, pod, method, route, status) (rate(shelfrank_http_requests_total{status=~"5.."}[5m]))

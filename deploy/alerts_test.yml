@@ -120,3 +120,23 @@ tests:
       - alertname: ShelfrankAPIErrors
         eval_time: 32m
         exp_alerts: [{exp_labels: {severity: critical}, exp_annotations: {summary: "Over 2% of requests fail."}}]
+  - interval: 1m
+    input_series:
+      - {series: 'shelfrank_task_failures_total{task="read live boards"}', values: 0x20 0+5x40}
+      - {series: 'shelfrank_task_failing{task="read live boards"}', values: 0x60}
+      - {series: 'shelfrank_task_failures_total{task="book"}', values: 0+100x60}
+      - {series: 'shelfrank_task_failing{task="book"}', values: 1x60}
+    alert_rule_test:
+      - {alertname: ShelfrankTaskFailsOften, eval_time: 30m}
+      - alertname: ShelfrankTaskFailsOften
+        eval_time: 50m
+        exp_alerts: [{exp_labels: {task: read live boards, severity: warning}, exp_annotations: {summary: "The task read live boards fails again and again."}}]
+  - interval: 1m
+    input_series:
+      - {series: 'shelfrank_ratelimit_proxy_refusals_total{network="public"}', values: 0+100x20}
+      - {series: 'shelfrank_ratelimit_proxy_refusals_total{network="private"}', values: 0x10 7x10}
+    alert_rule_test:
+      - {alertname: ShelfrankUnlistedProxy, eval_time: 10m}
+      - alertname: ShelfrankUnlistedProxy
+        eval_time: 12m
+        exp_alerts: [{exp_labels: {severity: critical}, exp_annotations: {summary: "Shoppers behind a proxy share one rate limit and are refused."}}]

@@ -27,9 +27,11 @@ var files embed.FS
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' https: http:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Settings say what the dashboard links to.
+// Settings say what the dashboard links to and shows.
 type Settings struct {
 	TemporalUIURL string `name:"temporal-ui-url" env:"SHELFRANK_TEMPORAL_UI_URL" placeholder:"URL" help:"The Temporal Web UI as a browser reaches it. The dashboard shows the link to those with a key."`
+	// PublicScores repeats the setting of the rankings.
+	PublicScores bool `kong:"-"`
 }
 
 // API is safe for concurrent use.

@@ -7,10 +7,12 @@ import (
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/cache"
 	"github.com/shelfrank/shelfrank/internal/health"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -31,7 +33,10 @@ func (a *API) check(ctx context.Context) (check, error) {
 	last, _, _ := a.checks.Last(struct{}{})
 	found := check{a.checker.Check(ctx), last.currency}
 	if found.currency == "" && found.report.Ledger.Up() {
-		found.currency, _ = a.mirror.Ledger.Currency(ctx) // prices go without it until the next check
+		var err error
+		if found.currency, err = a.mirror.Ledger.Currency(ctx); err != nil {
+			ops.RequestTrouble("read the currency").Note(ctx, err) // prices go without it until the next check
+		}
 	}
 	return found, nil
 }
@@ -44,9 +49,10 @@ type status struct {
 	Boards   []boardAge  `json:"boards"`
 
 	// These need a read key: lag tells how busy the shop is, and the others name its servers.
-	Lag           *int64   `json:"lag,omitempty"`
-	Problems      []string `json:"problems,omitempty"`
-	TemporalUIURL string   `json:"temporalUiUrl,omitempty"`
+	Lag           *int64           `json:"lag,omitempty"`
+	Problems      []string         `json:"problems,omitempty"`
+	Troubles      []ledger.Trouble `json:"troubles,omitempty"`
+	TemporalUIURL string           `json:"temporalUiUrl,omitempty"`
 }
 
 // boardAge says no more than a page's aggregatedAt does.
@@ -65,12 +71,13 @@ func (a *API) status(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	calendar, now, problems := a.mirror.Ledger.Calendar, time.Now(), found.report.Problems(health.DefaultLimits)
+	trusted := route.CallerOf(r).Can(route.Read)
 	s := status{
 		Today: calendar.Day(now), Timezone: calendar.Zone.String(), Currency: found.currency,
-		Healthy: len(problems) == 0, Boards: ages(state, calendar, now),
+		Healthy: len(problems) == 0, Boards: ages(state, calendar, now, trusted || a.settings.PublicScores),
 	}
-	if route.CallerOf(r).Can(route.Read) {
-		s.Problems, s.TemporalUIURL = problems, a.settings.TemporalUIURL
+	if trusted {
+		s.Problems, s.Troubles, s.TemporalUIURL = problems, found.report.Ledger.Troubles, a.settings.TemporalUIURL
 		if kafka := found.report.Kafka; kafka != nil && kafka.Up() {
 			s.Lag = &kafka.Lag
 		}
@@ -78,21 +85,26 @@ func (a *API) status(w http.ResponseWriter, r *http.Request) error {
 	return reply.Success(w, http.StatusOK, s)
 }
 
-// ages says how long ago each current board last changed or was built.
-func ages(state *mirror.State, calendar ranking.Calendar, now time.Time) []boardAge {
-	boards := []boardAge{{Period: ranking.Hourly}, {Period: ranking.Daily}, {Period: ranking.Weekly}, {Period: ranking.Monthly}}
+// ages says how long ago each current board last changed or was built. Unless exact, they follow the clock alone.
+func ages(state *mirror.State, calendar ranking.Calendar, now time.Time, exact bool) []boardAge {
+	list := []boardAge{{Period: ranking.Hourly}, {Period: ranking.Daily}, {Period: ranking.Weekly}, {Period: ranking.Monthly}}
 	live := map[ranking.Period]mirror.Windows{
 		ranking.Hourly: {Own: ledger.HourBucket(calendar.Hour(now)).Window()},
 		ranking.Daily:  mirror.DailyWindows(calendar.Day(now)),
 	}
-	for i, board := range boards {
-		if newest, built := state.Newest(board.Period); built {
-			boards[i].AgeSeconds = secondsSince(newest.AggregatedAt, now)
-		} else if changed := state.Changed(live[board.Period]); changed > 0 {
-			boards[i].AgeSeconds = secondsSince(changed.Time(), now)
+	for i, board := range list {
+		newest, built := state.Newest(board.Period)
+		windows, isLive := live[board.Period]
+		switch changed := state.Changed(windows); {
+		case !exact && (built || isLive):
+			list[i].AgeSeconds = secondsSince(boards.PublicTime(now), now)
+		case built:
+			list[i].AgeSeconds = secondsSince(newest.AggregatedAt, now)
+		case changed > 0:
+			list[i].AgeSeconds = secondsSince(changed.Time(), now)
 		}
 	}
-	return boards
+	return list
 }
 
 func secondsSince(then, now time.Time) *int64 { return new(int64(max(now.Sub(then), 0) / time.Second)) }

@@ -2,19 +2,22 @@
 package reply
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // ContentType is that of every enveloped answer.
 const ContentType = "application/json; charset=utf-8"
+
+// CodeRateLimited is the code of a Problem that says that the caller has reached a limit.
+const CodeRateLimited = "TOO_MANY_REQUESTS"
 
 type envelope struct {
 	Meta meta `json:"meta"`
@@ -67,14 +70,19 @@ func Success(w http.ResponseWriter, status int, data any) error {
 	return nil
 }
 
-// Fail answers with err if it is a *Problem. Any other error is logged and answered as a
+var trouble = ops.RequestTrouble("answer requests")
+
+// NoteFailure reports a request that failed through no fault of its caller, unless the caller has gone.
+func NoteFailure(r *http.Request, err error) {
+	trouble.Note(r.Context(), fmt.Errorf("%s %s: %w", r.Method, r.Pattern, err))
+}
+
+// Fail answers with err if it is a *Problem. Any other error is noted and answered as a
 // 503 without its text: all that a handler does besides checking input is to call a server.
 func Fail(w http.ResponseWriter, r *http.Request, err error) {
 	problem, meant := errors.AsType[*Problem](err)
 	if !meant {
-		if !errors.Is(r.Context().Err(), context.Canceled) {
-			slog.ErrorContext(r.Context(), "request failed", "route", r.Pattern, "error", err)
-		}
+		NoteFailure(r, err)
 		problem = Unavailable("the service cannot answer right now")
 	}
 	if problem.RetryAfter > 0 {

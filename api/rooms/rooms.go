@@ -113,7 +113,7 @@ func explain(err error) error {
 }
 
 func tooMany(message string, retryAfter time.Duration) error {
-	return &reply.Problem{Status: http.StatusTooManyRequests, Code: "TOO_MANY_REQUESTS", Message: message, RetryAfter: retryAfter}
+	return &reply.Problem{Status: http.StatusTooManyRequests, Code: reply.CodeRateLimited, Message: message, RetryAfter: retryAfter}
 }
 
 var streamsMetric = prometheus.NewDesc("shelfrank_room_streams", "Event streams open on this replica.", nil, nil)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/api/reply"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
@@ -19,7 +20,7 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) error {
 	if !limited {
 		address = ""
 	}
-	if err := a.streams.open(address, a.settings); err != nil {
+	if err := a.streams.open(r.Context(), address, a.settings); err != nil {
 		return err
 	}
 	defer a.streams.close(address)
@@ -81,6 +82,8 @@ func (a *API) send(w http.ResponseWriter, message []byte) error {
 	return connection.SetWriteDeadline(time.Time{})
 }
 
+var fullTrouble = ops.Trouble{Task: "open streams", ForgetAfter: time.Minute, Severity: ops.Advice}
+
 // streamCount counts a replica's open streams. The empty address stands for all callers with a key.
 type streamCount struct {
 	mu        sync.Mutex
@@ -88,13 +91,14 @@ type streamCount struct {
 	byAddress map[string]int
 }
 
-func (c *streamCount) open(address string, limits Settings) error {
+func (c *streamCount) open(ctx context.Context, address string, limits Settings) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if address != "" && c.byAddress[address] >= limits.StreamsPerAddress {
 		return tooMany("too many open streams from this address; poll the ticket instead", 5*time.Second)
 	}
 	if c.total >= limits.MaxStreams {
+		fullTrouble.Note(ctx, fmt.Errorf("all %d streams are in use, so further buyers poll; raise SHELFRANK_ROOM_MAX_STREAMS or add a replica", c.total))
 		return reply.Unavailable("this replica holds all the streams it can; poll the ticket instead")
 	}
 	c.total++

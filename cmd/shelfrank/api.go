@@ -89,6 +89,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 		return usageError("kafka: %w", err)
 	}
 	defer kafka.Close()
+	c.Dashboard.PublicScores = c.Rankings.PublicScores
 	page, err := dashboard.New(copied, health.Checker{
 		Ledger: shop, Live: live.New(rdb, prefix), Kafka: kafka, Topics: c.Kafka.Topics, Group: c.Namespace.names().Name("shelfrank"),
 	}, c.Dashboard)
@@ -118,6 +119,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	defer drained()
 	group.Go(func() error { return ops.Serve(untilDrained, c.OpsAddr, server.Ready) })
 	go ops.SpareMemory(untilDrained)
+	group.Go(func() error { health.ShareTroubles(untilDrained, shop, "api"); return nil })
 	group.Go(func() error { verifier.Watch(untilDrained); return nil })
 	group.Go(func() error { waiting.Run(untilDrained); return nil })
 	group.Go(func() error { events.LearnCurrency(untilDrained, shop.Currency); return nil })

@@ -23,7 +23,7 @@ type role interface {
 
 // runRole serves the operations port and the health gauges from the start, and runs r once the ledger is there.
 func runRole(ctx context.Context, opsAddr string, l *ledger.Ledger, r role) error {
-	checker := health.Checker{Ledger: l}
+	checker, name := health.Checker{Ledger: l}, "consumer"
 	switch r := r.(type) {
 	case *consumer.Consumer:
 		// A client of its own measures the lag even while the consumer's is blocked.
@@ -34,6 +34,7 @@ func runRole(ctx context.Context, opsAddr string, l *ledger.Ledger, r role) erro
 		defer kafka.Close()
 		checker.Live, checker.Kafka, checker.Topics, checker.Group = r.Live, kafka, r.Topics, r.Group
 	case *worker.Worker:
+		name = "worker"
 		checker.Temporal, checker.Namespace = r.Temporal, r.Namespace
 	}
 
@@ -41,6 +42,7 @@ func runRole(ctx context.Context, opsAddr string, l *ledger.Ledger, r role) erro
 	group, running := errgroup.WithContext(ctx)
 	go ops.SpareMemory(serving)
 	group.Go(func() error { return ops.Serve(serving, opsAddr, r.Ready) })
+	group.Go(func() error { health.ShareTroubles(running, l, name); return nil })
 	group.Go(func() error { exportHealth(running, checker); return nil })
 	group.Go(func() error {
 		defer stopServing()

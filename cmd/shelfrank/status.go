@@ -148,6 +148,10 @@ func printStatus(out io.Writer, r health.Report, problems []string, zone *time.L
 	for _, s := range r.Temporal.Schedules {
 		t.row(s.ID, s.State, shopClock(s.LastRun, zone), shopClock(s.NextRun, zone))
 	}
+	section(len(r.Ledger.Troubles), "FAILING TASK", "ROLE", "HOST", "SINCE", "ERROR")
+	for _, f := range r.Ledger.Troubles {
+		t.row(f.Task, f.Role, f.Host, shopClock(f.Since, zone), f.Error)
+	}
 
 	t.line("\n" + either(len(problems) == 0, "Healthy.", "Unhealthy:"))
 	for _, problem := range problems {

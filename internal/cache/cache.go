@@ -6,9 +6,15 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"runtime/debug"
 	"sync"
 	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
+
+// A load reports its own errors, but cannot report a panic.
+var panicTrouble = ops.RequestTrouble("fill caches")
 
 // Config describes a cache.
 type Config[K comparable, V any] struct {
@@ -138,6 +144,7 @@ func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[K, V], load func(
 		// This goroutine is outside the HTTP server's recovery.
 		if cause := recover(); cause != nil {
 			e.err = fmt.Errorf("cache load panicked: %v", cause)
+			panicTrouble.Note(ctx, fmt.Errorf("%w\n%s", e.err, debug.Stack()))
 		}
 		c.mu.Lock()
 		delete(c.loading, key)

@@ -17,6 +17,9 @@ type Ledger struct {
 	ChangedAt   time.Time          `json:"changedAt,omitzero"`
 	DeadLetters ledger.LetterCount `json:"deadLetters"`
 	Published   []Published        `json:"published,omitempty"`
+	ReadOnly    bool               `json:"readOnly,omitempty"`
+	// Troubles are the tasks that are failing, in all roles.
+	Troubles []ledger.Trouble `json:"troubles,omitempty"`
 }
 
 // Published describes the weekly or the monthly boards.
@@ -42,6 +45,12 @@ func (c Checker) ledger(ctx context.Context, now time.Time) (part Ledger) {
 	})
 	if err == nil {
 		part.DeadLetters, err = c.Ledger.CountLetters(ctx, ledger.LetterFilter{})
+	}
+	if err == nil {
+		part.Troubles, err = c.Ledger.Troubles(ctx)
+	}
+	if err == nil {
+		part.ReadOnly, err = c.Ledger.ReadOnly(ctx)
 	}
 	if err != nil {
 		return Ledger{Server: Down(err)}
@@ -99,6 +108,8 @@ func (c Checker) published(ctx context.Context, snapshot *ledger.Snapshot, now t
 
 func (l Ledger) judge(p *problems, limits Limits) {
 	p.addIf(!l.Up(), "PostgreSQL: %s", l.Error)
+	p.addIf(l.ReadOnly, "PostgreSQL is read-only, so nothing can be booked: SHELFRANK_DATABASE_URL must lead to the primary")
+	judgeTroubles(p, l.Troubles)
 	p.addIf(l.DeadLetters.Gaps > 0, "Kafka lost records before they were booked: see shelfrank dead-letters list --gaps (unacknowledged gaps: %d)", l.DeadLetters.Gaps)
 	for _, period := range l.Published {
 		p.addIf(period.Wait > seconds(limits.BoardWait), "the %s has waited %s for its build (%s boards stale: %d, missing: %d)",

@@ -16,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/shelfrank/shelfrank/internal/cache"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 )
 
@@ -35,6 +36,11 @@ var lookups = promauto.NewCounterVec(prometheus.CounterOpts{
 	Name: "shelfrank_key_lookups_total",
 	Help: "Keys that were not in memory, by where the answer was sought last.",
 }, []string{"source"})
+
+var (
+	lookupTrouble  = ops.RequestTrouble("look up keys")
+	sharingTrouble = ops.RequestTrouble("share keys through Redis")
+)
 
 // Settings tune a Verifier.
 type Settings struct {
@@ -171,6 +177,7 @@ func (v *Verifier) load(ctx context.Context, secret string, hash digest, version
 	if errors.Is(err, ErrUnknown) {
 		found.Key, ttl = nil, v.settings.UnknownKeyTTL
 	} else if err != nil {
+		lookupTrouble.Note(ctx, err) // the caller may be let in on what is remembered, and never see it
 		return finding{}, fmt.Errorf("look up key: %w", err)
 	}
 	ttl -= rand.N(ttl / 10) // keys that were loaded together do not expire together
@@ -186,14 +193,23 @@ func (v *Verifier) recall(ctx context.Context, name string) (found finding, shar
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
 	encoded, err := v.redis.Get(ctx, name).Bytes()
-	shared = err == nil && json.Unmarshal(encoded, &found) == nil
-	return found, shared
+	if err == nil {
+		err = json.Unmarshal(encoded, &found)
+	}
+	if err != nil && !errors.Is(err, redis.Nil) {
+		sharingTrouble.Note(ctx, err)
+	}
+	return found, err == nil
 }
 
 func (v *Verifier) share(ctx context.Context, name string, found finding, ttl time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
-	if encoded, err := json.Marshal(found); err == nil {
-		v.redis.Set(ctx, name, encoded, ttl)
+	encoded, err := json.Marshal(found)
+	if err == nil {
+		err = v.redis.Set(ctx, name, encoded, ttl).Err()
+	}
+	if err != nil {
+		sharingTrouble.Note(ctx, err)
 	}
 }

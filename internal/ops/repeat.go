@@ -7,7 +7,11 @@ import (
 	"time"
 )
 
-const retryPause = 500 * time.Millisecond
+// After a failure, a task is tried again within these bounds, whatever its usual pause.
+const (
+	retryPause        = 500 * time.Millisecond
+	longestRetryPause = 5 * time.Second
+)
 
 // Repeat runs do, with a pause between runs, until ctx ends.
 func Repeat(ctx context.Context, task string, pause time.Duration, do func(context.Context) error) {
@@ -18,7 +22,7 @@ func Repeat(ctx context.Context, task string, pause time.Duration, do func(conte
 		trouble.Note(ctx, err)
 		next := pause
 		if err != nil {
-			next = max(pause, retryPause)
+			next = min(max(pause, retryPause), longestRetryPause)
 		}
 		if Sleep(ctx, next) != nil {
 			return

@@ -12,8 +12,22 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 )
 
-// logInterval is the least time between two warnings about one task.
-const logInterval = 30 * time.Second
+const (
+	// logInterval is the least time between two warnings about one task.
+	logInterval = 30 * time.Second
+	// unhealthyAfter keeps a hiccup from paging anyone.
+	unhealthyAfter = 5 * time.Second
+)
+
+// Severity says when a failure makes the deployment unhealthy.
+type Severity int
+
+// The severities.
+const (
+	WhenLasting Severity = iota // once it has gone on for five seconds
+	Immediate                   // for a wrong setting, which does not pass by itself
+	Advice                      // never, since a stranger can cause it; the task metrics leave it out too
+)
 
 // Trouble is how a role reports failures that it outlasts. Each is counted, logged unless the task
 // was in the last half minute, and listed by Failures until the task succeeds.
@@ -23,10 +37,11 @@ type Trouble struct {
 	Task string
 	// ForgetAfter, if set, also ends a failure that has not been repeated for that long.
 	ForgetAfter time.Duration
+	Severity    Severity
 }
 
-// RequestTrouble returns the Trouble of work that requests set off. Note only its failures:
-// one request's success says nothing of another's, and there may be no next request.
+// RequestTrouble returns the Trouble of work that is done for many requests or rooms side by side. Note only
+// its failures: the success of one says nothing of another, and there may be no next attempt.
 func RequestTrouble(task string) Trouble { return Trouble{Task: task, ForgetAfter: 20 * time.Second} }
 
 // Note records how an attempt went. An attempt whose ctx was canceled is ignored.
@@ -39,7 +54,7 @@ func (t Trouble) Note(ctx context.Context, err error) {
 		if state.end() {
 			slog.InfoContext(ctx, "recovered", "task", t.Task)
 		}
-	} else if state.fail(err, t.ForgetAfter) {
+	} else if state.fail(t, err) {
 		slog.WarnContext(ctx, "failing, and will keep trying", "task", t.Task, "error", err)
 	}
 }
@@ -62,25 +77,34 @@ type taskState struct {
 	mu          sync.Mutex
 	err         error // nil after a success
 	since, last time.Time
-	forgetAfter time.Duration
+	trouble     Trouble // as last noted
 	logged      time.Time
 	failures    int64
 }
 
 // failing needs the lock.
 func (s *taskState) failing() bool {
-	return s.err != nil && (s.forgetAfter == 0 || time.Since(s.last) < s.forgetAfter)
+	return s.err != nil && (s.trouble.ForgetAfter == 0 || time.Since(s.last) < s.trouble.ForgetAfter)
+}
+
+// unhealthy needs the lock, and a task that is failing.
+func (s *taskState) unhealthy() bool {
+	lasted := time.Since(s.since)
+	if s.trouble.ForgetAfter > 0 {
+		lasted = s.last.Sub(s.since) // it may have healed right after that
+	}
+	return s.trouble.Severity == Immediate || s.trouble.Severity == WhenLasting && lasted >= unhealthyAfter
 }
 
 // fail records a failure, and reports whether it is time to log one.
-func (s *taskState) fail(err error, forgetAfter time.Duration) (log bool) {
+func (s *taskState) fail(t Trouble, err error) (log bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
 	if !s.failing() {
 		s.since = now
 	}
-	s.err, s.last, s.forgetAfter = err, now, forgetAfter
+	s.err, s.last, s.trouble = err, now, t
 	s.failures++
 	if log = now.Sub(s.logged) >= logInterval; log {
 		s.logged = now
@@ -102,22 +126,17 @@ type Failure struct {
 	Task  string
 	Error string // the latest
 	Since time.Time
-	// Lasted is the time until now or, for a Trouble with ForgetAfter, until the latest failure.
-	Lasted time.Duration
+	// Unhealthy follows from the Severity.
+	Unhealthy bool
 }
 
 // Failures returns the tasks of this process that are failing, by name.
 func Failures() []Failure {
 	var failures []Failure
 	eachTask(func(task string, s *taskState) {
-		if !s.failing() {
-			return
+		if s.failing() {
+			failures = append(failures, Failure{task, s.err.Error(), s.since, s.unhealthy()})
 		}
-		until := time.Now()
-		if s.forgetAfter > 0 {
-			until = s.last
-		}
-		failures = append(failures, Failure{task, s.err.Error(), s.since, until.Sub(s.since)})
 	})
 	slices.SortFunc(failures, func(a, b Failure) int { return strings.Compare(a.Task, b.Task) })
 	return failures
@@ -149,6 +168,9 @@ func (taskMetrics) Describe(out chan<- *prometheus.Desc) {
 
 func (taskMetrics) Collect(out chan<- prometheus.Metric) {
 	eachTask(func(task string, s *taskState) {
+		if s.trouble.Severity == Advice {
+			return
+		}
 		failing := 0.0
 		if s.failing() {
 			failing = 1

@@ -33,29 +33,37 @@ func ParseProxies(texts []string) (Proxies, error) {
 // Client returns who sent a request: an IPv4 address, or the start of an IPv6 /64,
 // since one subscriber holds a whole /64.
 func (p Proxies) Client(r *http.Request) netip.Addr {
-	client, _ := parseHop(r.RemoteAddr)
-	if p.contain(client) {
-		client = p.forwardedFor(client, r.Header["X-Forwarded-For"])
-	}
+	client, _ := p.walk(r)
 	if client.Is6() {
 		return netip.PrefixFrom(client, 64).Masked().Addr()
 	}
 	return client
 }
 
-// forwardedFor reads the hops from the nearest one back. Whatever stands before
-// the first untrusted hop was written by the client.
-func (p Proxies) forwardedFor(client netip.Addr, lines []string) netip.Addr {
-	for _, text := range slices.Backward(strings.Split(strings.Join(lines, ","), ",")) {
-		hop, ok := parseHop(strings.TrimSpace(text))
+// Unresolved returns the address that Client takes for the sender, if the request says that this address
+// only passed it on. That is a proxy which is not listed, or a client that lies.
+func (p Proxies) Unresolved(r *http.Request) (proxy netip.Addr, found bool) {
+	client, more := p.walk(r)
+	if len(r.Header["X-Forwarded-For"]) > 0 {
+		return client, more
+	}
+	return client, len(r.Header["Forwarded"]) > 0
+}
+
+// walk reads the hops from the nearest one back, up to the first that is not trusted. Whatever stands
+// before that one may have been written by the client; more reports whether there is any such text.
+func (p Proxies) walk(r *http.Request) (client netip.Addr, more bool) {
+	client, _ = parseHop(r.RemoteAddr)
+	hops := strings.Join(r.Header["X-Forwarded-For"], ",")
+	for hops != "" && p.contain(client) {
+		comma := strings.LastIndexByte(hops, ',')
+		hop, ok := parseHop(strings.TrimSpace(hops[comma+1:]))
 		if !ok {
 			break
 		}
-		if client = hop; !p.contain(hop) {
-			break
-		}
+		client, hops = hop, hops[:max(comma, 0)]
 	}
-	return client
+	return client, hops != ""
 }
 
 func (p Proxies) contain(addr netip.Addr) bool {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"log/slog"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -18,6 +17,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 const (
@@ -179,7 +180,7 @@ func (l *Limiter) drain(s *shard) {
 func (l *Limiter) decide(s *shard, b *batch) {
 	if !l.alone.Load() {
 		if err := s.shared.decide(l.client, b.claims); err != nil && l.alone.CompareAndSwap(false, true) {
-			slog.Warn("rate limits are kept by this replica alone until Redis answers", "error", err)
+			noteRedis(err)
 			localGauge.Set(1)
 			go l.awaitRedis()
 		}
@@ -201,14 +202,23 @@ func (l *Limiter) decide(s *shard, b *batch) {
 	refusedTotal.Add(float64(wanted - granted))
 }
 
+var sharingTrouble = ops.Trouble{Task: "share rate limits"}
+
+func noteRedis(err error) {
+	sharingTrouble.Note(context.Background(), fmt.Errorf("this replica limits by itself until Redis answers: %w", err))
+}
+
 // awaitRedis tries Redis in the background, so that no request waits for it.
 func (l *Limiter) awaitRedis() {
 	for range time.Tick(probeInterval) {
 		switch err := l.writable(); {
 		case errors.Is(err, redis.ErrClosed):
+			sharingTrouble.Forget()
 			return
-		case err == nil:
-			slog.Info("rate limits are shared through Redis again")
+		case err != nil:
+			noteRedis(err)
+		default:
+			sharingTrouble.Note(context.Background(), nil)
 			localGauge.Set(0)
 			l.alone.Store(false)
 			return

@@ -61,7 +61,6 @@ type feed struct {
 
 // follow reads the room's feed and vouches for its watchers until ctx ends.
 func (r *Rooms) follow(ctx context.Context, room string, f *feed) {
-	trouble := ops.Trouble{Task: "follow room"}
 	var vouched time.Time
 	for {
 		var answer struct {
@@ -84,7 +83,7 @@ func (r *Rooms) follow(ctx context.Context, room string, f *feed) {
 				err = r.vouch(ctx, room, f, lease)
 			}
 		}
-		trouble.Note(ctx, err)
+		noteFailure(ctx, "follow rooms", room, err)
 		if len(answer.Changes) < followBatch && ops.Sleep(ctx, followInterval) != nil {
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
@@ -28,6 +29,7 @@ func (r *Rooms) Run(ctx context.Context) {
 	defer keepers.Wait()
 	var kept sync.Map
 	trouble := ops.Trouble{Task: "sync rooms"}
+	defer trouble.Forget()
 	for {
 		trouble.Note(ctx, r.sync(ctx))
 		for name := range r.lastSeen() {
@@ -46,12 +48,11 @@ func (r *Rooms) Run(ctx context.Context) {
 
 // keep moves one room on for as long as it exists.
 func (r *Rooms) keep(ctx context.Context, name string) {
-	trouble := ops.Trouble{Task: "advance room"}
 	for r.mayExist(name) {
 		var answer description
 		err := r.eval(ctx, name, "advance", nil, &answer)
 		if !errors.Is(err, ErrNoRoom) { // the next sync restores or forgets the room
-			trouble.Note(ctx, err)
+			noteFailure(ctx, "advance rooms", name, err)
 		}
 		step := idleStep
 		if err == nil {
@@ -66,6 +67,13 @@ func (r *Rooms) keep(ctx context.Context, name string) {
 		if ops.Sleep(ctx, step) != nil {
 			return
 		}
+	}
+}
+
+// noteFailure reports err, if any. All rooms share a task, so one that works must not clear another's failure.
+func noteFailure(ctx context.Context, task, room string, err error) {
+	if err != nil {
+		ops.RequestTrouble(task).Note(ctx, fmt.Errorf("room %s: %w", room, err))
 	}
 }
 

@@ -61,6 +61,8 @@ func (w *Watcher) Wait(ctx context.Context, interval time.Duration) error {
 		w.standing = standing{Ticket: w.ticket, State: Ended, Reason: Deleted}
 	case errors.Is(err, ErrNoTicket):
 		w.standing = standing{Ticket: w.ticket, State: Ended, Reason: Lost}
+	default:
+		noteFailure(ctx, "follow rooms", w.room, err)
 	}
 	return ctx.Err()
 }

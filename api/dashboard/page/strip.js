@@ -14,9 +14,12 @@ function showLag(text, good, problems = []) {
   update($("problems"), ...problems.map((problem) => html("li", {}, problem)));
 }
 
-function show({ healthy, lag, problems, boards, temporalUiUrl, currency, today, timezone }) {
+function show({ healthy, lag, problems = [], troubles = [], boards, temporalUiUrl, currency, today, timezone }) {
+  // The other troubles are among the problems.
+  const notices = troubles.filter((trouble) => !trouble.unhealthy)
+    .map(({ role, host, task, since, error }) => `the task "${task}" of the ${role} on ${host} has been failing since ${since}: ${error}`);
   const waiting = lag !== undefined && `lag ${count(lag)} ${lag === 1 ? "event" : "events"}`;
-  showLag([healthy ? "Healthy" : "Needs attention", waiting].filter(Boolean).join(" · "), healthy, problems);
+  showLag([healthy ? "Healthy" : "Needs attention", waiting].filter(Boolean).join(" · "), healthy, [...problems, ...notices]);
   update($("ages"), ...boards.map(({ period, ageSeconds }) => html("li", { title: "How old the board is" }, `${names[period]} `, html("b", {}, age(ageSeconds)))));
   $("temporal").hidden = !temporalUiUrl;
   $("temporal").href = temporalUiUrl ?? "";
