@@ -33,11 +33,12 @@ func TestMain(m *testing.M) {
 }
 
 // faultPause is the mean time between the starts of two faults, unless a lane falls behind.
-const faultPause = 1500 * time.Millisecond
+const faultPause = 1250 * time.Millisecond
 
 func TestChaos(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, testenv.Binary(t), *seed, 2)
+	s.useBrokers()
 	s.traffic.open()
 	var boardsRead, runs atomic.Int64
 	stopReading := s.background(s.readers(&boardsRead)...)
@@ -48,7 +49,7 @@ func TestChaos(t *testing.T) {
 		count = 0
 	}
 	random := rand.New(rand.NewPCG(*seed, 3))
-	survived := s.inject(deal(s.kinds(), count, random), random)
+	survived := s.inject(deal(append(s.kinds(), s.brokers.kinds()...), count, random), random)
 	stopWork()
 	c := s.wantExact()
 	stopReading()
@@ -73,7 +74,7 @@ func TestChaos(t *testing.T) {
 		total += survived[name]
 		fmt.Fprintf(&table, "%4d  %s\n", survived[name], name)
 	}
-	t.Logf("seed %d: survived %d faults\n%s%d events, %d dead letters, %d workflow runs, %d whole boards read\n%d counts and %d boards equal the model: 0 lost, 0 doubled",
+	t.Logf("seed %d: survived %d faults\n%s%d events, %d dead letters and gaps, %d workflow runs, %d whole boards read\n%d counts and %d boards equal the model: 0 lost, 0 doubled",
 		*seed, total, &table, c.events, len(c.rejected), runs.Load(), boardsRead.Load(), c.counts, c.boards)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/devstack"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
 // kind is one kind of fault. inject returns once the fault has happened and its target runs again.
@@ -53,7 +54,6 @@ func (s *shop) kinds() []kind {
 		{"redis", "back from an old snapshot", 2, s.rewindRedis},
 		{"postgres", "crash", 2, crash(s.Postgres)},
 		{"temporal", "kill -9", 1, crash(s.Temporal)},
-		{"kafka", "kill -9", 1, crash(s.Kafka)},
 	}
 	for _, r := range []*role{&s.apis, &s.consumers, &s.workers} {
 		lane := r.processes[0].Name
@@ -112,18 +112,21 @@ func (s *shop) outliveConsumer(statement string) injector {
 		if err != nil {
 			return err
 		}
-		return whileFrozen(caught.process, func() error {
-			var before []int64
-			if err := await(ctx, "the positions can be read", func(ctx context.Context) error {
-				return s.pool.QueryRow(ctx, `select array_agg(next_offset order by stream, partition) from positions`).Scan(&before)
-			}); err != nil {
-				return err
-			}
-			return s.awaitSQL(ctx, "the other consumer books every partition", `
-				select bool_and(now > before)
-				from unnest(array(select next_offset from positions order by stream, partition), $1::bigint[]) p (now, before)`, before)
-		})
+		return whileFrozen(caught.process, func() error { return s.awaitProgress(ctx, partitions.ID{}) })
 	}
+}
+
+// awaitProgress waits until more has been booked of every partition but one.
+func (s *shop) awaitProgress(ctx context.Context, except partitions.ID) error {
+	const positions = `array(select next_offset from positions where (stream, partition) <> ($1, $2) order by stream, partition)`
+	var before []int64
+	if err := await(ctx, "the positions can be read", func(ctx context.Context) error {
+		return s.pool.QueryRow(ctx, `select `+positions, except.Topic, except.Partition).Scan(&before)
+	}); err != nil {
+		return err
+	}
+	return s.awaitSQL(ctx, "the partitions are booked", `select bool_and(now > before) from unnest(`+positions+`, $3::bigint[]) p (now, before)`,
+		except.Topic, except.Partition, before)
 }
 
 // outliveActivity freezes a worker in the middle of a build's step, and wakes it when the other has begun that step again.

@@ -49,6 +49,7 @@ type shop struct {
 	live     *live.Store
 	temporal client.Client
 	traffic  *traffic
+	brokers  *brokers // nil while the stack's own broker runs
 
 	mu       sync.Mutex
 	findings []string
@@ -74,7 +75,7 @@ func newShop(t *testing.T, binary string, seed uint64, replicas int) *shop {
 		}
 	})
 	ctx := t.Context()
-	s.Stack, err = devstack.Open(ctx, devstack.Config{Dir: dir, Binary: binary, FreePorts: true, Timezone: timezone})
+	s.Stack, err = devstack.Open(ctx, devstack.Config{Dir: dir, Binary: binary, FreePorts: true, Timezone: timezone, Topics: append([]string{compactedTopic}, plainTopics...)})
 	s.must(err)
 	t.Cleanup(s.Close)
 	s.must(s.Start(ctx))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
 // The twins are only ever ordered together, so they tie on every whole board. The flock, which is now and then
@@ -33,8 +35,18 @@ const (
 	parentTicks = 200
 )
 
-// traffic is what a shop sends to Kafka. Its methods are for one goroutine at a time.
+// compactedTopic gets the twins' orders, each twice under one key. It gets nothing that would be missed if a repeat went.
+const (
+	compactedTopic = "twin-orders"
+	partitionCount = 3 // as the stack makes them
+)
+
+var plainTopics = []string{"catalog-events", "order-events"}
+
+// traffic is what a shop sends to Kafka. Its methods are for one goroutine at a time, but for whilePaused.
 type traffic struct {
+	stepping sync.Mutex
+
 	shop      *shop
 	kafka     *kgo.Client
 	random    *rand.Rand
@@ -44,15 +56,33 @@ type traffic struct {
 	ticks      int
 	nextParent int
 	flockOrder string // to be cancelled next
+
+	truncated []int    // the numbers of records that Kafka lost after they were booked
+	gaps      []string // the dead letters that must report those losses
 }
 
 func newTraffic(s *shop, seed uint64) *traffic {
-	kafka, err := kgo.NewClient(kgo.SeedBrokers(s.Kafka.Addr), kgo.RecordPartitioner(kgo.RoundRobinPartitioner()),
-		// A retry may write a record twice. The model is given what the log holds.
-		kgo.DisableIdempotentWrite(), kgo.MaxBufferedRecords(1<<20), kgo.MetadataMinAge(time.Second))
+	kafka, err := newProducer(s.Kafka.Addr)
 	s.must(err)
-	s.t.Cleanup(kafka.Close)
-	return &traffic{shop: s, kafka: kafka, random: rand.New(rand.NewPCG(seed, 2)), generator: model.NewGenerator(seed, products, historyDays*24*time.Hour)}
+	tr := &traffic{shop: s, kafka: kafka, random: rand.New(rand.NewPCG(seed, 2)), generator: model.NewGenerator(seed, products, historyDays*24*time.Hour)}
+	s.t.Cleanup(func() { tr.kafka.Close() })
+	return tr
+}
+
+func newProducer(brokers ...string) (*kgo.Client, error) {
+	return kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()),
+		// A retry may write a record twice. The model is given what the log holds.
+		kgo.DisableIdempotentWrite(), kgo.MaxBufferedRecords(1<<20), kgo.MetadataMinAge(250*time.Millisecond))
+}
+
+// whilePaused runs do while Kafka has all that was sent, and the flow sends no more.
+func (tr *traffic) whilePaused(ctx context.Context, do func() error) error {
+	tr.stepping.Lock()
+	defer tr.stepping.Unlock()
+	if err := await(ctx, "Kafka has every record", tr.kafka.Flush); err != nil {
+		return err
+	}
+	return do()
 }
 
 // open sends a history, and waits until it is booked.
@@ -64,7 +94,7 @@ func (tr *traffic) open() {
 		tr.send(e)
 	}
 	for i := range 40 * historyDays {
-		tr.send(tr.twinOrder(now.AddDate(0, 0, -i%historyDays), 0))
+		tr.sendTwice(tr.twinOrder(now.AddDate(0, 0, -i%historyDays), 0))
 	}
 	tr.awaitBooked()
 }
@@ -83,6 +113,8 @@ func (tr *traffic) burst(ticks int) {
 }
 
 func (tr *traffic) step() {
+	tr.stepping.Lock()
+	defer tr.stepping.Unlock()
 	now := time.Now()
 	tr.ticks++
 	for _, e := range tr.generator.Events(8, now) {
@@ -96,7 +128,7 @@ func (tr *traffic) step() {
 	}
 	// Nothing but the positions keeps a view without an id from counting twice.
 	tr.send(model.Event{Type: model.Viewed, At: now.Truncate(time.Microsecond), Product: model.ProductID(tr.random.IntN(products))})
-	tr.send(tr.twinOrder(now.AddDate(0, 0, -tr.random.IntN(2)*tr.random.IntN(historyDays)), 0))
+	tr.sendTwice(tr.twinOrder(now.AddDate(0, 0, -tr.random.IntN(2)*tr.random.IntN(historyDays)), 0))
 	if tr.random.IntN(20) == 0 {
 		tr.produce(nil, `{"eventType":"PRODUCT_LIKED","productId":"no user"}`)
 	}
@@ -123,11 +155,35 @@ func (tr *traffic) twinOrder(at time.Time, flock int) model.Event {
 
 func (tr *traffic) send(e model.Event) { tr.produce(&e, e.JSON()) }
 
+func (tr *traffic) sendTwice(e model.Event) {
+	record := tr.newRecord(&e, e.JSON(), partitions.ID{Topic: compactedTopic, Partition: tr.random.Int32N(partitionCount)})
+	for _, sent := range []kgo.Record{*record, *record} {
+		tr.kafka.Produce(context.Background(), &sent, nil)
+	}
+}
+
+// sendViews writes views without an id to one partition, and waits until Kafka has them.
+func (tr *traffic) sendViews(ctx context.Context, kafka *kgo.Client, to partitions.ID, count int) error {
+	var records []*kgo.Record
+	for i := range count {
+		e := model.Event{Type: model.Viewed, At: time.Now().Truncate(time.Microsecond), Product: model.ProductID(i)}
+		records = append(records, tr.newRecord(&e, e.JSON(), to))
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return kafka.ProduceSync(ctx, records...).FirstErr()
+}
+
 func (tr *traffic) produce(e *model.Event, value string) {
+	to := partitions.ID{Topic: plainTopics[tr.random.IntN(len(plainTopics))], Partition: tr.random.Int32N(partitionCount)}
+	tr.kafka.Produce(context.Background(), tr.newRecord(e, value, to), nil) // delivered finds any that failed
+}
+
+func (tr *traffic) newRecord(e *model.Event, value string, to partitions.ID) *kgo.Record {
 	record := kgo.KeyStringRecord(strconv.Itoa(len(tr.sent)), value)
-	record.Topic = tr.shop.Topics[tr.random.IntN(len(tr.shop.Topics))]
+	record.Topic, record.Partition = to.Topic, to.Partition
 	tr.sent = append(tr.sent, e)
-	tr.kafka.Produce(context.Background(), record, nil) // delivered finds any that failed
+	return record
 }
 
 // ends waits until Kafka has all that was sent, and returns where its logs end.
@@ -146,29 +202,43 @@ func (tr *traffic) ends() (ends kadm.ListedOffsets) {
 func (tr *traffic) awaitBooked() {
 	s := tr.shop
 	tr.ends().Each(func(end kadm.ListedOffset) {
-		s.must(s.awaitSQL(s.t.Context(), fmt.Sprintf("%s/%d is booked up to %d", end.Topic, end.Partition, end.Offset),
-			`select coalesce(max(next_offset), 0) = $3 from positions where stream = $1 and partition = $2`, end.Topic, end.Partition, end.Offset))
+		s.must(s.awaitPosition(s.t.Context(), partitions.ID{Topic: end.Topic, Partition: end.Partition}, end.Offset))
 	})
 }
 
-// delivered reads Kafka back, and returns its events and where its bad records are.
+func (s *shop) awaitPosition(ctx context.Context, id partitions.ID, offset int64) error {
+	return s.awaitSQL(ctx, fmt.Sprintf("%s is booked up to %d", id, offset),
+		`select coalesce(max(next_offset), 0) = $3 from positions where stream = $1 and partition = $2`, id.Topic, id.Partition, offset)
+}
+
+// delivered reads Kafka back. It returns the events that it holds or was made to lose, and the dead letters to expect.
 func (tr *traffic) delivered() (events []model.Event, rejected []string) {
 	s := tr.shop
-	left := int64(0)
-	tr.ends().Each(func(end kadm.ListedOffset) { left += end.Offset })
+	left := map[partitions.ID]int64{}
+	tr.ends().Each(func(end kadm.ListedOffset) {
+		if end.Offset > 0 {
+			left[partitions.ID{Topic: end.Topic, Partition: end.Partition}] = end.Offset
+		}
+	})
 	reader, err := kgo.NewClient(kgo.SeedBrokers(s.Kafka.Addr), kgo.ConsumeTopics(s.Topics...))
 	s.must(err)
 	defer reader.Close()
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	defer cancel()
 	seen := map[int]bool{}
-	for left > 0 {
+	for _, number := range tr.truncated {
+		events, seen[number] = append(events, *tr.sent[number]), true
+	}
+	for len(left) > 0 {
 		fetches := reader.PollFetches(ctx)
 		s.must(fetches.Err())
 		for record := range fetches.RecordsAll() {
 			number, err := strconv.Atoi(string(record.Key))
 			s.must(err)
-			left, seen[number] = left-1, true
+			seen[number] = true
+			if id := (partitions.ID{Topic: record.Topic, Partition: record.Partition}); record.Offset+1 == left[id] {
+				delete(left, id)
+			}
 			if e := tr.sent[number]; e != nil {
 				events = append(events, *e)
 			} else {
@@ -179,5 +249,5 @@ func (tr *traffic) delivered() (events []model.Event, rejected []string) {
 	if len(seen) != len(tr.sent) {
 		s.t.Fatalf("the broker holds %d of the %d records that were sent", len(seen), len(tr.sent))
 	}
-	return events, rejected
+	return events, append(rejected, tr.gaps...)
 }
