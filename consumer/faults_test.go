@@ -9,10 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/testenv"
@@ -107,9 +109,9 @@ func TestOneBadPartitionOrTopicHoldsUpNoOther(t *testing.T) {
 					r.start()
 					r.awaitEnd()
 				}
-				fault := fault
-				fault.Topic, fault.Count = r.topic, -1
-				injected := r.cluster.Fault(fault.Fault)
+				lasting := fault.Fault
+				lasting.Topic, lasting.Count = r.topic, -1
+				injected := r.cluster.Fault(lasting)
 				if !later {
 					r.start()
 				}
@@ -189,4 +191,20 @@ func TestARefusedSessionTimeoutIsATroubleThatNamesTheSetting(t *testing.T) {
 	testenv.Eventually(t, "the trouble is listed", func() bool {
 		return slices.ContainsFunc(ops.Failures(), func(f ops.Failure) bool { return strings.Contains(f.Error, "10s: set --kafka-session-timeout") })
 	})
+}
+
+func TestReadOnItsTopicAndGroupIsAllThatItNeeds(t *testing.T) {
+	r := newRig(t)
+	mayRead := func(resource kmsg.ACLResourceType) kfake.ACL {
+		return kfake.ACL{Resource: resource, Name: r.topic, Pattern: kmsg.ACLResourcePatternTypeLiteral, Operation: kmsg.ACLOperationRead, Allow: true}
+	}
+	signIn := func(user string) kgo.Opt { return kgo.SASL(plain.Auth{User: user, Pass: "secret"}.AsMechanism()) }
+	r.brokers = testenv.Kafka(t, kfake.SeedTopics(partitionCount, r.topic), kfake.EnableSASL(), kfake.EnableACLs(), kfake.Superuser("PLAIN", "admin", "secret"),
+		kfake.User("PLAIN", "consumer", "secret", mayRead(kmsg.ACLResourceTypeTopic), mayRead(kmsg.ACLResourceTypeGroup)))
+	r.producer = r.client(signIn("admin"))
+	r.admin = kadm.NewClient(r.producer)
+	r.view(0, "shoe", 3)
+	r.configure = func(c *Consumer) { c.Topics = append(c.Topics, "order-events") } // which it may not read
+	r.start(signIn("consumer"))
+	r.wantViews("shoe", 3)
 }
