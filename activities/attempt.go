@@ -13,8 +13,9 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/publish"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
@@ -31,11 +32,11 @@ const (
 )
 
 // work is the body of a step. It counts its rows in the step, and calls ops.Progress after each piece.
-type work func(context.Context, *ledger.Step) error
+type work func(context.Context, *runs.Step) error
 
 // firstStep records the run, and then runs do as step does.
 func (a *Activities) firstStep(ctx context.Context, subject, name string, do work) error {
-	if err := a.attempt(ctx, func(ctx context.Context) error { return a.Ledger.StartRun(ctx, currentRun(ctx, subject)) }); err != nil {
+	if err := a.attempt(ctx, func(ctx context.Context) error { return a.runs().Start(ctx, currentRun(ctx, subject)) }); err != nil {
 		return err
 	}
 	return a.step(ctx, runID(ctx), name, do)
@@ -43,19 +44,19 @@ func (a *Activities) firstStep(ctx context.Context, subject, name string, do wor
 
 // step runs do as a recorded step of a run.
 func (a *Activities) step(ctx context.Context, run, name string, do work) error {
-	step := ledger.Step{RunID: run, Name: name, Status: ledger.Running, Attempts: activity.GetInfo(ctx).Attempt}
+	step := runs.Step{RunID: run, Name: name, Status: runs.Running, Attempts: activity.GetInfo(ctx).Attempt}
 	err := a.attempt(ctx, func(ctx context.Context) error {
-		if err := a.Ledger.RecordStep(ctx, step); err != nil {
+		if err := a.runs().RecordStep(ctx, step); err != nil {
 			return err
 		}
 		return do(ctx, &step)
 	})
-	if step.Status = ledger.Done; err != nil {
-		step.Status, step.Error = ledger.Failed, err.Error()
+	if step.Status = runs.Done; err != nil {
+		step.Status, step.Error = runs.Failed, err.Error()
 	}
 	recording, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	return forTemporal(cmp.Or(err, a.Ledger.RecordStep(recording, step)))
+	return forTemporal(cmp.Or(err, a.runs().RecordStep(recording, step)))
 }
 
 // attempt runs do, with heartbeats for as long as it makes progress. When it stalls, its
@@ -84,7 +85,7 @@ func (a *Activities) attempt(ctx context.Context, do func(context.Context) error
 // forTemporal marks the errors that no retry can mend.
 func forTemporal(err error) error {
 	switch {
-	case errors.Is(err, ledger.ErrRunEnded), errors.Is(err, ledger.ErrNothingStaged):
+	case errors.Is(err, runs.ErrEnded), errors.Is(err, publish.ErrNothingStaged):
 		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.RunEnded, nil)
 	case errors.Is(err, cells.ErrDamaged):
 		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.Damaged, nil)

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/shelfrank/shelfrank/internal/builds"
 	"github.com/shelfrank/shelfrank/internal/cells"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
-	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
@@ -23,16 +20,19 @@ const boardsPerShare = 16
 
 // PlanRefresh finds the boards that are stale or missing.
 func (a *Activities) PlanRefresh(ctx context.Context, _ struct{}) (due workflows.Due, err error) {
-	err = a.firstStep(ctx, "stale and missing boards", "plan", func(ctx context.Context, step *ledger.Step) error {
+	err = a.firstStep(ctx, "stale and missing boards", "plan", func(ctx context.Context, step *runs.Step) error {
+		// A command that changes rates counts their orders again itself, unless it is interrupted.
+		if _, err := a.Ledger.Recount(ctx); err != nil {
+			return err
+		}
 		builder, err := a.builder(ctx)
 		if err != nil {
 			return err
 		}
-		short, err := a.Ledger.ShortBoards(ctx)
+		editions, err := builder.Due(ctx)
 		if err != nil {
 			return err
 		}
-		editions := builder.Due(time.Now(), short...)
 		if step.RowsRead = int64(len(editions)); len(editions) == 0 {
 			due.Outcome = outcome("Every board is up to date")
 			return nil
@@ -56,7 +56,7 @@ func (a *Activities) RefreshBoards(ctx context.Context, share workflows.Share) (
 	if activity.GetInfo(ctx).Attempt%2 == 0 {
 		slices.Reverse(share.Editions)
 	}
-	err = a.step(ctx, runID(ctx), "build "+share.Boards, func(ctx context.Context, step *ledger.Step) error {
+	err = a.step(ctx, runID(ctx), "build "+share.Boards, func(ctx context.Context, step *runs.Step) error {
 		builder, err := a.builder(ctx)
 		if err != nil {
 			return err
@@ -69,12 +69,13 @@ func (a *Activities) RefreshBoards(ctx context.Context, share workflows.Share) (
 			if p, found := builder.State.Publication(edition); found && (int64(p.Version) > share.Version || p.RunID == runID(ctx)) {
 				continue
 			}
-			switch swapped, err := a.refreshBoard(ctx, builder, edition, step); {
-			case swapped:
-				published++
+			work, swap, err := builder.Publish(ctx, runID(ctx), edition)
+			switch step.RowsRead += work.Read; {
+			case swap.Published:
+				published, step.RowsWritten = published+1, step.RowsWritten+work.Kept
 			case errors.Is(err, cells.ErrDamaged):
 				damaged = cmp.Or(damaged, err)
-			case errors.Is(err, ledger.ErrRunEnded), err != nil && ctx.Err() != nil:
+			case errors.Is(err, runs.ErrEnded), err != nil && ctx.Err() != nil:
 				return err
 			default:
 				failure = cmp.Or(failure, err)
@@ -85,25 +86,4 @@ func (a *Activities) RefreshBoards(ctx context.Context, share workflows.Share) (
 		return cmp.Or(failure, damaged) // damage ends the retries, so it comes last
 	})
 	return result, err
-}
-
-func (a *Activities) refreshBoard(ctx context.Context, builder builds.Builder, edition ranking.Edition, step *ledger.Step) (swapped bool, err error) {
-	var (
-		board    ledger.Board
-		products int64
-	)
-	if err = a.Ledger.Pack(ctx, ledger.DayWindow(edition.Span())); err == nil {
-		ops.Progress(ctx)
-		board, products, err = builder.Whole(ctx, edition)
-	}
-	if err != nil {
-		return false, fmt.Errorf("build the %s: %w", edition, a.explainDamage(ctx, edition.Span(), err))
-	}
-	if swapped, err = a.Ledger.Publish(ctx, runID(ctx), board); err != nil {
-		return false, fmt.Errorf("publish the %s: %w", edition, err)
-	}
-	if step.RowsRead += products; swapped {
-		step.RowsWritten += int64(len(board.Cells))
-	}
-	return swapped, nil
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/partitions"
-	"github.com/shelfrank/shelfrank/internal/records"
 )
 
 var gaps = promauto.NewCounter(prometheus.CounterOpts{
@@ -83,7 +83,7 @@ func (s *session) reconcile(ctx context.Context, stored ledger.Position, log par
 
 // skipGap moves a position and leaves a dead letter in the same transaction, so a gap cannot pass in silence.
 func (s *session) skipGap(ctx context.Context, from ledger.Position, lost loss) (ledger.Position, error) {
-	move, where := partitions.MoveFrom(from), records.Origin(from.Stream, from.Partition, from.Next)
+	move, where := partitions.MoveFrom(from), event.Origin{Stream: from.Stream, Partition: from.Partition, Offset: from.Next}.String()
 	move.To.Next, move.To.LeaderEpoch = lost.next, lost.epoch
 	batch := s.Ledger.NewBatch(ledger.Kafka)
 	batch.Advance(move)

@@ -22,8 +22,8 @@ type Schedule struct {
 
 // All lists the schedules.
 var All = []Schedule{
-	{ID: "weekly-ranking", Workflow: workflows.WeeklyRankingType, Summary: "Build the week that ended the day before", DailyAt: ranking.Weekly.NightlyAt()},
-	{ID: "monthly-ranking", Workflow: workflows.MonthlyRankingType, Summary: "Build the month of the day before", DailyAt: ranking.Monthly.NightlyAt()},
+	{ID: "weekly-ranking", Workflow: workflows.WeeklyRankingType, Summary: "Build the week that ended the day before", DailyAt: ranking.Weekly.Rule().NightlyAt},
+	{ID: "monthly-ranking", Workflow: workflows.MonthlyRankingType, Summary: "Build the month of the day before", DailyAt: ranking.Monthly.Rule().NightlyAt},
 	{ID: "carry-over", Workflow: workflows.CarryOverType, Summary: "Open the next day's live board", DailyAt: 23*time.Hour + 50*time.Minute},
 	{ID: "refresh-rankings", Workflow: workflows.RefreshRankingsType, Summary: "Build the stale and missing boards", Every: 5 * time.Minute},
 	{ID: "retention", Workflow: workflows.RetentionType, Summary: "Prune working state", DailyAt: 4*time.Hour + 30*time.Minute},

@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 
 	"github.com/shelfrank/shelfrank/activities"
-	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/schedules"
 )
 
@@ -27,12 +27,12 @@ var abruptEnds = map[enums.WorkflowExecutionStatus]string{
 func (w *Worker) closeRuns(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	runs, err := w.Activities.Ledger.Runs(ctx, ledger.RunFilter{Status: ledger.Running})
+	running, err := runs.Store{Pool: w.Activities.Ledger.Pool()}.List(ctx, runs.Filter{Status: runs.Running})
 	if err != nil {
 		return fmt.Errorf("read runs: %w", err)
 	}
 	var failures []error
-	for _, run := range runs {
+	for _, run := range running {
 		// `shelfrank rebuild` records a run too, and Temporal has no part in it.
 		if slices.ContainsFunc(schedules.All, func(s schedules.Schedule) bool { return s.Workflow == run.Workflow }) {
 			failures = append(failures, w.closeRun(ctx, run))
@@ -41,7 +41,7 @@ func (w *Worker) closeRuns(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-func (w *Worker) closeRun(ctx context.Context, run ledger.Run) error {
+func (w *Worker) closeRun(ctx context.Context, run runs.Run) error {
 	described, err := w.Temporal.DescribeWorkflowExecution(ctx, run.WorkflowID, run.ID)
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
 		return nil // it may be alive on another Temporal; Retention closes it after a day
@@ -52,5 +52,5 @@ func (w *Worker) closeRun(ctx context.Context, run ledger.Run) error {
 	if !ended {
 		return nil
 	}
-	return activities.EndRun(ctx, w.Activities.Ledger, run, ledger.Failed, cause)
+	return activities.EndRun(ctx, w.Activities.Ledger, run, runs.Failed, cause)
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/audit"
 	"github.com/shelfrank/shelfrank/internal/health"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/workflows"
@@ -26,9 +26,9 @@ func (s *shop) exec(sql string, args ...any) {
 }
 
 // record returns what `shelfrank runs` lists of a run, or nothing before it is recorded.
-func (s *shop) record(runID string) (run ledger.Run) {
+func (s *shop) record(runID string) (run runs.Run) {
 	s.t.Helper()
-	runs, err := s.Ledger.Runs(s.t.Context(), ledger.RunFilter{ID: runID})
+	runs, err := s.Ledger.Runs(s.t.Context(), runs.Filter{ID: runID})
 	if s.Must(err); len(runs) > 0 {
 		run = runs[0]
 	}
@@ -73,7 +73,7 @@ func (s *shop) counter(name string, labels ...string) float64 {
 	return 0
 }
 
-func (s *shop) awaitEnd(runID string) ledger.Run {
+func (s *shop) awaitEnd(runID string) runs.Run {
 	s.t.Helper()
 	testenv.Eventually(s.t, "the run has ended", func() bool { return s.record(runID).Finished != nil })
 	return s.record(runID)

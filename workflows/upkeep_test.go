@@ -38,13 +38,13 @@ func TestRefreshBuildsAYearInASmallHistoryAndThenOnlyWhatChanged(t *testing.T) {
 
 func TestCarryOverOpensTheNextDayAndIsHarmlessToRepeat(t *testing.T) {
 	s := newShop(t)
-	tomorrow := ledger.DayBucket(s.Today + 1)
+	tomorrow := ranking.DayBucket(s.Today + 1)
 	s.Book(append(ts.Views(10, "A", s.Now), ts.Views(5, "A", s.Noon(s.Today-1))...)...)
 	for _, input := range [][]any{nil, {on(s.Today)}, {on(s.Today - 1)}, {on(april15)}} {
 		s.execute(workflows.CarryOverType, input...)
 		s.Expect(fmt.Sprint("tomorrow after ", input), s.LiveBoard(tomorrow), "A 0.1")
 	}
-	s.Expect("today", s.LiveBoard(ledger.DayBucket(s.Today)), "A 1.05")
+	s.Expect("today", s.LiveBoard(ranking.DayBucket(s.Today)), "A 1.05")
 	s.Book(ts.View("B", s.Now))
 	s.Project()
 	s.Expect("tomorrow after one more view", s.LiveBoard(tomorrow), "A 0.1, B 0.01")

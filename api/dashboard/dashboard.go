@@ -39,7 +39,7 @@ type API struct {
 	settings Settings
 	mirror   *mirror.Mirror
 	checker  health.Checker
-	checks   *cache.Cache[struct{}, check]
+	checks   *cache.Cache[struct{}, health.Report]
 }
 
 // New returns the handlers.

@@ -12,33 +12,19 @@ import (
 	"github.com/shelfrank/shelfrank/internal/health"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
-	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // checkLifetime is how long one look at the servers answers all callers. A replica that nobody asks looks at none.
 const checkLifetime = 5 * time.Second
 
-type check struct {
-	report   health.Report
-	currency string
-}
-
-func newChecks() *cache.Cache[struct{}, check] {
-	return cache.New(cache.Config[struct{}, check]{MaxWeight: 4, TTL: func(check) time.Duration { return checkLifetime }})
+func newChecks() *cache.Cache[struct{}, health.Report] {
+	return cache.New(cache.Config[struct{}, health.Report]{MaxWeight: 4, TTL: func(health.Report) time.Duration { return checkLifetime }})
 }
 
 // check never fails, so that a server that is down is not asked more often than one that is up.
-func (a *API) check(ctx context.Context) (check, error) {
-	last, _, _ := a.checks.Last(struct{}{})
-	found := check{a.checker.Check(ctx), last.currency}
-	if found.currency == "" && found.report.Ledger.Up() {
-		var err error
-		if found.currency, err = a.mirror.Ledger.Currency(ctx); err != nil {
-			ops.RequestTrouble("read the currency").Note(ctx, err) // prices go without it until the next check
-		}
-	}
-	return found, nil
+func (a *API) check(ctx context.Context) (health.Report, error) {
+	return a.checker.Check(ctx), nil
 }
 
 type status struct {
@@ -70,15 +56,15 @@ func (a *API) status(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	calendar, now, problems := a.mirror.Ledger.Calendar, time.Now(), found.report.Problems(health.DefaultLimits)
+	calendar, now, problems := a.mirror.Ledger.Calendar, a.mirror.Ledger.Now(), found.Problems(health.DefaultLimits)
 	trusted := route.CallerOf(r).Can(route.Read)
 	s := status{
-		Today: calendar.Day(now), Timezone: calendar.Zone.String(), Currency: found.currency,
+		Today: calendar.Day(now), Timezone: calendar.Zone.String(), Currency: state.Currency,
 		Healthy: len(problems) == 0, Boards: ages(state, calendar, now, trusted || a.settings.PublicScores),
 	}
 	if trusted {
-		s.Problems, s.Troubles, s.TemporalUIURL = problems, found.report.Ledger.Troubles, a.settings.TemporalUIURL
-		if kafka := found.report.Kafka; kafka != nil && kafka.Up() {
+		s.Problems, s.Troubles, s.TemporalUIURL = problems, found.Ledger.Troubles, a.settings.TemporalUIURL
+		if kafka := found.Kafka; kafka != nil && kafka.Up() {
 			s.Lag = &kafka.Lag
 		}
 	}
@@ -87,20 +73,20 @@ func (a *API) status(w http.ResponseWriter, r *http.Request) error {
 
 // ages says how long ago each current board last changed or was built. Unless exact, they follow the clock alone.
 func ages(state *mirror.State, calendar ranking.Calendar, now time.Time, exact bool) []boardAge {
-	list := []boardAge{{Period: ranking.Hourly}, {Period: ranking.Daily}, {Period: ranking.Weekly}, {Period: ranking.Monthly}}
-	live := map[ranking.Period]mirror.Windows{
-		ranking.Hourly: {Own: ledger.HourBucket(calendar.Hour(now)).Window()},
-		ranking.Daily:  mirror.DailyWindows(calendar.Day(now)),
-	}
-	for i, board := range list {
-		newest, built := state.Newest(board.Period)
-		windows, isLive := live[board.Period]
-		switch changed := state.Changed(windows); {
-		case !exact && (built || isLive):
+	var list []boardAge
+	for _, rule := range ranking.Periods {
+		if !rule.Live && !rule.Published() {
+			continue
+		}
+		i := len(list)
+		list = append(list, boardAge{Period: rule.Period})
+		newest, built := state.Newest(rule.Period)
+		switch changed := state.Changed(state.Formula(rule.Period.At(calendar, now), "")); {
+		case !exact && (built || rule.Live):
 			list[i].AgeSeconds = secondsSince(boards.PublicTime(now), now)
 		case built:
 			list[i].AgeSeconds = secondsSince(newest.AggregatedAt, now)
-		case changed > 0:
+		case rule.Live && changed > 0:
 			list[i].AgeSeconds = secondsSince(changed.Time(), now)
 		}
 	}

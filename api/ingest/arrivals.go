@@ -42,7 +42,7 @@ func (a *API) useFirstArrival(ctx context.Context, r *repeat, now time.Time) err
 	}
 	limited, cancel := context.WithTimeout(ctx, arrivalTimeout)
 	defer cancel()
-	rows, _ := a.config.Postgres.Query(limited, noteArrivals, digests, now, now.Add(-arrivalsKept), len(digests)+extraPruned) // rows repeats the error
+	rows, _ := a.config.Ledger.Pool().Query(limited, noteArrivals, digests, now, now.Add(-arrivalsKept), len(digests)+extraPruned) // rows repeats the error
 	var (
 		digest []byte
 		first  time.Time

@@ -23,7 +23,7 @@ func (f *fixture) withDatabase() *fixture {
 	if _, err := postgres.Migrate(f.t.Context(), pool); err != nil {
 		f.t.Fatal(err)
 	}
-	f.config.Postgres = pool
+	f.config.Ledger.Pool() = pool
 	return f
 }
 
@@ -56,7 +56,7 @@ func TestARetryIsRecognisedWhenTheEventBesideItIsJudgedDifferently(t *testing.T)
 
 func TestWithoutPostgresOnlyEventsThatNeedTheirFirstTimeMustWait(t *testing.T) {
 	f := newFixture(t).withDatabase()
-	f.config.Postgres.Close()
+	f.config.Ledger.Pool().Close()
 	a := f.replica()
 	for body, want := range map[string]int{
 		view: 202,
@@ -80,7 +80,7 @@ func TestWithoutPostgresOnlyEventsThatNeedTheirFirstTimeMustWait(t *testing.T) {
 
 func TestEachPostPrunesSomeOldArrivals(t *testing.T) {
 	f := newFixture(t).withDatabase()
-	_, err := f.config.Postgres.Exec(t.Context(), `
+	_, err := f.config.Ledger.Pool().Exec(t.Context(), `
 		insert into arrivals select int4send(n), now() - interval '25 hours' from generate_series(1, 150) n
 		union all select 'recent', now() - interval '23 hours'`)
 	if err != nil {
@@ -89,7 +89,7 @@ func TestEachPostPrunesSomeOldArrivals(t *testing.T) {
 	for i, want := range []int{151 + 1 - 101, 3} {
 		f.expect(f.post("", like, "Idempotency-Key", fmt.Sprint(i)), http.StatusAccepted, "")
 		var got int
-		if err := f.config.Postgres.QueryRow(t.Context(), `select count(*) from arrivals`).Scan(&got); err != nil || got != want {
+		if err := f.config.Ledger.Pool().QueryRow(t.Context(), `select count(*) from arrivals`).Scan(&got); err != nil || got != want {
 			t.Errorf("post %d left %d arrivals, want %d: %v", i, got, want, err)
 		}
 	}

@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
@@ -75,8 +77,7 @@ func readRecords(r *http.Request) ([]string, error) {
 
 // A batch is what one request comes to.
 type batch struct {
-	rules    event.Rules // its Now is the arrival time
-	currency string      // empty while it is not known
+	rules    *ledger.Checker // its Now is the arrival time
 	repeat   repeat
 	messages []*message // the accepted events
 	letters  []*message // the rejected ones
@@ -112,7 +113,7 @@ func (m *message) setTime(at time.Time) {
 	m.value = m.draft.JSON()
 }
 
-func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.Headers) error {
+func (b *batch) read(ctx context.Context, records []string, shape *mapping.Mapping, headers mapping.Headers) error {
 	reader, events := shape.NewReader(), 0
 	for index, record := range records {
 		reader.ReadJSON(record, headers, func(d *event.Draft, err error) {
@@ -120,7 +121,7 @@ func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.H
 				return
 			}
 			if err == nil {
-				err = b.accept(index, d)
+				err = b.accept(ctx, index, d)
 			}
 			if _, skipped := errors.AsType[*mapping.Skipped](err); skipped {
 				b.receipt.Skipped++
@@ -135,16 +136,13 @@ func (b *batch) read(records []string, shape *mapping.Mapping, headers mapping.H
 	return nil
 }
 
-func (b *batch) accept(index int, d *event.Draft) error {
-	e, err := b.rules.Check(d, b.rules.Now)
-	if err == nil && b.currency != "" {
-		err = event.CheckCurrency(e.Currency, b.currency)
-	}
+func (b *batch) accept(ctx context.Context, index int, d *event.Draft) error {
+	e, err := b.rules.Check(ctx, d, b.rules.Now)
 	if err != nil {
 		return err
 	}
 	m := &message{draft: *d, index: index, subject: cmp.Or(e.OrderID, e.ProductID), ofOrder: e.OrderID != "", isUpdate: e.Type == event.Updated}
-	m.draft.Items, m.draft.Categories = slices.Clone(d.Items), slices.Clone(d.Categories)
+	m.draft.Items, m.draft.Categories, m.draft.Labels = slices.Clone(d.Items), slices.Clone(d.Categories), slices.Clone(d.Labels)
 	b.repeat.identify(m, index, &e)
 	m.setTime(e.At)
 	if b.bytes += len(m.value); len(m.value) > event.MaxBytes {
@@ -162,8 +160,8 @@ func (b *batch) letter(index int, record string, d *event.Draft, mapped bool) []
 		return []byte(record)
 	}
 	m := &message{draft: *d}
-	if event.Type(d.Values[event.EventType].Text) == event.Viewed {
-		b.repeat.identify(m, index, &event.Event{Type: event.Viewed, ID: d.Values[event.EventID].Text})
+	if kind, unknown := b.rules.Shop.KindOf(d.Values[event.EventType].Text); kind == event.IsSignal || unknown != nil { // it may yet become a signal
+		b.repeat.identify(m, index, &event.Event{Kind: event.IsSignal, ID: d.Values[event.EventID].Text})
 	}
 	if !mapped && m.draft.Values == d.Values {
 		return []byte(record)

@@ -4,14 +4,10 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -20,12 +16,14 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/event"
-	"github.com/shelfrank/shelfrank/internal/ops"
-	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 // maxBytesInFlight bounds the bodies that one replica holds at once.
 const maxBytesInFlight = 4 * route.MaxBodyBytes
+
+// definitionsPatience is how long a request waits to learn of a new signal or rate before it rejects an event for lack of one.
+const definitionsPatience = 500 * time.Millisecond
 
 var errBusy = reply.Unavailable("this replica is busy with other events")
 
@@ -36,14 +34,13 @@ var eventsTotal = promauto.NewCounterVec(prometheus.CounterOpts{
 
 // Config is what ingest works with.
 type Config struct {
-	Calendar ranking.Calendar
+	// Ledger knows the shop's signals and currencies. Its database also remembers when events without a time first arrived under an Idempotency-Key.
+	Ledger *ledger.Ledger
 	// Kafka reaches the brokers. Orders, cancels and refunds go to OrderTopic, all else to CatalogTopic.
 	Kafka                    []kgo.Opt
 	CatalogTopic, OrderTopic string
 	// Namespace is the shop's. It marks every record, so that other shops on the topic skip it.
 	Namespace string
-	// Postgres remembers when events without a time first arrived under an Idempotency-Key.
-	Postgres *pgxpool.Pool
 	// Mappings are the paths of mapping files, by the name that ?mapping= gives.
 	Mappings map[string]string
 }
@@ -54,7 +51,6 @@ type API struct {
 	shapes   shapes
 	producer *producer
 	inFlight *semaphore.Weighted
-	currency atomic.Value // a string, once it is known
 }
 
 // New returns the API. It connects to Kafka when the first event comes.
@@ -70,20 +66,6 @@ func New(config Config) (*API, error) {
 	return &API{config: config, shapes: shapes, producer: producer, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
 }
 
-// LearnCurrency follows the shop's currency until ctx ends, so that an event in another is rejected
-// at once. While it is not known, that is left to the consumer, and no request waits for PostgreSQL.
-func (a *API) LearnCurrency(ctx context.Context, read func(context.Context) (string, error)) {
-	ops.Repeat(ctx, "read the shop's currency", time.Second, func(ctx context.Context) error {
-		currency, err := read(ctx)
-		if err == nil {
-			a.currency.Store(currency)
-		} else if errors.Is(err, pgx.ErrNoRows) { // a new ledger, which no role has opened yet
-			return nil
-		}
-		return err
-	})
-}
-
 // Close disconnects from Kafka. Call it once the server has drained.
 func (a *API) Close() { a.producer.close() }
 
@@ -93,8 +75,8 @@ func (a *API) Routes() []route.Route {
 }
 
 func (a *API) post(w http.ResponseWriter, r *http.Request) error {
-	b := batch{rules: event.Rules{Calendar: a.config.Calendar, Now: time.Now()}, receipt: receipt{Rejected: []rejection{}}}
-	b.currency, _ = a.currency.Load().(string)
+	b := batch{rules: a.config.Ledger.Checker(), receipt: receipt{Rejected: []rejection{}}}
+	b.rules.Patience = definitionsPatience
 	shape, err := a.shapes.chosen(r.URL.RawQuery)
 	if err != nil {
 		return err
@@ -126,7 +108,7 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := b.read(records, shape, headersOf(r)); err != nil {
+	if err := b.read(r.Context(), records, shape, headersOf(r)); err != nil {
 		return err
 	}
 	if err := a.useFirstArrival(r.Context(), &b.repeat, b.rules.Now); err != nil {

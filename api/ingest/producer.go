@@ -63,7 +63,7 @@ func newProducer(config Config) (*producer, error) {
 	return &producer{
 		catalogTopic: config.CatalogTopic, orderTopic: config.OrderTopic,
 		headers: []kgo.RecordHeader{
-			{Key: mapping.OwnShapeHeader, Value: []byte("true")},
+			{Key: event.OwnShapeHeader, Value: []byte("true")},
 			{Key: mapping.ShopHeader, Value: []byte(config.Namespace)},
 		},
 		shared: shared, exclusive: exclusive, turn: semaphore.NewWeighted(1), id: rand.Text()[:16],

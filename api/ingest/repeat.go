@@ -43,8 +43,8 @@ func newRepeat(r *http.Request) (repeat, error) {
 
 // identify takes a message whose draft is still as it was posted.
 func (r *repeat) identify(m *message, record int, e *event.Event) {
-	needsID := e.Type == event.Viewed && e.ID == ""
-	needsTime := e.Type != event.Viewed && m.draft.Values[event.OccurredAt].Blank()
+	needsID := e.Kind == event.IsSignal && e.ID == ""
+	needsTime := e.Kind != event.IsSignal && m.draft.Values[event.OccurredAt].Blank()
 	if r.key == "" || !needsID && !needsTime {
 		return
 	}

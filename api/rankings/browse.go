@@ -6,22 +6,33 @@ import (
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
+	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/cache"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// groups answers with the categories and brands that have a product which boards may list.
-func groups() answerer {
+// groups answers with the categories and brands that have a product which boards may list, and with the segments.
+func (a *API) groups() answerer {
+	type audience struct {
+		segment ranking.Filter
+		trusted boards.Caller
+	}
 	// Counts move the ledger all the time, and the catalog far less often.
-	latest := cache.New(cache.Config[struct{}, *answer]{MaxWeight: 4})
+	latest := cache.New(cache.Config[audience, *answer]{MaxWeight: 8 << 20, Weigh: func(_ audience, a *answer) int { return min(1024+len(a.plain.body), 2<<20) }})
 	return func(ctx context.Context, ask asked) (*answer, error) {
-		if _, err := readParameters(ask.query, nil); err != nil {
+		p, err := readParameters(ask.query, []string{"segment"})
+		if err != nil {
 			return nil, err
 		}
-		return latest.Get(ctx, struct{}{}, int64(ask.state.CatalogVersion), func(context.Context) (*answer, error) {
-			categories, brands := []string{}, []string{}
+		q, err := a.query(ask, p)
+		if err != nil {
+			return nil, err
+		}
+		return latest.Get(ctx, audience{q.Segment, ask.trust()}, int64(max(ask.state.CatalogVersion, ask.state.DefinitionsVersion)), func(context.Context) (*answer, error) {
+			categories, brands, segments := []string{}, []string{}, map[string][]string{}
 			ask.state.Catalog(func(c *mirror.Catalog) {
-				for group := range c.Groups() {
+				for group := range c.Groups(ask.state.Visibility(c, q.Segment)) {
 					if group.Category != "" {
 						categories = append(categories, group.Category)
 					} else {
@@ -31,13 +42,18 @@ func groups() answerer {
 			})
 			slices.Sort(categories)
 			slices.Sort(brands)
-			return jsonAnswer(map[string][]string{"categories": categories, "brands": brands}, false)
+			for _, label := range ask.state.Segments.Labels() {
+				if ask.trust() == boards.Trusted || slices.Contains(a.settings.PublicSegments, label.Name) {
+					segments[label.Name] = append(segments[label.Name], label.Value)
+				}
+			}
+			return jsonAnswer(map[string]any{"categories": categories, "brands": brands, "segments": segments}, false)
 		})
 	}
 }
 
 func (a *API) history(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"period", "date", "hour", "from", "to", "by", "category", "brand"})
+	p, err := readParameters(ask.query, []string{"period", "date", "hour", "from", "to", "by", "category", "brand", "segment"})
 	if err != nil {
 		return nil, err
 	}

@@ -56,8 +56,8 @@ var loadTrouble = ops.RequestTrouble("load answers")
 var errStarting = reply.Unavailable("the boards have not been loaded yet")
 
 // staleness returns how long the ledger has been out of reach, or 0.
-func (a *API) staleness(now time.Time) time.Duration {
-	if unheard := now.Sub(a.boards.Mirror.Checked()); unheard >= staleAfter {
+func (a *API) staleness() time.Duration {
+	if unheard := time.Since(a.boards.Mirror.Checked()); unheard >= staleAfter {
 		return unheard
 	}
 	return 0
@@ -66,7 +66,7 @@ func (a *API) staleness(now time.Time) time.Duration {
 // cached answers from memory for as long as the ledger stands still.
 func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		state, now := a.boards.Mirror.State(), time.Now()
+		state, now := a.boards.Mirror.State(), a.boards.Mirror.Ledger.Now()
 		if state == nil {
 			return errStarting
 		}
@@ -74,7 +74,7 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 		key := question{r.URL.Path, r.URL.RawQuery, caller.Scope}
 		// "Today", "this hour" and the time that the public is told all move on at the start of a minute.
 		version := state.Sequence + boards.PublicTime(now).Unix()
-		stale := a.staleness(now)
+		stale := a.staleness()
 		if stale > 0 {
 			version = -now.Unix()
 		}

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/klauspost/compress/gzhttp"
 
@@ -28,7 +27,7 @@ const maxExports = 3
 
 // export streams a board to its full depth.
 func (a *API) export(w http.ResponseWriter, r *http.Request) error {
-	ask := asked{caller: route.CallerOf(r), state: a.boards.Mirror.State(), now: time.Now()}
+	ask := asked{caller: route.CallerOf(r), state: a.boards.Mirror.State(), now: a.boards.Mirror.Ledger.Now()}
 	if ask.state == nil {
 		return errStarting
 	}
@@ -48,13 +47,13 @@ func (a *API) export(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer a.exports.Release(1)
-	board, err := a.boards.Everything(r.Context(), ask.state, q)
+	board, err := a.boards.Everything(r.Context(), ask.state, q, boards.Trusted)
 	if err != nil {
 		return err
 	}
 
 	heading := a.boards.Heading(q, board)
-	sayAge(w.Header(), a.staleness(time.Now()))
+	sayAge(w.Header(), a.staleness())
 	gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		out := bufio.NewWriterSize(w, 64<<10)
 		if paging.csv {

@@ -18,7 +18,7 @@ const (
 	maxSize     = 100
 )
 
-var pageParameters = []string{"by", "category", "brand", "include", "page", "size", "format"}
+var pageParameters = []string{"by", "category", "brand", "segment", "include", "page", "size", "format"}
 
 type parameters struct{ url.Values }
 
@@ -32,7 +32,7 @@ func readParameters(query string, known []string) (parameters, error) {
 		switch {
 		case !slices.Contains(known, name):
 			return parameters{}, reply.BadRequest("%.40q is not a parameter here; these are: %s", name, strings.Join(known, ", "))
-		case len(given) > 1 && name != "productId":
+		case len(given) > 1 && name != "productId" && name != "segment":
 			return parameters{}, reply.BadRequest("%s is given more than once", name)
 		case slices.Contains(given, ""):
 			return parameters{}, reply.BadRequest("%s is empty", name)
@@ -46,10 +46,15 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 	q, err := boards.Request{
 		Period: p.Get("period"), Date: p.Get("date"), Hour: p.Get("hour"), From: p.Get("from"), To: p.Get("to"),
 		By: p.Get("by"), Category: p.Get("category"), Brand: p.Get("brand"), Include: p.Get("include"), Weights: p.Get("weights"),
+		Segments: p.Values["segment"],
 	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, ask.now)
-	switch {
-	case err != nil:
+	if err != nil {
 		return q, reply.BadRequest("%v", err)
+	}
+	if err := a.maySee(ask.caller, q.Segment); err != nil {
+		return q, err
+	}
+	switch {
 	case q.By != ranking.ByScore:
 		return q, ask.caller.Require(route.Read, "by="+string(q.By))
 	case q.Period == ranking.Custom:
@@ -58,6 +63,16 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 		return q, ask.caller.Require(route.Read, "include=all")
 	}
 	return q, nil
+}
+
+// maySee returns a 401 or a 403 if the filter has a name that is not public, and the caller no read key.
+func (a *API) maySee(caller route.Caller, segment ranking.Filter) error {
+	for label := range segment.Labels() {
+		if !slices.Contains(a.settings.PublicSegments, label.Name) {
+			return caller.Require(route.Read, "a segment by "+label.Name)
+		}
+	}
+	return nil
 }
 
 type paging struct {

@@ -19,7 +19,8 @@ import (
 
 // Settings say what callers without a key may see.
 type Settings struct {
-	PublicScores bool `env:"SHELFRANK_PUBLIC_SCORES" help:"Show scores to callers without a key. Scores give sales away."`
+	PublicScores   bool     `env:"SHELFRANK_PUBLIC_SCORES" help:"Show scores to callers without a key. Scores give sales away."`
+	PublicSegments []string `env:"SHELFRANK_PUBLIC_SEGMENTS" default:"market,channel" placeholder:"NAME" help:"The names of the segments that callers without a key may see and ask for."`
 }
 
 // API is safe for concurrent use.
@@ -48,9 +49,10 @@ func (a *API) Routes() []route.Route {
 		get("/rankings/export", route.Read, a.export),
 		get("/products/{id}", route.Public, a.cached(a.product)),
 		get("/products/{id}/history", route.Public, a.cached(a.history)),
-		get("/groups", route.Public, a.cached(groups())),
+		get("/groups", route.Public, a.cached(a.groups())),
 		get("/ranks", route.Public, a.cached(a.ranks)),
 		get("/weights", route.Read, a.cached(a.weights)),
+		get("/signals", route.Read, a.cached(a.signals)),
 		get("/blocks", route.Admin, a.blocks),
 		{Method: http.MethodPut, Pattern: "/api/v1/blocks/{id}", Scope: route.Admin, Handle: a.setBlocked(true)},
 		{Method: http.MethodDelete, Pattern: "/api/v1/blocks/{id}", Scope: route.Admin, Handle: a.setBlocked(false)},
@@ -72,7 +74,7 @@ func (a *API) page(period ranking.Period, ownParameters ...string) answerer {
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(known, "weights") && !q.WhatIf {
+		if slices.Contains(known, "weights") && q.Weights == "" {
 			return nil, reply.BadRequest("weights is missing; give the weights to try, as in weights=view=0.2,order=1")
 		}
 		q.Explained = ask.caller.Can(route.Read)
@@ -106,4 +108,11 @@ func (a *API) weights(_ context.Context, ask asked) (*answer, error) {
 		return nil, err
 	}
 	return jsonAnswer(ask.state.Weights, false)
+}
+
+func (a *API) signals(_ context.Context, ask asked) (*answer, error) {
+	if _, err := readParameters(ask.query, nil); err != nil {
+		return nil, err
+	}
+	return jsonAnswer(map[string]any{"content": ask.state.Signals}, false)
 }

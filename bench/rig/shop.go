@@ -133,7 +133,7 @@ func (s *Shop) AwaitRedis(ctx context.Context, day ranking.Day) error {
 	}
 	boards := live.New(s.Redis, s.Name+":shelfrank:")
 	return Await(ctx, func() error {
-		_, version, err := boards.Top(ctx, ledger.DayBucket(day), 1)
+		_, version, err := boards.Top(ctx, ranking.Daily.On(day), 1)
 		if err == nil && version < head.Version {
 			return errors.New("the live board is behind the ledger")
 		}

@@ -20,7 +20,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/health"
 	"github.com/shelfrank/shelfrank/internal/keys"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ops"
@@ -74,7 +73,7 @@ func (c *apiCmd) Run(ctx context.Context) error {
 
 	limiter := ratelimit.New(rdb, prefix)
 	verifier := keys.NewVerifier(c.Keys, keys.NewStore(keysPool), rdb, prefix, limiter)
-	events, err := c.ingest(shop, pool, rdb)
+	events, err := c.ingest(shop)
 	if err != nil {
 		return usageError("%w", err)
 	}
@@ -122,9 +121,8 @@ func (c *apiCmd) Run(ctx context.Context) error {
 	group.Go(func() error { health.ShareTroubles(untilDrained, shop, "api"); return nil })
 	group.Go(func() error { verifier.Watch(untilDrained); return nil })
 	group.Go(func() error { waiting.Run(untilDrained); return nil })
-	group.Go(func() error { events.LearnCurrency(untilDrained, shop.Currency); return nil })
 	group.Go(func() error {
-		if err := shop.Await(ctx); errors.Is(err, ledger.ErrOtherShop) {
+		if err := shop.Await(ctx); err != nil && ctx.Err() == nil {
 			return err
 		} else if err == nil {
 			copied.Follow(untilDrained)

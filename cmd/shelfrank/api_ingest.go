@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/redis/go-redis/v9"
-
 	"github.com/shelfrank/shelfrank/api/ingest"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
@@ -16,7 +13,7 @@ type ingestSettings struct {
 	IngestMappings map[string]string `env:"SHELFRANK_INGEST_MAPPINGS" mapsep:"," placeholder:"NAME=FILE,..." group:"Ingest" help:"Mapping files for POST /api/v1/events?mapping=NAME."`
 }
 
-func (c *apiCmd) ingest(shop *ledger.Ledger, pool *pgxpool.Pool, _ redis.UniversalClient) (*ingest.API, error) {
+func (c *apiCmd) ingest(shop *ledger.Ledger) (*ingest.API, error) {
 	kafka, err := c.Kafka.Options()
 	if err != nil {
 		return nil, err
@@ -29,7 +26,7 @@ func (c *apiCmd) ingest(shop *ledger.Ledger, pool *pgxpool.Pool, _ redis.Univers
 		return nil, errors.New("--kafka-topics must name a topic")
 	}
 	return ingest.New(ingest.Config{
-		Calendar: shop.Calendar, Postgres: pool, Namespace: string(c.Namespace), Mappings: c.IngestMappings,
+		Ledger: shop, Namespace: string(c.Namespace), Mappings: c.IngestMappings,
 		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -37,9 +38,9 @@ func TestOperatorCommands(t *testing.T) {
 	batch.Reject(ledger.DeadLetter{Stream: "a", Reason: "lost", Gap: true})
 	_, err = l.Book(t.Context(), batch)
 	check(err)
-	check(l.StartRun(t.Context(), ledger.Run{ID: "run-1", WorkflowID: "weekly", Workflow: "WeeklyRanking"}))
-	check(l.RecordStep(t.Context(), ledger.Step{RunID: "run-1", Name: "plan", Status: ledger.Failed, Attempts: 3, Error: "no luck"}))
-	check(l.StartRun(t.Context(), ledger.Run{ID: "run-2"}))
+	check(l.StartRun(t.Context(), runs.Run{ID: "run-1", WorkflowID: "weekly", Workflow: "WeeklyRanking"}))
+	check(l.RecordStep(t.Context(), runs.Step{RunID: "run-1", Name: "plan", Status: runs.Failed, Attempts: 3, Error: "no luck"}))
+	check(l.StartRun(t.Context(), runs.Run{ID: "run-2"}))
 
 	want := func(command string, status int, prints string) {
 		t.Helper()

@@ -14,6 +14,8 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 // Exit statuses.
@@ -119,7 +121,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	exit, special := errors.AsType[*exitError](err)
-	if !special {
+	if _, invalid := errors.AsType[ledger.Invalid](err); invalid {
+		exit = &exitError{exitUsage, err}
+	} else if !special {
 		exit = &exitError{exitFailed, err}
 	}
 	if exit.err != nil {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/runs"
 )
 
 type runsCmd struct {
@@ -31,38 +31,39 @@ func (c *runsCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	defer pool.Close()
-	filter := ledger.RunFilter{ID: c.ID, Workflow: c.Workflow, Status: ledger.Status(either(c.Status == "any", "", c.Status)), Limit: int(c.Limit)}
+	filter := runs.Filter{ID: c.ID, Workflow: c.Workflow, Status: runs.Status(either(c.Status == "any", "", c.Status)), Limit: int(c.Limit)}
 	if c.ID != "" {
 		filter.Limit = 2
 	}
-	runs, err := l.Runs(ctx, filter)
+	records := runs.Store{Pool: pool}
+	found, err := records.List(ctx, filter)
 	switch {
 	case err != nil:
 		return fmt.Errorf("read runs: %w", err)
 	case c.ID == "" && c.Format == "json":
-		return printJSON(out, runs)
+		return printJSON(out, found)
 	case c.ID == "":
 		t := newTable(out)
-		printRuns(t, runs, l.Calendar.Zone)
+		printRuns(t, found, l.Calendar.Zone)
 		return t.Flush()
-	case len(runs) == 0:
+	case len(found) == 0:
 		return fmt.Errorf("no run has the id %q", c.ID)
-	case len(runs) > 1 && runs[0].WorkflowID != c.ID: // a workflow id stands for its newest run
+	case len(found) > 1 && found[0].WorkflowID != c.ID: // a workflow id stands for its newest run
 		return usageError("more than one run's id starts with %q", c.ID)
 	}
 
-	steps, err := l.Steps(ctx, runs[0].ID)
+	steps, err := records.Steps(ctx, found[0].ID)
 	if err != nil {
 		return fmt.Errorf("read steps: %w", err)
 	}
 	if c.Format == "json" {
 		return printJSON(out, struct {
-			ledger.Run
-			Steps []ledger.Step `json:"steps"`
-		}{runs[0], steps})
+			runs.Run
+			Steps []runs.Step `json:"steps"`
+		}{found[0], steps})
 	}
 	t := newTable(out)
-	printRuns(t, runs[:1], l.Calendar.Zone)
+	printRuns(t, found[:1], l.Calendar.Zone)
 	t.line("")
 	t.row("STEP", "STATUS", "ATTEMPTS", "TOOK", "READ", "WRITTEN", "LAST ERROR")
 	for _, s := range steps {
@@ -71,9 +72,9 @@ func (c *runsCmd) Run(ctx context.Context, out io.Writer) error {
 	return t.Flush()
 }
 
-func printRuns(t table, runs []ledger.Run, zone *time.Location) {
+func printRuns(t table, found []runs.Run, zone *time.Location) {
 	t.row("RUN", "WORKFLOW", "SUBJECT", "STATUS", "STARTED", "TOOK", "ERROR")
-	for _, r := range runs {
+	for _, r := range found {
 		t.row(r.ID, r.Workflow, r.Subject, r.Status, shopClock(r.Started, zone), took(r.Started, r.Finished), r.Error)
 	}
 }

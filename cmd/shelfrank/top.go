@@ -4,26 +4,26 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 )
 
 type topCmd struct {
-	Period   string `placeholder:"P" help:"daily (the default), weekly, monthly, last_30_days, hourly or trending."`
-	Date     string `placeholder:"D" help:"The board's date. The default is today, or the newest published week or month."`
-	Hour     string `placeholder:"H" help:"The hour of an hourly or trending board, as 2026041510 or an RFC 3339 time."`
-	From     string `placeholder:"D" help:"The first day of any span of up to 366 days."`
-	To       string `placeholder:"D" help:"The last day of that span."`
-	By       string `placeholder:"B" help:"score (the default), units or revenue."`
-	Category string `placeholder:"C" help:"Only this category, and those nested in it."`
-	Brand    string `placeholder:"B" help:"Only this brand."`
-	Include  string `placeholder:"all" help:"all lists hidden, blocked and out-of-stock products too."`
-	Weights  string `placeholder:"view=0.2,..." help:"Try other weights, beside the present order. Nothing is changed."`
-	Size     int    `default:"20" placeholder:"N" help:"How many products to print, up to the board's depth."`
-	All      bool   `help:"Print every product that has a value, however deep."`
-	Format   string `enum:"table,json,csv" default:"table" help:"table, json or csv."`
+	Period   string   `placeholder:"P" help:"daily (the default), weekly, monthly, last_30_days, hourly or trending."`
+	Date     string   `placeholder:"D" help:"The board's date. The default is today, or the newest published week or month."`
+	Hour     string   `placeholder:"H" help:"The hour of an hourly or trending board, as 2026041510 or an RFC 3339 time."`
+	From     string   `placeholder:"D" help:"The first day of any span of up to 366 days."`
+	To       string   `placeholder:"D" help:"The last day of that span."`
+	By       string   `placeholder:"B" help:"score (the default), orders, units or revenue."`
+	Category string   `placeholder:"C" help:"Only this category, and those nested in it."`
+	Brand    string   `placeholder:"B" help:"Only this brand."`
+	Segment  []string `sep:"none" placeholder:"NAME:VALUE" help:"Only this segment, such as market:de. Repeated, values of one name add up and different names must all hold."`
+	Include  string   `placeholder:"all" help:"all lists hidden, blocked and out-of-stock products too."`
+	Weights  string   `placeholder:"view=0.2,..." help:"Try other weights, beside the present order. Nothing is changed."`
+	Size     int      `default:"20" placeholder:"N" help:"How many products to print, up to the board's depth."`
+	All      bool     `help:"Print every product that has a value, however deep."`
+	Format   string   `enum:"table,json,csv" default:"table" help:"table, json or csv."`
 
 	shopSettings  `embed:""`
 	depthSettings `embed:""`
@@ -35,6 +35,7 @@ func (*topCmd) Help() string {
 	shelfrank top
 	shelfrank top --period weekly --date 2026-04-15 --category "Shoes > Trail"
 	shelfrank top --from 2026-04-01 --to 2026-04-30 --by revenue --all --format csv
+	shelfrank top --period last_30_days --segment market:de --segment market:at --by orders
 	shelfrank top --period monthly --weights view=0,order=2`
 }
 
@@ -47,15 +48,15 @@ func (c *topCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	defer pool.Close()
-	m := mirror.New(l, mirror.Scope(c.Category != "" || c.Brand != ""))
+	m := mirror.New(l, mirror.Scope(c.Category != "" || c.Brand != "" || len(c.Segment) > 0))
 	state, err := m.Sync(ctx)
 	if err != nil {
 		return err
 	}
 	q, err := boards.Request{
 		Period: c.Period, Date: c.Date, Hour: c.Hour, From: c.From, To: c.To,
-		By: c.By, Category: c.Category, Brand: c.Brand, Include: c.Include, Weights: c.Weights,
-	}.Query(state, l.Calendar, time.Now())
+		By: c.By, Category: c.Category, Brand: c.Brand, Include: c.Include, Weights: c.Weights, Segments: c.Segment,
+	}.Query(state, l.Calendar, l.Now())
 	if bad, is := errors.AsType[*boards.BadParameter](err); is {
 		return usageError("--%w", bad)
 	}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 func printBoard(out io.Writer, page *boards.Page) error {
@@ -17,6 +19,9 @@ func printBoard(out io.Writer, page *boards.Page) error {
 	case len(page.Content) > 0:
 	case page.Category != "" || page.Brand != "":
 		table.line("No product is on this board. Names of categories and brands must match the catalog's, in case too.")
+		return table.Flush()
+	case len(page.Segment) > 0:
+		table.line("No product is on this board. For the names and values of segments, see shelfrank segments list.")
 		return table.Flush()
 	default:
 		table.line("No product is on this board.")
@@ -29,13 +34,25 @@ func printBoard(out io.Writer, page *boards.Page) error {
 		header = append(header, "PRESENT RANK", "PRESENT SCORE")
 	}
 	table.line("")
-	table.row(append(header, "VIEWS", "LIKES", "ORDERS", "SOLD")...)
+	// A further signal gets a column only if the page has some of it.
+	signals := slices.DeleteFunc(slices.Clone(page.Signals), func(s ranking.Signal) bool {
+		return !slices.ContainsFunc(page.Content, func(item boards.Item) bool { return item.Breakdown.Signals[s.Name] != 0 })
+	})
+	header = append(header, "VIEWS", "LIKES", "ORDERS", "SOLD")
+	for _, s := range signals {
+		header = append(header, strings.ToUpper(s.Name))
+	}
+	table.row(header...)
 	for _, item := range page.Content {
 		row := []any{item.Rank, orDash(item.PreviousRank), item.ProductID, fmt.Sprintf("%.40s", orDash(item.ProductName)), item.Score}
 		if item.Present != nil {
 			row = append(row, orDash(item.Present.Rank), orDash(item.Present.Score))
 		}
-		table.row(append(row, item.Breakdown.Views, item.Breakdown.Likes, item.Breakdown.Orders, item.Breakdown.Units)...)
+		row = append(row, item.Breakdown.Views, item.Breakdown.Likes, item.Breakdown.Orders, item.Breakdown.Units)
+		for _, s := range signals {
+			row = append(row, item.Breakdown.Signals[s.Name])
+		}
+		table.row(row...)
 	}
 	return table.Flush()
 }
@@ -50,6 +67,9 @@ func title(h boards.Heading) string {
 	words := fmt.Sprintf("%s %s, by %s", h.Period, when, h.By)
 	if group := cmp.Or(h.Category, h.Brand); group != "" {
 		words += ", in " + strconv.Quote(group)
+	}
+	if len(h.Segment) > 0 {
+		words += ", for " + strings.Join(h.Segment, ", ")
 	}
 	return words
 }

@@ -6,8 +6,6 @@ import (
 	"os/user"
 	"strings"
 	"time"
-
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 type weightsCmd struct {
@@ -17,6 +15,7 @@ type weightsCmd struct {
 
 func (*weightsCmd) Help() string {
 	return `Points = view x views + like x likes + the sum over orders of (order + amount x log10(net amount + 1)).
+Each further signal, such as cart, adds its weight x its count.
 A daily score adds carryOver x the points of the day before.
 
 	shelfrank weights
@@ -34,7 +33,7 @@ func (c *weightsShowCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	defer pool.Close()
-	head, err := l.Head(ctx)
+	shop, err := l.Definitions(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,7 +42,7 @@ func (c *weightsShowCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	table := newTable(out)
-	table.line(head.Weights.String())
+	table.line(shop.Weights.String())
 	for i, change := range changes {
 		if i == 0 {
 			table.line("\nCHANGED\tBY\tTO")
@@ -54,22 +53,18 @@ func (c *weightsShowCmd) Run(ctx context.Context, out io.Writer) error {
 }
 
 type weightsSetCmd struct {
-	Changes         []string `arg:"" placeholder:"NAME=VALUE" help:"view, like, order, amount or carryOver, with up to four decimals. The others stay."`
+	Changes         []string `arg:"" placeholder:"NAME=VALUE" help:"A signal's name, such as view, like, order or cart, or else amount or carryOver, with up to four decimals. The others stay."`
 	shopSettings    `embed:""`
 	refreshSettings `embed:""`
 }
 
 func (c *weightsSetCmd) Run(ctx context.Context, out io.Writer) error {
-	changes := strings.Join(c.Changes, ",")
-	if _, err := ranking.DefaultWeights.With(changes); err != nil {
-		return usageError("%w", err)
-	}
 	l, pool, err := c.openLedger(ctx)
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	weights, err := l.SetWeights(ctx, changes, actor())
+	weights, err := l.SetWeights(ctx, strings.Join(c.Changes, ","), actor())
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/activities"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/worker"
@@ -47,6 +46,6 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	defer temporal.Close()
 	return runRole(ctx, c.OpsAddr, l, &worker.Worker{Temporal: temporal, Namespace: c.Namespace.names(), Activities: &activities.Activities{
 		Ledger: l, Mirror: mirror.New(l, mirror.Overall), Live: live.New(rdb, c.Namespace.redisPrefix()), Depth: int(c.Depth),
-		Retention: ledger.Retention{Runs: c.RunsKept, DeadLetters: c.DeadLettersKept},
+		RunsKept: c.RunsKept, DeadLettersKept: c.DeadLettersKept,
 	}})
 }

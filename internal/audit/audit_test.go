@@ -18,6 +18,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -129,12 +130,12 @@ func TestEachDamageIsNamedAndMended(t *testing.T) {
 		{`update daily_counts set views = views + 5 where product = HAT`, "daily_counts day 2024-04-15 hat: views 8, should be 3"},
 		{`update daily_counts set units = 9, revenue = 1 where product = HAT`, "hat: units 9, should be 0; revenue 1, should be 15"},
 		{`truncate daily_counts`, "daily_counts day 2024-04-15 shoe-42: orders 0, should be 1"},
-		{`delete from segments where OLD`, "segments day 2024-04-15 hat: views 0, should be 3; likes 0, should be 1"},
-		{`update segments set cells = '\xff' where OLD and shard = 0`, "segments day 2024-04-15 : shard 0 cannot be read"},
-		{`delete from segments where grain = 'hour'; update bucket_upkeep set packed_version = b.version from buckets b where (b.grain, b.slot) = ('hour', bucket_upkeep.slot)`, "hat: views 0, should be 3"},
+		{`delete from packed_counts where OLD`, "packed_counts day 2024-04-15 hat: views 0, should be 3; likes 0, should be 1"},
+		{`update packed_counts set cells = '\xff' where OLD and shard = 0`, "packed_counts day 2024-04-15 : shard 0 cannot be read"},
+		{`delete from packed_counts where grain = 'hour'; update upkeep_cursors set packed_version = b.version from buckets b where (b.grain, b.slot) = ('hour', upkeep_cursors.slot)`, "hat: views 0, should be 3"},
 		{`update buckets set signals = signals + 1 where OLD`, "buckets day 2024-04-15 : signals 9 and units 2, should be 8 and 2"},
 		{`delete from buckets where OLD`, "buckets day 2024-04-15 : signals 0"},
-		{`update bucket_upkeep set settled_version = 9e18 where OLD`, "buckets day 2024-04-15 : version"},
+		{`update upkeep_cursors set settled_version = 9e18 where OLD`, "buckets day 2024-04-15 : version"},
 		{`update products set name = 'Cap', price = 1, categories = '{}' where id = 'hat'`, `products catalog hat: name "Cap", should be "Hat"; categories ""`},
 		{`update products set parent = HAT where id = 'shoe-41'`, `shoe-41: parent "hat", should be "shoe"`},
 		{`update products set hidden = true where id = 'shoe'`, `shoe: hidden "true", should be "false"`},
@@ -161,7 +162,7 @@ func TestCountsFollowTheirFacts(t *testing.T) {
 	s := newShop(t)
 	s.sql(`update likes set liked = false; delete from order_facts`)
 	differences := s.verify().Differences
-	s.wantNamed(differences, "segments day 2024-04-15 hat: likes 1, should be 0; orders 1, should be 0")
+	s.wantNamed(differences, "packed_counts day 2024-04-15 hat: likes 1, should be 0; orders 1, should be 0")
 	s.wantNamed(differences, "units 2, should be 0; revenue 60.3333, should be 0")
 	s.rebuild()
 	s.wantClean("after mending")
@@ -176,7 +177,7 @@ func TestCountsFollowTheirFacts(t *testing.T) {
 func TestViewsThatNothingVouchesForAreLeftAlone(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	s.sql(`update daily_counts set views = views + 1 where day = '2024-04-15'; update buckets set signals = 99 where OLD`)
+	s.sql(`update daily_counts set views = views + 1 where day = '2024-04-15'; update buckets set checksum = 99 where OLD`)
 	s.rebuild()
 	s.wantNamed(s.verify().Differences, "views day 2024-04-15 : the copies disagree")
 }
@@ -261,10 +262,10 @@ func TestRebuildReachesProcessesThatHoldDamagedCounts(t *testing.T) {
 	listed := func() (count int) {
 		state, err := follower.Sync(t.Context())
 		must(t, err)
-		must(t, state.Read(t.Context(), mirror.DailyWindows(19828), func(r mirror.Ranker) { count = len(r.Listed(r.Members(mirror.Group{}))) }))
+		must(t, state.Read(t.Context(), state.Formula(ranking.Daily.On(19828), ""), func(r *mirror.Ranker) { count = len(r.Listed(mirror.Group{})) }))
 		return count
 	}
-	s.sql(`delete from segments where OLD`)
+	s.sql(`delete from packed_counts where OLD`)
 	damaged := listed()
 	s.rebuild()
 	if mended := listed(); damaged != 0 || mended != 2 {

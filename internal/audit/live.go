@@ -15,10 +15,10 @@ import (
 )
 
 func (in inspection) liveBoards(ctx context.Context) error {
-	for _, board := range live.Recent(in.Ledger.Calendar, time.Now()) {
-		subject := "day " + ranking.Day(board.Slot).String()
-		if board.Grain == ledger.Hours {
-			subject = "hour " + in.Ledger.Calendar.Start(ranking.Hour(board.Slot)).Format(time.RFC3339)
+	for _, board := range live.Recent(in.Ledger.Calendar, in.Ledger.Now()) {
+		subject := "day " + board.Span.Last.String()
+		if board.Hour != 0 {
+			subject = "hour " + in.Ledger.Calendar.Start(board.Hour).Format(time.RFC3339)
 		}
 		switch err := in.liveBoard(ctx, board, subject); {
 		case err == nil:
@@ -36,13 +36,9 @@ func (in inspection) liveBoards(ctx context.Context) error {
 
 // liveBoard compares a board that keeps moving with the snapshot, and so leaves out the products that changed
 // between the earlier of the two and the end of the comparison.
-func (in inspection) liveBoard(ctx context.Context, board ledger.Bucket, subject string) (err error) {
-	windows := live.Windows(board)
-	own, err := in.snapshot.Sum(ctx, windows.Own)
-	if err != nil {
-		return err
-	}
-	before, err := in.snapshot.Sum(ctx, windows.Before)
+func (in inspection) liveBoard(ctx context.Context, board ranking.Timeframe, subject string) (err error) {
+	formula := in.state.Formula(board, "").Weighted()
+	tallies, err := in.state.SumTerms(ctx, formula, in.snapshot.Sum)
 	if err != nil {
 		return err
 	}
@@ -55,10 +51,9 @@ func (in inspection) liveBoard(ctx context.Context, board ledger.Bucket, subject
 	var (
 		suspects []suspect
 		from     ledger.Version
-		r        mirror.Ranker
 	)
-	in.state.Catalog(func(c *mirror.Catalog) { r = in.state.Ranker(c, own, before) }) // a frozen catalog needs no lock
-	seen := make([]bool, r.Size()+1)
+	r := in.state.Ranker(in.products, formula, tallies)
+	seen := make([]bool, r.Last()+1)
 	if from, err = in.Live.Scan(ctx, board, func(p cells.Product, id string, value float64) {
 		var want mirror.Entry
 		if p > 0 && int(p) < len(seen) {
@@ -74,17 +69,17 @@ func (in inspection) liveBoard(ctx context.Context, board ledger.Bucket, subject
 	}); err != nil {
 		return err
 	}
-	for p := range r.Members(mirror.Group{}) {
-		if want := r.Entry(p); !seen[p] && want.Value.Positive() {
-			suspects = append(suspects, suspect{p, want.ID, math.NaN(), want.Value.Float()})
+	for _, want := range r.Listed(mirror.Group{}) {
+		if !seen[want.Product] {
+			suspects = append(suspects, suspect{want.Product, want.ID, math.NaN(), want.Value.Float()})
 		}
 	}
 
-	changed, err := in.changedAfter(ctx, r.Catalog, windows, from)
+	changed, err := in.changedAfter(ctx, formula, from)
 	if err != nil {
 		return err
 	}
-	if from < in.state.Stamp(windows) {
+	if from < in.state.Stamp(formula) {
 		in.waits("redis", subject, "it has yet to take in the latest changes; the other products were compared")
 	}
 	for _, s := range suspects {
@@ -97,13 +92,13 @@ func (in inspection) liveBoard(ctx context.Context, board ledger.Bucket, subject
 		} else if s.want == 0 {
 			detail = fmt.Sprintf("%q should not be listed", s.id)
 		}
-		in.differs(ledger.Difference{Place: "redis", Subject: subject, Product: s.product, Detail: detail})
+		in.differs("redis", subject, s.product, "%s", detail)
 	}
 	return nil
 }
 
 // changedAfter returns the products whose entry may have changed since a board's version or the snapshot's.
-func (in inspection) changedAfter(ctx context.Context, catalog *mirror.Catalog, windows mirror.Windows, board ledger.Version) (map[cells.Product]bool, error) {
+func (in inspection) changedAfter(ctx context.Context, f ranking.Formula, board ledger.Version) (map[cells.Product]bool, error) {
 	if known, err := in.Ledger.Knows(ctx, board); err != nil || !known {
 		return nil, errors.Join(err, live.ErrNotReady)
 	}
@@ -118,17 +113,9 @@ func (in inspection) changedAfter(ctx context.Context, catalog *mirror.Catalog, 
 	if news.Afresh || news.Head.WeightsVersion > from.Version {
 		return nil, live.ErrNotReady
 	}
-	for _, w := range [...]ledger.Window{windows.Own, windows.Before} {
-		err := in.Ledger.Journal(ctx, w, from.Version, news.Head.Version, func(packed []byte) error {
-			return cells.Unpack(packed, func(p cells.Product, _ ranking.Counts) {
-				if changed[p] = true; int(p) <= catalog.Size() {
-					changed[catalog.RankedAs(p)] = true
-				}
-			})
-		})
-		if err != nil {
-			return nil, err
-		}
+	counted, err := in.state.ChangedProducts(ctx, f, from.Version, news.Head.Version)
+	for _, p := range counted {
+		changed[p] = true
 	}
-	return changed, nil
+	return changed, err
 }

@@ -6,18 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/shelfrank/shelfrank/internal/builds"
+	"github.com/jackc/pgx/v5"
+
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 func (in inspection) publishedBoards(ctx context.Context) error {
-	for _, edition := range (builds.Builder{Ledger: in.Ledger, State: in.state}).Due(time.Now()) {
+	for _, edition := range publish.Waiting(in.Ledger, in.state) {
 		if _, built := in.state.Publication(edition); !built {
 			in.waits("boards", edition.String(), "not built yet; the next refresh builds it")
 		}
@@ -34,97 +34,98 @@ func (in inspection) publishedBoards(ctx context.Context) error {
 	return nil
 }
 
+// rank is one line of a published board as SQL shows it.
+type rank struct{ ProductID, Score string }
+
 // publishedBoard builds a board again. One that waits for its refresh is only checked against its own counts.
 func (in inspection) publishedBoard(ctx context.Context, p ledger.Publication) error {
-	differs := func(place string, product cells.Product, format string, args ...any) {
-		in.differs(ledger.Difference{Place: place, Subject: p.Edition.String(), Product: product, Detail: fmt.Sprintf(format, args...)})
-	}
-	stored, err := in.snapshot.Board(ctx, p.Edition)
-	if err != nil {
+	name := p.Edition.String()
+	board, err := publish.Read(ctx, in.snapshot, in.state, p.Edition)
+	if errors.Is(err, cells.ErrDamaged) || p.Depth < 1 || p.Version > in.state.Version {
+		in.differs("boards", name, 0, "its counts, its depth or its version make no sense")
+		return nil
+	} else if err != nil {
 		return err
 	}
-	var counts cells.Tally
-	if counts.AddPacked(stored.Cells) != nil || p.Depth < 1 || p.Version > in.state.Version {
-		differs("boards", 0, "its counts, its depth or its version make no sense")
-		return nil
+	view, inView := "mv_product_rank_weekly", `base_date = $2::date`
+	if p.Edition.Period == ranking.Monthly {
+		view, inView = "mv_product_rank_monthly", `year_month = to_char($2::date, 'YYYY-MM')`
+	}
+	var stored, viewed []rank
+	for into, query := range map[*[]rank]string{
+		&stored: `
+			select id, coalesce(u.score, '') from boards, unnest(products, scores) with ordinality u (product, score, place),
+			lateral (select id from products where number = u.product offset 0) known where period = $1 and last_day = $2 order by u.place`,
+		&viewed: `select product_id, coalesce(score::text, '') from ` + view + ` where $1::text <> '' and ` + inView + ` order by rank_no`,
+	} {
+		rows, _ := in.snapshot.Query(ctx, query, string(p.Edition.Period), p.Edition.Last.Time())
+		if *into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[rank]); err != nil {
+			return fmt.Errorf("read the %s: %w", name, err)
+		}
 	}
 
-	right := ledger.Board{Publication: p}
 	if in.state.Stale(p) {
-		in.waits("boards", p.Edition.String(), "its data or the weights have changed; the next refresh builds it again")
-		for product, c := range counts.All() {
-			right.Cells = append(right.Cells, cells.Cell{Product: product, Counts: c})
+		in.waits("boards", name, "its data or the weights have changed; the next refresh builds it again")
+		if in.state.WeightsVersion > p.Version {
+			return nil // a signal that gave it points may be gone
 		}
-	} else {
-		window := ledger.DayWindow(p.Edition.Span())
-		tally, err := in.snapshot.Sum(ctx, window)
-		if errors.Is(err, cells.ErrDamaged) {
-			differs("boards", 0, "the counts that it is built from cannot be read")
-			return nil
-		} else if err != nil {
-			return err
-		}
-		_, days := in.state.Activity(window)
-		size := len(stored.Stored)
-		if p.Complete {
-			size++
-		}
-		right = builds.Builder{State: in.state, Depth: p.Depth, Size: size}.Board(p.Edition, p.Version, days, tally)
-		if got, want := traits(p), traits(right.Publication); got != want {
-			differs("boards", 0, "%s, should be %s", got, want)
-		}
-		for _, cell := range right.Cells {
-			got := counts.Of(cell.Product)
-			if counts.Add(cell.Product, got.Neg()); got != cell.Counts {
-				differs("boards", cell.Product, "%s", ledger.DescribeCounts(got, cell.Counts))
-			}
-		}
-		for product := range counts.All() {
-			differs("boards", product, "should not be on the board")
-		}
+	} else if board, err = in.buildAgain(ctx, board, len(stored)); errors.Is(err, cells.ErrDamaged) {
+		in.differs("boards", name, 0, "the counts that it is built from cannot be read")
+		return nil
+	} else if err != nil {
+		return err
 	}
 
-	all, listed := in.ranks(right)
-	view := "mv_product_rank_" + strings.ToLower(string(p.Edition.Period))
-	for _, form := range [...]struct {
-		place     string
-		got, want []ledger.Rank
-	}{{"boards", stored.Stored, all}, {view, stored.Viewed, listed[:min(len(listed), p.Depth)]}} {
-		for i := range max(len(form.got), len(form.want)) {
-			if got, want := rankAt(form.got, i), rankAt(form.want, i); got != want {
-				differs(form.place, 0, "rank %d is %s, should be %s", i+1, got, want)
-			}
-		}
-	}
+	in.state.Catalog(func(c *mirror.Catalog) {
+		all, _ := board.Listed(len(board.Lines), func(p cells.Product) bool { return c.ID(p) != "" })
+		in.compareRanks("boards", name, stored, all)
+		listed, _ := board.Listed(p.Depth, in.state.Visibility(c, "").Listable)
+		in.compareRanks(view, name, viewed, listed)
+	})
 	return nil
 }
 
-func traits(p ledger.Publication) string {
-	return fmt.Sprintf("window_days %d, complete %t, weights %s", p.WindowDays, p.Complete, p.Weights)
-}
-
-// ranks returns a board's lines in order: all of them, and those that may be listed.
-func (in inspection) ranks(board ledger.Board) (all, listed []ledger.Rank) {
-	in.state.Catalog(func(c *mirror.Catalog) {
-		entries := make([]mirror.Entry, len(board.Cells))
-		for i, cell := range board.Cells {
-			id, _ := c.Listing(cell.Product)
-			entries[i] = mirror.Entry{Product: cell.Product, ID: id, Value: board.Weights.Points(cell.Counts)}
-		}
-		slices.SortFunc(entries, mirror.Entry.Compare)
-		for _, e := range entries {
-			all = append(all, ledger.Rank{ProductID: e.ID, Score: ranking.Show(e.Value)})
-			if _, listable := c.Listing(e.Product); listable {
-				listed = append(listed, all[len(all)-1])
+// buildAgain returns what a board of some size should be, and reports where its counts differ.
+func (in inspection) buildAgain(ctx context.Context, board *publish.Board, size int) (*publish.Board, error) {
+	when, name := board.Edition.Timeframe(), board.Edition.String()
+	tallies, err := in.state.SumTerms(ctx, in.state.Formula(when, ""), in.snapshot.Sum)
+	if err != nil {
+		return nil, err
+	}
+	if board.Complete {
+		size++
+	}
+	right := publish.Builder{State: in.state, Depth: board.Depth}.Rank(publish.Plan{Edition: board.Edition, WindowDays: in.state.DaysWithData(when, "")}, tallies, max(size, 1))
+	if got, want := traits(board), traits(right); got != want {
+		in.differs("boards", name, 0, "%s, should be %s", got, want)
+	}
+	for term := range tallies {
+		var got, want cells.Tally
+		for tally, lines := range map[*cells.Tally][]publish.Line{&got: board.Lines, &want: right.Lines} {
+			for _, line := range lines {
+				tally.Add(line.Product, line.Counts[term])
 			}
 		}
-	})
-	return all, listed
+		in.compare("boards", name, &got, &want)
+	}
+	return right, nil
 }
 
-func rankAt(ranks []ledger.Rank, i int) string {
-	if i >= len(ranks) {
-		return "empty"
+func traits(b *publish.Board) string {
+	return fmt.Sprintf("window_days %d, complete %t, weights %s", b.WindowDays, b.Complete, b.Weights)
+}
+
+func (in inspection) compareRanks(place, board string, got []rank, want []publish.Line) {
+	for i := range max(len(got), len(want)) {
+		is, shouldBe := "empty", "empty"
+		if i < len(got) {
+			is = fmt.Sprintf("%q with %s", got[i].ProductID, got[i].Score)
+		}
+		if i < len(want) {
+			shouldBe = fmt.Sprintf("%q with %s", want[i].ID, ranking.Show(want[i].Value))
+		}
+		if is != shouldBe {
+			in.differs(place, board, 0, "rank %d is %s, should be %s", i+1, is, shouldBe)
+		}
 	}
-	return fmt.Sprintf("%q with %s", ranks[i].ProductID, ranks[i].Score)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -27,7 +28,8 @@ var loads = promauto.NewCounterVec(prometheus.CounterOpts{
 // Board is the top of one board.
 type Board struct {
 	Entries      []mirror.Entry
-	Counts       []Counts // for each entry; may be nil unless the query was Explained
+	Counts       [][]ranking.Counts // for each entry and term; may be nil unless the query was Explained
+	Formula      ranking.Formula
 	Weights      ranking.Weights
 	WindowDays   int
 	AggregatedAt time.Time // zero for a board that has no data
@@ -37,9 +39,6 @@ type Board struct {
 	indexing sync.Once
 	ranks    map[cells.Product]int32
 }
-
-// Counts are those behind one entry.
-type Counts struct{ Own, Before ranking.Counts }
 
 // Rank returns the product's rank on b, or 0. Entries must not change after the first call.
 func (b *Board) Rank(p cells.Product) int {
@@ -69,8 +68,8 @@ type Service struct {
 	redisRest restTimer
 	gate      *gate
 	boards    *cache.Cache[Query, *Board]
-	published *cache.Cache[ranking.Edition, ledger.Board]
-	orders    *cache.Cache[Query, order]
+	published *cache.Cache[ranking.Edition, *publish.Board]
+	allRanks  *cache.Cache[Query, allRanks]
 	products  *cache.Cache[cells.Product, *ledger.Product]
 }
 
@@ -79,16 +78,22 @@ func New(m *mirror.Mirror, store *live.Store, depth int) *Service {
 	return &Service{
 		Mirror: m, Depth: depth, live: store, gate: newGate(),
 		boards: cache.New(cache.Config[Query, *Board]{
-			MaxWeight:   32 << 20,
-			Weigh:       func(_ Query, b *Board) int { return 512 + 64*cap(b.Entries) + 112*cap(b.Counts) },
+			MaxWeight: 32 << 20,
+			Weigh: func(_ Query, b *Board) int {
+				return 512 + 64*cap(b.Entries) + (24+56*len(b.Formula.Terms))*cap(b.Counts)
+			},
 			TTL:         func(b *Board) time.Duration { return Lifetime(b.Trailing) },
 			LoadTimeout: time.Minute,
 		}),
-		published: cache.New(cache.Config[ranking.Edition, ledger.Board]{
-			MaxWeight: 250_000,
-			Weigh:     func(_ ranking.Edition, b ledger.Board) int { return 10 + len(b.Cells) },
+		published: cache.New(cache.Config[ranking.Edition, *publish.Board]{
+			MaxWeight: 24 << 20,
+			Weigh:     func(_ ranking.Edition, b *publish.Board) int { return 512 + len(b.Lines)*(80+56*len(b.Formula.Terms)) },
 		}),
-		orders: cache.New(cache.Config[Query, order]{MaxWeight: 4, Grace: 500 * time.Millisecond}),
+		allRanks: cache.New(cache.Config[Query, allRanks]{
+			MaxWeight: 32 << 20,
+			Weigh:     func(_ Query, all allRanks) int { return 256 + min(8*len(all.ranks), 8<<20) },
+			Grace:     500 * time.Millisecond,
+		}),
 		products: cache.New(cache.Config[cells.Product, *ledger.Product]{
 			MaxWeight: 24 << 20,
 			Weigh:     func(_ cells.Product, p *ledger.Product) int { return productWeight(p) },
@@ -107,10 +112,10 @@ const (
 
 // Board returns the board that q names, at least as new as state.
 func (s *Service) Board(ctx context.Context, state *mirror.State, q Query, caller Caller) (*Board, error) {
-	version := int64(state.Stamp(q.windows()))
+	version := int64(state.Stamp(q.formula(state)))
 	if edition, publishable := q.edition(); publishable {
 		if p, found := state.Publication(edition); found {
-			version += p.AggregatedAt.UnixMicro()
+			version += p.AggregatedAt.UnixMicro() + int64(p.Version+state.ParentsVersion)
 		}
 	}
 	return s.boards.Get(ctx, q, version, func(ctx context.Context) (*Board, error) {
@@ -131,28 +136,21 @@ func (s *Service) Before(ctx context.Context, state *mirror.State, q Query, call
 }
 
 // Everything returns q's board to its full depth, from the ledger. Its entries are the caller's to keep.
-func (s *Service) Everything(ctx context.Context, state *mirror.State, q Query) (board *Board, err error) {
-	leave, err := s.gate.enter(ctx, Trusted)
+func (s *Service) Everything(ctx context.Context, state *mirror.State, q Query, caller Caller) (board *Board, err error) {
+	leave, err := s.gate.enter(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
 	board = newBoard(state, q)
-	err = state.Read(ctx, q.windows(), func(r mirror.Ranker) {
-		q.tune(&r, board.Weights)
-		board.Entries = r.Listed(r.Members(q.Group))
-	})
+	err = q.read(ctx, state, board, func(r *mirror.Ranker) { board.Entries = r.Listed(q.Group) })
 	slices.SortFunc(board.Entries, mirror.Entry.Compare)
 	return board, err
 }
 
 func newBoard(state *mirror.State, q Query) *Board {
-	board := &Board{Weights: q.weights(state)}
-	windows := q.windows()
-	if _, board.WindowDays = state.Activity(windows.Own); windows.Own.Grain == ledger.Hours {
-		board.WindowDays = min(board.WindowDays, 1)
-	}
-	if changed := state.Changed(windows); changed > 0 {
+	board := &Board{Formula: q.formula(state), Weights: q.weights(state), WindowDays: state.DaysWithData(q.Timeframe, q.Segment)}
+	if changed := state.Changed(board.Formula); changed > 0 {
 		board.AggregatedAt = max(changed, state.WeightsVersion).Time()
 	}
 	return board

@@ -25,6 +25,10 @@ func (p *Page) WriteCSV(w io.Writer, scores, breakdown bool) error {
 	if p.Weights != nil {
 		header = append(header, "presentRank", "presentScore")
 	}
+	header = append(header, "currency", "url", "inStock")
+	for i := 0; breakdown && i < len(p.Signals); i++ {
+		header = append(header, p.Signals[i].Name)
+	}
 	rows := [][]string{header}
 	for _, item := range p.Content {
 		row := []string{
@@ -42,6 +46,10 @@ func (p *Page) WriteCSV(w io.Writer, scores, breakdown bool) error {
 		}
 		if item.Present != nil {
 			row = append(row, rankText(item.Present.Rank), orEmpty(item.Present.Score))
+		}
+		row = append(row, orEmpty(item.Currency), asText(orEmpty(item.URL)), strconv.FormatBool(item.InStock))
+		for i := 0; breakdown && i < len(p.Signals); i++ {
+			row = append(row, strconv.FormatInt(item.Breakdown.Signals[p.Signals[i].Name], 10))
 		}
 		rows = append(rows, row)
 	}

@@ -11,12 +11,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// historyLength is how many boards of each period a history reads at most.
-var historyLength = map[ranking.Period]int{
-	ranking.Hourly: 24, ranking.Daily: 14, ranking.Weekly: 8, ranking.Monthly: 6,
-	ranking.Last30Days: 6, ranking.Trending: 6, ranking.Custom: 8,
-}
-
 // History is a product's place on one board and on the same board in the periods before. A variant has its parent's.
 type History struct {
 	ProductID string `json:"productId"`
@@ -50,13 +44,13 @@ func (s *Service) History(ctx context.Context, state *mirror.State, id string, q
 	if own == 0 {
 		return nil, nil
 	}
-	family, err := s.details(ctx, state, []cells.Product{own, ranked})
+	family, err := s.details(ctx, state, q.Segment, []cells.Product{own, ranked})
 	if err != nil || caller == Public && (family[0].Hidden || family[1].Hidden) {
 		return nil, err
 	}
 
 	history := &History{ProductID: id, Depth: s.Depth}
-	for _, q := range q.lookBack(s.Mirror.Ledger.Calendar, time.Now()) {
+	for _, q := range q.lookBack(s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()) {
 		board, err := s.Board(ctx, state, q, caller)
 		if err != nil {
 			return nil, err
@@ -67,7 +61,7 @@ func (s *Service) History(ctx context.Context, state *mirror.State, id string, q
 			place.Score = show(board.Entries[rank-1].Value)
 		}
 		if rank > 0 && q.Explained {
-			history.Breakdown = explain(q.Period, board.Weights, board.Counts[rank-1])
+			history.Breakdown = board.explain(state.Signals, rank-1)
 		}
 		history.Content = append(history.Content, place)
 		history.Trailing = history.Trailing || board.Trailing
@@ -78,11 +72,9 @@ func (s *Service) History(ctx context.Context, state *mirror.State, id string, q
 // lookBack returns q after the boards before it. Together they count no more days
 // than the longest span may, and no hour that is no longer kept.
 func (q Query) lookBack(calendar ranking.Calendar, now time.Time) []Query {
-	queries, oldestHour := []Query{q}, int64(calendar.Hour(now.Add(-ranking.HoursKept)))
-	for earlier := q.before(calendar); len(queries) < historyLength[q.Period]; earlier = earlier.before(calendar) {
-		windows := earlier.windows()
-		pruned := q.Hour != 0 && windows.Own.First < oldestHour || q.Period == ranking.Trending && windows.Before.First < oldestHour
-		if pruned || (ranking.Span{First: earlier.Span.First, Last: q.Span.Last}).Days() > ranking.MaxSpanDays {
+	queries := []Query{q}
+	for earlier := q.before(calendar); len(queries) < q.Period.Rule().History; earlier = earlier.before(calendar) {
+		if earlier.NeedsDroppedHours(calendar, now) || (ranking.Span{First: earlier.Span.First, Last: q.Span.Last}).Days() > ranking.MaxSpanDays {
 			break
 		}
 		queries = append(queries, earlier)

@@ -21,6 +21,7 @@ type Heading struct {
 	By           ranking.Measure `json:"by"`
 	Category     string          `json:"category,omitempty"`
 	Brand        string          `json:"brand,omitempty"`
+	Segment      []string        `json:"segment,omitempty"`
 	WindowDays   int             `json:"windowDays"`
 	AggregatedAt *time.Time      `json:"aggregatedAt"`
 }
@@ -31,27 +32,33 @@ type Page struct {
 	// StaleSeconds is set while the ledger cannot be reached: the page was right that long ago.
 	StaleSeconds int `json:"staleSeconds,omitempty"`
 	// Weights are set when they are not the shop's.
-	Weights       *ranking.Weights `json:"weights,omitempty"`
-	Page          int              `json:"page"`
-	Size          int              `json:"size"`
-	TotalElements int              `json:"totalElements"`
-	TotalPages    int              `json:"totalPages"`
-	Content       []Item           `json:"content"`
+	Weights       ranking.Weights `json:"weights,omitempty"`
+	Page          int             `json:"page"`
+	Size          int             `json:"size"`
+	TotalElements int             `json:"totalElements"`
+	TotalPages    int             `json:"totalPages"`
+	Content       []Item          `json:"content"`
 
 	Trailing bool `json:"-"` // as in Board
+	// Signals are the shop's beyond views, likes and orders. Each has a column in a table.
+	Signals ranking.Signals `json:"-"`
 }
 
 // Item is one product on a page.
 type Item struct {
-	Rank         int          `json:"rank"`
-	ProductID    string       `json:"productId"`
-	ProductName  *string      `json:"productName"`
-	BrandName    *string      `json:"brandName"`
-	Price        *json.Number `json:"price"`
-	ImageURL     *string      `json:"imageUrl"`
-	Score        json.Number  `json:"score,omitempty"`
-	PreviousRank *int         `json:"previousRank"`
-	Breakdown    *Breakdown   `json:"breakdown,omitempty"`
+	Rank         int             `json:"rank"`
+	ProductID    string          `json:"productId"`
+	ProductName  *string         `json:"productName"`
+	BrandName    *string         `json:"brandName"`
+	Price        *json.Number    `json:"price"`
+	Currency     *string         `json:"currency"`
+	ImageURL     *string         `json:"imageUrl"`
+	URL          *string         `json:"url"`
+	InStock      bool            `json:"inStock"`
+	Attributes   json.RawMessage `json:"attributes"`
+	Score        json.Number     `json:"score,omitempty"`
+	PreviousRank *int            `json:"previousRank"`
+	Breakdown    *Breakdown      `json:"breakdown,omitempty"`
 	// Present is where the product stands under the shop's weights, on a page under other weights.
 	Present *Present `json:"present,omitempty"`
 }
@@ -62,36 +69,17 @@ type Present struct {
 	Score *json.Number `json:"score"`
 }
 
-// Breakdown is the counts behind a value, and the points that each gave.
-type Breakdown struct {
-	Views       int64       `json:"views"`
-	Likes       int64       `json:"likes"`
-	Orders      int64       `json:"orders"`
-	Units       int64       `json:"units"`
-	Revenue     json.Number `json:"revenue"`
-	CarriedOver json.Number `json:"carriedOver"`
-	Points      Points      `json:"points"`
-	// EarlierPoints are those of the 24 hours before, on the trending board.
-	EarlierPoints json.Number `json:"earlierPoints,omitempty"`
-}
-
-// Points are the parts of a score.
-type Points struct {
-	Views       json.Number `json:"views"`
-	Likes       json.Number `json:"likes"`
-	Orders      json.Number `json:"orders"`
-	Amount      json.Number `json:"amount"`
-	CarriedOver json.Number `json:"carriedOver"`
-}
-
 // Heading describes q's board.
 func (s *Service) Heading(q Query, board *Board) Heading {
 	calendar := s.Mirror.Ledger.Calendar
-	h := Heading{Period: q.Period, From: q.Span.First, To: q.Span.Last, By: q.By, Category: q.Group.Category, Brand: q.Group.Brand, WindowDays: board.WindowDays}
-	switch q.Period {
-	case ranking.Hourly, ranking.Trending:
+	h := Heading{
+		Period: q.Period, From: q.Span.First, To: q.Span.Last, By: q.By, Category: q.Group.Category, Brand: q.Group.Brand,
+		Segment: q.Segment.Texts(), WindowDays: board.WindowDays,
+	}
+	switch {
+	case q.Hour != 0:
 		h.Hour = calendar.Start(q.Hour)
-	case ranking.Monthly:
+	case q.Period == ranking.Monthly:
 		h.YearMonth = q.Span.Last.Time().Format("2006-01")
 	default:
 		h.BaseDate = q.Span.Last
@@ -126,11 +114,11 @@ func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number
 	}
 	total := len(board.Entries)
 	page := &Page{
-		Heading: s.Heading(q, board), Trailing: board.Trailing,
+		Heading: s.Heading(q, board), Trailing: board.Trailing, Signals: state.Signals.Further(),
 		Page: number, Size: size, TotalElements: total, TotalPages: (total + size - 1) / size, Content: []Item{},
 	}
-	if q.WhatIf {
-		page.Weights = &q.Weights
+	if q.Weights != "" {
+		page.Weights = board.Weights
 	}
 	if number >= page.TotalPages {
 		return page, nil
@@ -147,21 +135,22 @@ func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number
 	for i, e := range entries {
 		numbers[i] = e.Product
 	}
-	products, err := s.details(ctx, state, numbers)
+	products, err := s.details(ctx, state, q.Segment, numbers)
 	if err != nil {
 		return nil, err
 	}
 	for i, p := range products {
 		item := Item{
-			Rank: first + i + 1, ProductID: p.ID, ProductName: p.Name, BrandName: p.Brand, Price: p.Price, ImageURL: p.ImageURL,
+			Rank: first + i + 1, ProductID: p.ID, ProductName: p.Name, BrandName: p.Brand, Price: p.Price, Currency: p.Currency,
+			ImageURL: p.ImageURL, URL: p.URL, InStock: p.InStock, Attributes: p.Attributes,
 			Score: show(entries[i].Value), PreviousRank: nilIfZero(before.Rank(p.Number)),
 		}
 		if q.Explained {
-			item.Breakdown = explain(q.Period, board.Weights, board.Counts[first+i])
+			item.Breakdown = board.explain(state.Signals, first+i)
 		}
 		page.Content = append(page.Content, item)
 	}
-	if q.WhatIf {
+	if q.Weights != "" {
 		err = s.addPresent(ctx, state, q, page.Content, numbers)
 	}
 	return page, err
@@ -169,7 +158,7 @@ func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number
 
 // addPresent ranks the same counts under the shop's weights, so that only the weights differ.
 func (s *Service) addPresent(ctx context.Context, state *mirror.State, q Query, items []Item, numbers []cells.Product) error {
-	q.Weights, q.Explained = state.Weights, false
+	q.Weights, q.Explained = state.Weights.String(), false
 	present, err := s.Board(ctx, state, q, Trusted)
 	if err != nil {
 		return err
@@ -181,24 +170,6 @@ func (s *Service) addPresent(ctx context.Context, state *mirror.State, q Query, 
 		}
 	}
 	return nil
-}
-
-func explain(period ranking.Period, w ranking.Weights, counts Counts) *Breakdown {
-	c, carried := counts.Own, json.Number("0")
-	if period == ranking.Daily {
-		carried = show(w.Score(ranking.Counts{}, counts.Before))
-	}
-	b := &Breakdown{
-		Views: c.Views, Likes: c.Likes, Orders: c.Orders, Units: c.Units, Revenue: json.Number(c.Revenue.Decimal(4)), CarriedOver: carried,
-		Points: Points{
-			Views: show(w.Points(ranking.Counts{Views: c.Views})), Likes: show(w.Points(ranking.Counts{Likes: c.Likes})),
-			Orders: show(w.Points(ranking.Counts{Orders: c.Orders})), Amount: show(w.Points(ranking.Counts{Logs: c.Logs})), CarriedOver: carried,
-		},
-	}
-	if period == ranking.Trending {
-		b.EarlierPoints = show(w.Points(counts.Before))
-	}
-	return b
 }
 
 func show(v ranking.Value) json.Number { return json.Number(ranking.Show(v)) }

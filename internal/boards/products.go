@@ -2,62 +2,13 @@ package boards
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
-
-// details returns the catalog entries of products, in their order. Only those that changed are read again.
-func (s *Service) details(ctx context.Context, state *mirror.State, numbers []cells.Product) ([]*ledger.Product, error) {
-	products, versions := make([]*ledger.Product, len(numbers)), map[cells.Product]int64{}
-	var missing []cells.Product
-	state.Catalog(func(c *mirror.Catalog) {
-		for i, p := range numbers {
-			var found bool
-			if products[i], found = s.products.Peek(p, int64(c.Version(p))); !found {
-				missing, versions[p] = append(missing, p), int64(c.Version(p))
-			}
-		}
-	})
-	if len(missing) == 0 {
-		return products, nil
-	}
-	loaded, err := s.Mirror.Ledger.ProductsByNumber(ctx, missing)
-	if err != nil {
-		return nil, err
-	}
-	byNumber := make(map[cells.Product]*ledger.Product, len(loaded))
-	for _, p := range loaded {
-		byNumber[p.Number] = &p
-		s.products.Put(p.Number, versions[p.Number], &p)
-	}
-	for i, p := range numbers {
-		if products[i] == nil {
-			if products[i] = byNumber[p]; products[i] == nil {
-				return nil, fmt.Errorf("product number %d: %w", p, ledger.ErrUnknownVersion)
-			}
-		}
-	}
-	return products, nil
-}
-
-func productWeight(p *ledger.Product) int {
-	weight := 400
-	for _, text := range [...]*string{p.Name, p.Brand, p.ImageURL} {
-		if text != nil {
-			weight += len(*text)
-		}
-	}
-	for _, category := range p.Categories {
-		weight += 16 + len(category)
-	}
-	return weight
-}
 
 // Standing is a product with its ranks. A variant has those of its parent.
 type Standing struct {
@@ -82,7 +33,7 @@ type CategoryRank struct {
 }
 
 // Standings returns the standing of each id, or nil for a product that is unknown, or hidden from this caller.
-// Category ranks are those on q's period and measure. trailing is as in Board.
+// Category ranks are those on q's period and measure, and all are in its segment. trailing is as in Board.
 func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []string, q Query, caller Caller) (standings []*Standing, trailing bool, err error) {
 	var (
 		places      []int
@@ -99,7 +50,7 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 	if len(own) == 0 {
 		return standings, false, nil
 	}
-	products, err := s.details(ctx, state, slices.Concat(own, ranked))
+	products, err := s.details(ctx, state, q.Segment, slices.Concat(own, ranked))
 	if err != nil {
 		return nil, false, err
 	}
@@ -108,7 +59,9 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 	ranks := map[ranking.Period][]int{}
 	for _, period := range [...]ranking.Period{ranking.Hourly, ranking.Daily, ranking.Weekly, ranking.Monthly} {
 		var late bool
-		if ranks[period], late, err = s.ranks(ctx, state, Current(state, s.Mirror.Ledger.Calendar, period, time.Now()), parents); err != nil {
+		current := Current(state, s.Mirror.Ledger.Calendar, period, s.Mirror.Ledger.Now())
+		current.Segment = q.Segment
+		if ranks[period], late, err = s.ranks(ctx, state, current, parents, caller); err != nil {
 			return nil, false, err
 		}
 		trailing = trailing || late
@@ -128,10 +81,10 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 }
 
 // ranks returns each product's rank on a current board, or 0. Hourly and daily ranks reach any depth.
-func (s *Service) ranks(ctx context.Context, state *mirror.State, q Query, products []*ledger.Product) (ranks []int, trailing bool, err error) {
+func (s *Service) ranks(ctx context.Context, state *mirror.State, q Query, products []*ledger.Product, caller Caller) (ranks []int, trailing bool, err error) {
 	ranks = make([]int, len(products))
-	if _, published := q.edition(); published {
-		board, err := s.Board(ctx, state, q, Trusted)
+	if !q.Period.Rule().Live {
+		board, err := s.Board(ctx, state, q, caller)
 		for i := 0; err == nil && i < len(products); i++ {
 			ranks[i] = board.Rank(products[i].Number)
 		}
@@ -139,42 +92,42 @@ func (s *Service) ranks(ctx context.Context, state *mirror.State, q Query, produ
 	}
 
 	var fromRedis []int
-	if usable, trailing := s.readLive(ctx, state, q, func(ctx context.Context, bucket ledger.Bucket) (version ledger.Version, err error) {
+	if usable, trailing := s.readLive(ctx, state, q, func(ctx context.Context) (version ledger.Version, err error) {
 		entries := make([]mirror.Entry, len(products))
 		for i, p := range products {
 			entries[i] = mirror.Entry{Product: p.Number, ID: p.ID}
 		}
-		fromRedis, version, err = s.live.Ranks(ctx, bucket, entries)
+		fromRedis, version, err = s.live.Ranks(ctx, q.Timeframe, entries)
 		return version, err
 	}); usable {
 		return fromRedis, trailing, nil
 	}
 
-	stamp := state.Stamp(q.windows())
-	whole, err := s.orders.Get(ctx, q, int64(stamp), func(ctx context.Context) (order, error) {
-		board, err := s.Everything(ctx, state, q)
+	stamp := state.Stamp(q.formula(state))
+	all, err := s.allRanks.Get(ctx, q, int64(stamp), func(ctx context.Context) (allRanks, error) {
+		board, err := s.Everything(ctx, state, q, caller || Caller(!q.Segment.AddsUp()))
 		if err != nil {
-			return order{}, err
+			return allRanks{}, err
 		}
-		whole := order{stamp: stamp}
-		state.Catalog(func(c *mirror.Catalog) { whole.ranks = make([]int32, c.Size()+1) })
+		all := allRanks{stamp, make([]uint64, len(board.Entries))}
 		for i, e := range board.Entries {
-			whole.ranks[e.Product] = int32(i + 1)
+			all.ranks[i] = uint64(e.Product)<<32 | uint64(i+1)
 		}
-		return whole, nil
+		slices.Sort(all.ranks)
+		return all, nil
 	})
 	for i, p := range products {
-		if int(p.Number) < len(whole.ranks) {
-			ranks[i] = int(whole.ranks[p.Number])
+		if at, _ := slices.BinarySearch(all.ranks, uint64(p.Number)<<32); at < len(all.ranks) && all.ranks[at]>>32 == uint64(p.Number) {
+			ranks[i] = int(uint32(all.ranks[at]))
 		}
 	}
-	return ranks, whole.stamp != stamp, err
+	return ranks, all.stamp != stamp, err
 }
 
-// order is every product's rank on one board, by number. It stands in for Redis.
-type order struct {
+// allRanks is every product's rank on a live period's board that Redis does not hold.
+type allRanks struct {
 	stamp ledger.Version
-	ranks []int32
+	ranks []uint64 // a product's number and then its rank, sorted
 }
 
 func (s *Service) categoryRanks(ctx context.Context, state *mirror.State, q Query, product *ledger.Product, caller Caller) ([]CategoryRank, error) {
@@ -192,9 +145,9 @@ func (s *Service) categoryRanks(ctx context.Context, state *mirror.State, q Quer
 	return ranks, nil
 }
 
-func nilIfZero(rank int) *int {
-	if rank == 0 {
+func nilIfZero[T comparable](value T) *T {
+	if value == *new(T) {
 		return nil
 	}
-	return &rank
+	return &value
 }

@@ -1,100 +1,77 @@
 package boards
 
 import (
+	"context"
 	"time"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // Query names one board.
 type Query struct {
-	Period ranking.Period
-	Span   ranking.Span // for periods of days
-	Hour   ranking.Hour // of an hourly board, or the last of a trending one
-	By     ranking.Measure
-	Group  mirror.Group
+	ranking.Timeframe
+	By      ranking.Measure
+	Segment ranking.Filter
+	Group   mirror.Group
 	// IncludeAll lists hidden, blocked and out-of-stock products too.
 	IncludeAll bool
-	// Weights replace the shop's when WhatIf is set.
-	Weights ranking.Weights
-	WhatIf  bool
+	// Weights are changes to the shop's, as in "view=0.2", to see what they would do.
+	Weights string
 	// Explained asks for the counts behind each value.
 	Explained bool
 }
 
-// Current returns the overall board by score that a period means when no date is given.
+// Current returns the whole shop's board by score that a period means when no date is given:
+// the newest that is published, or the one of this day or hour, or else the one that ended yesterday.
 func Current(state *mirror.State, calendar ranking.Calendar, period ranking.Period, now time.Time) Query {
-	q := Query{Period: period, By: ranking.ByScore}
-	today := calendar.Day(now)
-	switch period {
-	case ranking.Hourly, ranking.Trending:
-		q.Hour = calendar.Hour(now)
-	case ranking.Daily:
-		q.Span = period.Span(today)
-	default:
-		q.Span = period.Span(today - 1)
-		if newest, found := state.Newest(period); found {
-			q.Span = newest.Edition.Span()
-		}
+	when := period.At(calendar, now)
+	if newest, found := state.Newest(period); found {
+		when = newest.Edition.Timeframe()
+	} else if rule := period.Rule(); rule.Grain == ranking.Days && !rule.Live {
+		when = period.On(calendar.Day(now) - 1)
 	}
-	return q
-}
-
-const day = ranking.Hour(24 * 60 * 60)
-
-func (q Query) windows() mirror.Windows {
-	switch {
-	case q.Period == ranking.Hourly:
-		return mirror.Windows{Own: ledger.HourBucket(q.Hour).Window()}
-	case q.Period == ranking.Trending:
-		hoursEnding := func(last ranking.Hour) ledger.Window {
-			return ledger.Window{Grain: ledger.Hours, First: int64(last - day + 15*60), Last: int64(last)}
-		}
-		return mirror.Windows{Own: hoursEnding(q.Hour), Before: hoursEnding(q.Hour - day)}
-	case q.Period == ranking.Daily && q.By == ranking.ByScore:
-		return mirror.DailyWindows(q.Span.Last)
-	default:
-		return mirror.Windows{Own: ledger.DayWindow(q.Span)}
-	}
+	return Query{Timeframe: when, By: ranking.ByScore}
 }
 
 // before returns the same board one period earlier.
 func (q Query) before(calendar ranking.Calendar) Query {
-	q.Explained = false
-	switch q.Period {
-	case ranking.Hourly:
-		q.Hour = calendar.HourBefore(q.Hour)
-	case ranking.Trending:
-		q.Hour -= day
-	default:
-		q.Span = q.Period.Before(q.Span)
-	}
+	q.Timeframe, q.Explained = q.Before(calendar), false
 	return q
 }
 
-// overall reports whether q is the plain board by score, the only kind that is projected or published.
+// overall reports whether q is the whole shop's plain board by score, the only kind that is projected or published.
 func (q Query) overall() bool {
-	return q.By == ranking.ByScore && q.Group == mirror.Group{} && !q.WhatIf
+	return q.By == ranking.ByScore && q.Segment == "" && q.Group == mirror.Group{} && q.Weights == ""
 }
 
-func (q Query) edition() (ranking.Edition, bool) {
-	return ranking.Edition{Period: q.Period, Last: q.Span.Last}, q.overall() && (q.Period == ranking.Weekly || q.Period == ranking.Monthly)
+func (q Query) edition() (_ ranking.Edition, publishable bool) {
+	return ranking.Edition{Period: q.Period, Last: q.Span.Last}, q.overall() && q.Period.Rule().Published()
 }
 
 func (q Query) weights(state *mirror.State) ranking.Weights {
-	if q.WhatIf {
-		return q.Weights
+	if q.Weights == "" {
+		return state.Weights
 	}
-	return state.Weights
+	changed, _ := state.Weights.With(q.Weights) // Request.Query has checked them
+	return changed
 }
 
-// tune makes r rank as q asks.
-func (q Query) tune(r *mirror.Ranker, weights ranking.Weights) {
-	r.IncludeAll = q.IncludeAll
-	r.Value = func(own, before ranking.Counts) ranking.Value { return q.By.Value(weights, own, before) }
-	if q.Period == ranking.Trending {
-		r.Value = weights.Trend
+// formula has the terms that are worth nothing only if their counts are to be shown.
+func (q Query) formula(state *mirror.State) ranking.Formula {
+	f := ranking.NewFormula(q.Timeframe, q.By, q.Segment, state.Signals, q.weights(state))
+	if q.Explained {
+		return f
 	}
+	return f.Weighted()
+}
+
+// read lends read a Ranker of a board of q.
+func (q Query) read(ctx context.Context, state *mirror.State, board *Board, read func(*mirror.Ranker)) error {
+	return state.Read(ctx, board.Formula, func(r *mirror.Ranker) {
+		if q.IncludeAll {
+			r.Lists = mirror.Everything
+		}
+		read(r)
+	})
 }

@@ -15,7 +15,8 @@ import (
 type Request struct {
 	Period, Date, Hour, From, To string
 	By, Category, Brand, Include string
-	Weights                      string // changes to the shop's, as in "view=0.2"
+	Weights                      string   // changes to the shop's, as in "view=0.2"
+	Segments                     []string // as in "market:de"
 }
 
 // BadParameter names the field of a Request that is wrong.
@@ -35,16 +36,18 @@ func (r Request) Query(state *mirror.State, calendar ranking.Calendar, now time.
 		return q, bad("by", err)
 	}
 	q.Group = mirror.Group{Category: event.CleanCategory(r.Category), Brand: strings.TrimSpace(r.Brand)}
-	q.IncludeAll, q.WhatIf = r.Include != "", r.Weights != ""
-	if q.WhatIf {
-		if q.Weights, err = state.Weights.With(r.Weights); err != nil {
+	if q.Segment, err = ranking.ParseFilter(r.Segments...); err != nil {
+		return q, bad("segment", err)
+	}
+	if q.IncludeAll, q.Weights = r.Include != "", r.Weights; q.Weights != "" {
+		if _, err = state.Weights.With(r.Weights); err != nil {
 			return q, bad("weights", "are wrong: "+err.Error())
 		}
 	}
 	switch {
 	case q.By != ranking.ByScore && q.Period == ranking.Trending:
 		return q, bad("by", "must be score on the trending board")
-	case q.By != ranking.ByScore && q.WhatIf:
+	case q.By != ranking.ByScore && q.Weights != "":
 		return q, bad("weights", "apply only to boards by score")
 	case r.Category != "" && r.Brand != "":
 		return q, bad("brand", "cannot be given together with category")
@@ -87,7 +90,7 @@ func (r Request) period(state *mirror.State, calendar ranking.Calendar, now time
 			return q, bad("hour", fmt.Sprintf("must be an hour such as 2026041510, or an RFC 3339 time, not %.40q", r.Hour))
 		}
 		q.Hour = calendar.Hour(at)
-		if oldest := q.windows(); cmp.Or(oldest.Before.First, oldest.Own.First) < int64(calendar.Hour(now.Add(-ranking.HoursKept))) {
+		if q.NeedsDroppedHours(calendar, now) {
 			return q, bad("hour", "reaches back past the 7 days for which hours are kept")
 		}
 	}

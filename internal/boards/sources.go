@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -26,59 +26,60 @@ func (s *Service) fromPublished(ctx context.Context, state *mirror.State, q Quer
 	}
 	publication, found := state.Publication(edition)
 	// New weights and parents apply at once, not only when the board has been built again.
-	if !found || state.Regrouped(publication) {
+	if !found || state.RulesChanged(publication.Version) {
 		return nil, nil
 	}
-	stored, err := s.published.Get(ctx, edition, publication.AggregatedAt.UnixMicro(), func(ctx context.Context) (ledger.Board, error) {
-		stored, _, err := s.Mirror.Ledger.Published(ctx, edition)
+	version := publication.AggregatedAt.UnixMicro() + int64(state.DefinitionsVersion)
+	stored, err := s.published.Get(ctx, edition, version, func(ctx context.Context) (*publish.Board, error) {
+		stored, err := publish.Read(ctx, s.Mirror.Ledger.Pool(), state, edition)
+		if stored == nil && err == nil {
+			err = fmt.Errorf("the %s: %w", edition, ledger.ErrUnknownVersion)
+		}
 		return stored, err
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	board := &Board{Weights: stored.Weights, WindowDays: stored.WindowDays, AggregatedAt: stored.AggregatedAt}
-	counts := make(map[cells.Product]ranking.Counts, len(stored.Cells))
+	var (
+		lines     []publish.Line
+		runsShort bool
+	)
 	state.Catalog(func(c *mirror.Catalog) {
-		for _, cell := range stored.Cells {
-			if id, listable := c.Listing(cell.Product); listable || q.IncludeAll && id != "" {
-				board.Entries = append(board.Entries, mirror.Entry{Product: cell.Product, ID: id, Value: stored.Weights.Points(cell.Counts)})
-				counts[cell.Product] = cell.Counts
-			}
+		lists := state.Visibility(c, "").Listable
+		if q.IncludeAll {
+			lists = func(p cells.Product) bool { return c.ID(p) != "" }
 		}
+		lines, runsShort = stored.Listed(s.Depth, lists)
 	})
-	if len(board.Entries) < s.Depth && !stored.Complete {
-		return nil, nil // so much is left out that the spare depth has run out
+	if runsShort {
+		return nil, nil
 	}
-	slices.SortFunc(board.Entries, mirror.Entry.Compare)
-	board.Entries = slices.Clone(board.Entries[:min(s.Depth, len(board.Entries))])
-	for _, e := range board.Entries {
-		board.Counts = append(board.Counts, Counts{Own: counts[e.Product]})
+	board := &Board{Formula: stored.Formula, Weights: stored.Weights, WindowDays: stored.WindowDays, AggregatedAt: stored.AggregatedAt}
+	for _, line := range lines {
+		board.Entries, board.Counts = append(board.Entries, line.Entry), append(board.Counts, line.Counts)
 	}
 	loads.WithLabelValues("published").Inc()
 	return board, nil
 }
 
+// fromRedis cannot answer an Explained query: Redis holds no counts.
 func (s *Service) fromRedis(ctx context.Context, state *mirror.State, q Query) (*Board, error) {
-	board := newBoard(state, q)
-	var usable bool
-	usable, board.Trailing = s.readLive(ctx, state, q, func(ctx context.Context, bucket ledger.Bucket) (version ledger.Version, err error) {
-		board.Entries, version, err = s.live.Top(ctx, bucket, s.Depth)
+	if q.Explained {
+		return nil, nil
+	}
+	var entries []mirror.Entry
+	usable, trailing := s.readLive(ctx, state, q, func(ctx context.Context) (version ledger.Version, err error) {
+		entries, version, err = s.live.Top(ctx, q.Timeframe, s.Depth)
 		return version, err
 	})
 	if !usable {
 		return nil, nil
 	}
 	loads.WithLabelValues("redis").Inc()
-	if !q.Explained {
-		return board, nil
-	}
-	// Values are taken again from the counts, so that a breakdown always adds up to its score.
-	chosen := make([]cells.Product, len(board.Entries))
-	for i, e := range board.Entries {
-		chosen[i] = e.Product
-	}
-	return board, s.rank(ctx, state, q, board, func(*mirror.Catalog) iter.Seq[cells.Product] { return slices.Values(chosen) })
+	board := newBoard(state, q)
+	board.Entries, board.Trailing = entries, trailing
+	return board, nil
 }
 
 const (
@@ -92,16 +93,14 @@ var redisTrouble = ops.RequestTrouble("read live boards")
 type restTimer struct{ until atomic.Int64 }
 
 // readLive calls read if q's board is kept in Redis, and reports whether what it read may be served.
-func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, read func(context.Context, ledger.Bucket) (ledger.Version, error)) (usable, trailing bool) {
-	now, windows := time.Now(), q.windows()
-	bucket := ledger.Bucket{Grain: windows.Own.Grain, Slot: windows.Own.Last}
-	if s.live == nil || !q.overall() || q.IncludeAll || q.Period != ranking.Daily && q.Period != ranking.Hourly ||
-		!slices.Contains(live.Recent(s.Mirror.Ledger.Calendar, now), bucket) || now.UnixNano() < s.redisRest.until.Load() {
+func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, read func(context.Context) (ledger.Version, error)) (usable, trailing bool) {
+	if s.live == nil || !q.overall() || q.IncludeAll || time.Now().UnixNano() < s.redisRest.until.Load() ||
+		!slices.Contains(live.Recent(s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()), q.Timeframe) {
 		return false, false
 	}
 	quick, cancel := context.WithTimeout(ctx, redisPatience)
 	defer cancel()
-	version, err := read(quick, bucket)
+	version, err := read(quick)
 	if err != nil {
 		if !errors.Is(err, live.ErrNotReady) {
 			redisTrouble.Note(ctx, err)
@@ -112,7 +111,7 @@ func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, re
 		return false, false
 	}
 	// Counts may trail by a moment, or busy boards would never be read. Other weights may not.
-	stamp := state.Stamp(windows)
+	stamp := state.Stamp(q.formula(state))
 	if version < min(stamp, s.Mirror.MomentAgo()) || version < state.WeightsVersion {
 		return false, false
 	}
@@ -131,7 +130,8 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 		return board, nil
 	}
 	// Storefronts ask for the current boards, and must not queue behind someone who walks the archive.
-	if s.isRecent(state, q) {
+	// Values that add up can be chosen in more ways than any cache holds.
+	if s.isRecent(state, q) && !q.Segment.AddsUp() {
 		caller = Trusted
 	}
 	leave, err := s.gate.enter(ctx, caller)
@@ -140,29 +140,17 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 	}
 	defer leave()
 	loads.WithLabelValues("ledger").Inc()
-	return board, s.rank(ctx, state, q, board, func(c *mirror.Catalog) iter.Seq[cells.Product] { return c.Members(q.Group) })
+	return board, q.read(ctx, state, board, func(r *mirror.Ranker) {
+		board.Entries = r.Top(q.Group, s.Depth)
+		for i := 0; q.Explained && i < len(board.Entries); i++ {
+			board.Counts = append(board.Counts, r.Counts(board.Entries[i].Product))
+		}
+	})
 }
 
 // isRecent reports whether q is of the period's default date or of today, or one period before either.
 func (s *Service) isRecent(state *mirror.State, q Query) bool {
-	calendar, now := s.Mirror.Ledger.Calendar, time.Now()
-	current := Current(state, calendar, q.Period, now)
-	today := current
-	if q.Hour == 0 {
-		today.Span = q.Period.Span(calendar.Day(now))
-	}
-	return slices.ContainsFunc([]Query{current, current.before(calendar), today, today.before(calendar)}, func(recent Query) bool {
-		return q.Span == recent.Span && q.Hour == recent.Hour
-	})
-}
-
-func (s *Service) rank(ctx context.Context, state *mirror.State, q Query, board *Board, candidates func(*mirror.Catalog) iter.Seq[cells.Product]) error {
-	return state.Read(ctx, q.windows(), func(r mirror.Ranker) {
-		q.tune(&r, board.Weights)
-		board.Entries = r.Top(candidates(r.Catalog), s.Depth)
-		for i := 0; q.Explained && i < len(board.Entries); i++ {
-			own, before := r.Counts(board.Entries[i].Product)
-			board.Counts = append(board.Counts, Counts{own, before})
-		}
-	})
+	calendar, now := s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()
+	current, today := Current(state, calendar, q.Period, now).Timeframe, q.Period.At(calendar, now)
+	return slices.Contains([]ranking.Timeframe{current, current.Before(calendar), today, today.Before(calendar)}, q.Timeframe)
 }

@@ -13,7 +13,6 @@
 package cells
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -70,76 +69,54 @@ func (p *Packer) Append(product Product, c ranking.Counts) {
 	p.last = product
 }
 
-// Pack adds up the cells of each product and packs them.
-func Pack(cells []Cell) []byte {
+// Pack adds up the cells of each product in some lists, and packs them.
+func Pack(lists ...[]Cell) []byte {
 	// Sorting small keys is several times faster than moving whole cells.
-	type key struct {
-		product Product
-		index   int32
+	total := 0
+	for _, list := range lists {
+		total += len(list)
 	}
-	keys := make([]key, len(cells))
-	for i := range cells {
-		keys[i] = key{cells[i].Product, int32(i)}
+	keys, counts := make([]uint64, 0, total), make([]*ranking.Counts, 0, total)
+	for _, list := range lists {
+		for i := range list {
+			keys, counts = append(keys, uint64(list[i].Product)<<32|uint64(len(keys))), append(counts, &list[i].Counts)
+		}
 	}
-	slices.SortFunc(keys, func(a, b key) int { return cmp.Compare(a.product, b.product) })
+	keys = sortByUpperHalf(keys)
 
-	packer := Packer{Bytes: make([]byte, 0, 3*len(cells))}
+	packer := Packer{Bytes: make([]byte, 0, 3*total)}
 	var sum ranking.Counts
-	for i, k := range keys {
-		sum = sum.Add(cells[k.index].Counts)
-		if i+1 == len(keys) || keys[i+1].product != k.product {
-			packer.Append(k.product, sum)
+	for i, key := range keys {
+		sum = sum.Add(*counts[uint32(key)])
+		if i+1 == len(keys) || keys[i+1]>>32 != key>>32 {
+			packer.Append(Product(key>>32), sum)
 			sum = ranking.Counts{}
 		}
 	}
 	return packer.Bytes
 }
 
-// Unpack calls visit for each cell in packed.
-func Unpack(packed []byte, visit func(Product, ranking.Counts)) error {
-	r := reader{rest: packed}
-	var product Product
-	for len(r.rest) > 0 {
-		head := r.unsigned()
-		product += Product(head >> 2)
-		c := ranking.Counts{Views: r.signed()}
-		r.beyondViews(head&3, &c)
-		if r.damaged || product <= 0 {
-			return ErrDamaged
+// sortByUpperHalf is a radix sort: a million products take two passes, at a fifth of the cost of comparing them.
+func sortByUpperHalf(keys []uint64) []uint64 {
+	const digitBits, digits = 11, 1 << 11
+	if len(keys) < 256 {
+		slices.Sort(keys)
+		return keys
+	}
+	sorted := make([]uint64, len(keys))
+	for shift, largest := 32, slices.Max(keys); largest>>shift > 0; shift += digitBits {
+		var starts [digits + 1]int32
+		for _, key := range keys {
+			starts[key>>shift%digits+1]++
 		}
-		visit(product, c)
+		for digit := range digits {
+			starts[digit+1] += starts[digit]
+		}
+		for _, key := range keys {
+			start := &starts[key>>shift%digits]
+			sorted[*start], *start = key, *start+1
+		}
+		keys, sorted = sorted, keys
 	}
-	return nil
-}
-
-type reader struct {
-	rest    []byte
-	damaged bool
-}
-
-func (r *reader) unsigned() uint64 {
-	n, size := binary.Uvarint(r.rest)
-	if size <= 0 {
-		r.rest, r.damaged = nil, true
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return n
-}
-
-func (r *reader) signed() int64 { return unzigzag(r.unsigned()) }
-
-func unzigzag(n uint64) int64 { return int64(n>>1) ^ -int64(n&1) }
-
-func (r *reader) beyondViews(shape uint64, c *ranking.Counts) {
-	if shape >= shapeLikes {
-		c.Likes = r.signed()
-	}
-	if shape >= shapeOrders {
-		c.Orders, c.Logs, c.Units = r.signed(), r.signed(), r.signed()
-		c.Revenue = ranking.Wide(r.signed())
-	}
-	if shape == shapeWide {
-		c.Revenue.Hi += r.signed()
-	}
+	return keys
 }

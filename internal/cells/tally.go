@@ -3,14 +3,8 @@ package cells
 import (
 	"iter"
 	"slices"
-	"unsafe"
 
 	"github.com/shelfrank/shelfrank/internal/ranking"
-)
-
-const (
-	pageBits = 10
-	pageSize = 1 << pageBits
 )
 
 // ShardCount is how many shards a bucket's counts are stored in, and so how many workers can share a build.
@@ -28,18 +22,6 @@ func (p Product) Shard() Shard { return Shard(p >> pageBits % ShardCount) }
 // Tally sums counts by product. The zero Tally is empty, and a nil one reads as empty.
 type Tally struct{ pages []*page }
 
-// A page keeps views in an array and the rest aside, because most products have only views.
-type page struct {
-	views [pageSize]int64
-	place [pageSize]uint16 // 1 + the index in rest, or 0
-	rest  []rest
-}
-
-type rest struct {
-	likes, orders, logs, units int64
-	revenue                    ranking.Int128
-}
-
 func (t *Tally) page(p Product) *page {
 	at := int(p >> pageBits)
 	if at >= len(t.pages) {
@@ -51,82 +33,81 @@ func (t *Tally) page(p Product) *page {
 	return t.pages[at]
 }
 
-func (pg *page) addRest(at Product, c *ranking.Counts) {
-	if pg.place[at] == 0 {
-		pg.rest = append(pg.rest, rest{})
-		pg.place[at] = uint16(len(pg.rest))
+// find returns the page and the slot of p, or a nil page.
+func (t *Tally) find(p Product) (*page, int) {
+	if at := int(p >> pageBits); t != nil && at < len(t.pages) && t.pages[at] != nil {
+		if slot, found := t.pages[at].find(p); found {
+			return t.pages[at], slot
+		}
 	}
-	r := &pg.rest[pg.place[at]-1]
-	*r = rest{r.likes + c.Likes, r.orders + c.Orders, r.logs + c.Logs, r.units + c.Units, r.revenue.Add(c.Revenue)}
-}
-
-func (pg *page) counts(at Product) ranking.Counts {
-	if pg.place[at] == 0 {
-		return ranking.Counts{Views: pg.views[at]}
-	}
-	r := &pg.rest[pg.place[at]-1]
-	return ranking.Counts{Views: pg.views[at], Likes: r.likes, Orders: r.orders, Logs: r.logs, Units: r.units, Revenue: r.revenue}
+	return nil, 0
 }
 
 // Add adds c to the counts of p.
 func (t *Tally) Add(p Product, c ranking.Counts) {
 	pg := t.page(p)
-	pg.views[p%pageSize] += c.Views
-	if c != (ranking.Counts{Views: c.Views}) {
-		pg.addRest(p%pageSize, &c)
+	slot := pg.slot(p)
+	if pg.views[slot] += c.Views; c != (ranking.Counts{Views: c.Views}) {
+		pg.addRest(slot, &c)
 	}
 }
 
-// AddPacked adds packed cells. It is the inner loop of every build, so it does not go through Unpack.
+// AddPacked adds packed cells. It is the inner loop of every build.
 func (t *Tally) AddPacked(packed []byte) error {
+	d := decoder{rest: packed}
 	var (
-		product, pageEnd Product
-		pg               *page
+		pg     *page
+		number Product = -1 // of that page
 	)
-	for len(packed) > 0 {
-		var head, views uint64
-		if len(packed) >= 2 && packed[0]|packed[1] < 0x80 {
-			head, views, packed = uint64(packed[0]), uint64(packed[1]), packed[2:]
-		} else {
-			r := reader{rest: packed}
-			if head, views = r.unsigned(), r.unsigned(); r.damaged {
-				return ErrDamaged
+	for d.next() {
+		for i, p := range d.products[:d.count] {
+			if p>>pageBits != number {
+				pg, number = t.page(p), p>>pageBits
 			}
-			packed = r.rest
-		}
-		if product += Product(head >> 2); product <= 0 {
-			return ErrDamaged
-		}
-		if product >= pageEnd {
-			pg, pageEnd = t.page(product), product|(pageSize-1)+1
-		}
-		pg.views[product&(pageSize-1)] += unzigzag(views)
-		if head&3 != shapeViews {
-			r, c := reader{rest: packed}, ranking.Counts{}
-			if r.beyondViews(head&3, &c); r.damaged {
-				return ErrDamaged
+			slot := int(p & (pageSize - 1))
+			if !pg.isDense() {
+				slot = pg.slot(p)
 			}
-			pg.addRest(product&(pageSize-1), &c)
-			packed = r.rest
+			pg.views[slot] += d.views[i]
+		}
+		for i := range d.beyond[:d.beyondCount] {
+			holder, slot := t.find(d.products[d.beyond[i].index])
+			holder.addRest(slot, &d.beyond[i].counts)
 		}
 	}
-	return nil
+	return d.err()
 }
 
 // Of returns the counts of p.
 func (t *Tally) Of(p Product) ranking.Counts {
-	if at := int(p >> pageBits); t != nil && at < len(t.pages) && t.pages[at] != nil {
-		return t.pages[at].counts(p & (pageSize - 1))
+	if pg, slot := t.find(p); pg != nil {
+		return pg.counts(slot)
 	}
 	return ranking.Counts{}
 }
 
-// OnlyViews returns the views of p, and whether it has never had any other count.
-func (t *Tally) OnlyViews(p Product) (views int64, only bool) {
-	if at := int(p >> pageBits); t != nil && at < len(t.pages) && t.pages[at] != nil {
-		return t.pages[at].views[p&(pageSize-1)], t.pages[at].place[p&(pageSize-1)] == 0
+// PageSize is the number of products that Estimate goes through at once.
+const PageSize = pageSize
+
+// Estimate adds to each product of the page that starts at first what its counts are worth, in floating point.
+// A ranking uses that to pass over the products that are far from its top.
+func (t *Tally) Estimate(to *[PageSize]float64, first Product, worth *ranking.Rough) {
+	at := int(first >> pageBits)
+	if t == nil || at >= len(t.pages) || t.pages[at] == nil {
+		return
 	}
-	return 0, true
+	pg := t.pages[at]
+	for at, slot := range pg.slots {
+		to[at] += pg.estimate(slot, worth)
+	}
+}
+
+// EstimateOf is Estimate for one product.
+func (t *Tally) EstimateOf(p Product, worth *ranking.Rough) float64 {
+	if pg, slot := t.find(p); pg != nil {
+		return pg.estimate(slot, worth)
+	}
+	return 0
 }
 
 // Adopt takes over other's counts of the given shards, in place of its own.
@@ -146,11 +127,11 @@ func (t *Tally) All() iter.Seq2[Product, ranking.Counts] {
 			return
 		}
 		for i, pg := range t.pages {
-			for at := Product(0); pg != nil && at < pageSize; at++ {
-				if pg.views[at] == 0 && pg.place[at] == 0 {
-					continue
-				}
-				if c := pg.counts(at); c != (ranking.Counts{}) && !yield(Product(i<<pageBits)+at, c) {
+			if pg == nil {
+				continue
+			}
+			for at, slot := range pg.slots {
+				if c := pg.counts(slot); c != (ranking.Counts{}) && !yield(Product(i<<pageBits+at), c) {
 					return
 				}
 			}
@@ -163,7 +144,7 @@ func (t *Tally) Size() int {
 	size := 8 * len(t.pages)
 	for _, pg := range t.pages {
 		if pg != nil {
-			size += int(unsafe.Sizeof(*pg)) + cap(pg.rest)*int(unsafe.Sizeof(rest{}))
+			size += pg.size()
 		}
 	}
 	return size

@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -164,8 +163,8 @@ func (c *comparison) compareHTTP(q model.Query) {
 	}
 }
 
-func liveQuery(board ledger.Bucket) model.Query {
-	if board.Grain == ledger.Hours {
+func liveQuery(board ranking.Bucket) model.Query {
+	if board.Grain == ranking.Hours {
 		return model.Query{Period: "HOURLY", At: time.Unix(board.Slot, 0)}
 	}
 	return model.Query{Period: "DAILY", Date: ranking.Day(board.Slot).String()}
@@ -175,7 +174,7 @@ func liveQuery(board ledger.Bucket) model.Query {
 func (c *comparison) compareLive() {
 	c.runWorkflow(workflows.CarryOverType, 0)
 	now := time.Now()
-	for _, board := range append(live.Recent(c.calendar, now), ledger.DayBucket(c.calendar.Day(now)+1)) {
+	for _, board := range append(live.Recent(c.calendar, now), ranking.DayBucket(c.calendar.Day(now)+1)) {
 		c.compareBoard("Redis", liveQuery(board), func(ctx context.Context) ([]row, error) { return c.readLive(ctx, board, 0) })
 	}
 	c.compareRecent()

@@ -15,7 +15,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
@@ -71,7 +70,7 @@ func readPage(ctx context.Context, api, path, key string) (page, error) {
 	return envelope.Data, err
 }
 
-func (s *shop) readLive(ctx context.Context, board ledger.Bucket, depth int) (rows []row, err error) {
+func (s *shop) readLive(ctx context.Context, board ranking.Bucket, depth int) (rows []row, err error) {
 	entries, _, err := s.live.Top(ctx, board, depth)
 	for i, e := range entries {
 		rows = append(rows, row{i + 1, e.ID, json.Number(ranking.Show(e.Value))})
@@ -137,7 +136,7 @@ func (s *shop) readers(read *atomic.Int64) (readers []func(context.Context)) {
 			})
 		}
 	}
-	poll("Redis", 10*time.Millisecond, false, func(ctx context.Context) ([]row, error) { return s.readLive(ctx, ledger.DayBucket(today), depth) })
+	poll("Redis", 10*time.Millisecond, false, func(ctx context.Context) ([]row, error) { return s.readLive(ctx, ranking.DayBucket(today), depth) })
 	poll("the weekly view", 200*time.Millisecond, false, func(ctx context.Context) ([]row, error) {
 		return s.readPublished(ctx, ranking.Weekly.Edition(today))
 	})

@@ -21,6 +21,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -64,7 +65,7 @@ func showsNewView(t *testing.T, l *ledger.Ledger, rdb redis.UniversalClient, pro
 		if projector.ProjectRecent(ctx, now) != nil {
 			return false
 		}
-		top, _, err := projector.Store.Top(ctx, ledger.DayBucket(l.Calendar.Day(now)), 1)
+		top, _, err := projector.Store.Top(ctx, ranking.DayBucket(l.Calendar.Day(now)), 1)
 		return err == nil && len(top) == 1 && top[0].ID == product
 	})
 }

@@ -4,7 +4,10 @@ package deadletters
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
@@ -130,22 +133,29 @@ func (r Replayer) addRow(ctx context.Context, letter ledger.StoredLetter, batch 
 	if batch == nil {
 		return "its import is being undone", nil
 	}
-	rules := event.Rules{Calendar: r.Ledger.Calendar, Now: time.Now(), File: true}
-	e, err := rules.Parse(string(letter.Payload), time.Time{})
-	if err != nil {
+	var draft event.Draft
+	if err := draft.ReadJSON(string(letter.Payload)); err != nil {
 		return err.Error(), nil
 	}
-	// An import also refuses what only it can see, such as an id that a spreadsheet has rounded.
-	// The rules would let that through, so only a row that they themselves refused is taken.
-	rules.Now = letter.Rejected
-	if _, err := rules.Parse(string(letter.Payload), time.Time{}); err == nil {
+	checker := r.Ledger.Checker()
+	checker.File = true
+	e, err := checker.Check(ctx, &draft, time.Time{})
+	_, rejected := errors.AsType[*event.Rejection](err)
+	_, unknown := errors.AsType[*event.UnknownType](err)
+	switch {
+	case rejected || unknown:
+		return err.Error(), nil
+	case err != nil:
+		return "", err
+	case !passingReason.MatchString(letter.Reason):
 		return "the import refused it: correct the row and import it", nil
 	}
-	err = r.Ledger.CheckCurrency(ctx, e.Currency)
-	if rejection, rejected := errors.AsType[*event.Rejection](err); rejected {
-		return rejection.Error(), nil
-	} else if err == nil {
-		batch.Add(&e)
-	}
-	return "", err
+	line, _ := strconv.ParseInt(strings.TrimPrefix(letter.Origin, letter.Stream+":"), 10, 64) // it only names the row
+	e.Origin = event.Origin{Stream: letter.Stream, Partition: event.InFile, Offset: line}
+	batch.Add(&e)
+	return "", nil
 }
+
+// passingReason matches the reasons that time or a change to the shop can end. An import also refuses what only
+// it can see, such as an id that a spreadsheet has rounded, and the rules would let that through.
+var passingReason = regexp.MustCompile(`" is unknown$|is more than an hour ahead$|currency is [A-Z]{3}, but |^orderId would have |^segment is past `)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
@@ -25,7 +24,7 @@ func TestEveryStoreBreaksTiesByLengthAndThenBytes(t *testing.T) {
 	s.Project()
 	s.Publish(week, month)
 	const want = "2 0.1, B 0.1, a 0.1, 10 0.1, 100 0.1"
-	s.Expect("Redis", s.LiveBoard(ledger.DayBucket(s.Today-1)), want)
+	s.Expect("Redis", s.LiveBoard(ranking.DayBucket(s.Today-1)), want)
 	s.Expect("the weekly view", s.Published(week), want)
 	s.Expect("the monthly view", s.Published(month), want)
 	replica := s.Serve(rankings.Settings{})

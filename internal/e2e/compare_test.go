@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/model"
@@ -100,7 +99,7 @@ func (p *pipeline) compareLive(want *model.Shop) {
 	p.Project()
 	for _, bucket := range live.Recent(p.Ledger.Calendar, p.Now) {
 		q := model.Query{Period: "HOURLY", At: time.Unix(bucket.Slot, 0)}
-		if bucket.Grain == ledger.Days {
+		if bucket.Grain == ranking.Days {
 			q = model.Query{Period: "DAILY", Date: ranking.Day(bucket.Slot).String()}
 		}
 		p.Expect(fmt.Sprintf("%+v in Redis", q), p.LiveBoard(bucket), spell(want.Board(q)))

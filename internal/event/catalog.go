@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // CategorySeparator stands between the levels of a nested category.
@@ -22,13 +25,20 @@ func CleanCategory(path string) string {
 	return strings.Join(levels, CategorySeparator)
 }
 
-func (c *checker) changes(d *Draft) []Change {
+func (c *checker) changes(d *Draft, e *Event, calendar ranking.Calendar) []Change {
 	var changes []Change
+	if strings.Contains(string(e.Segment), "\n") {
+		c.fail(Segment, "of a catalog update must have one name, not %s", e.Segment)
+	} else if e.Segment != "" && d.Values[Currency].Kind != Absent {
+		changes = append(changes, Change{Currency, e.Currency})
+	}
 	for field := ProductName; field < FieldCount; field++ {
 		v := d.Values[field]
 		switch {
 		case field == Categories && (v.Kind != Absent || d.Categories != nil):
 			changes = append(changes, Change{field, c.categories(v, d.Categories)})
+		case field == LaunchedAt && !v.Blank():
+			changes = append(changes, Change{field, c.launch(v, calendar)})
 		case !v.Blank():
 			changes = append(changes, Change{field, c.attribute(field, v)})
 		case v.Kind != Absent:
@@ -42,8 +52,15 @@ func (c *checker) attribute(field Field, v Value) string {
 	switch field {
 	case ParentID:
 		return c.id(field, v, false)
-	case ImageURL:
+	case ImageURL, URL:
 		return c.text(field, v, MaxURLBytes)
+	case Attributes:
+		// A cell of a table holds the object as text.
+		object := strings.TrimSpace(c.text(field, Value{Text, v.Text}, MaxAttributesBytes))
+		if _, err := ParseObject(object); err != nil {
+			c.fail(field, "must be a JSON object, not %.40s", v.Text)
+		}
+		return object
 	case Price:
 		price := c.amount(field, v)
 		if price < 0 {
@@ -59,6 +76,21 @@ func (c *checker) attribute(field Field, v Value) string {
 	default:
 		return strings.TrimSpace(c.text(field, v, MaxNameBytes))
 	}
+}
+
+// launch reads a time or a date, which may be in the future.
+func (c *checker) launch(v Value, calendar ranking.Calendar) string {
+	text := strings.TrimSpace(v.Text)
+	at, readable := ParseTime(text, calendar)
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		at, readable = calendar.Instant(day), true
+	} else if day, err := ranking.ParseDay(text); err == nil {
+		at, readable = calendar.At(day, 0), true
+	}
+	if year := at.UTC().Year(); !readable || year < 1900 || year > 9999 {
+		c.fail(LaunchedAt, "%.40q is neither a date, an RFC 3339 time nor a Unix time", v.Text)
+	}
+	return at.UTC().Format(time.RFC3339)
 }
 
 func (c *checker) categories(v Value, listed []string) string {

@@ -17,6 +17,7 @@ const (
 	OccurredAt
 	UserID
 	OrderID
+	Segment
 
 	ProductName
 	BrandName
@@ -26,6 +27,9 @@ const (
 	ParentID
 	Hidden
 	InStock
+	URL
+	LaunchedAt
+	Attributes
 
 	FieldCount
 	itemFieldCount = EventType
@@ -33,8 +37,8 @@ const (
 
 var fieldNames = [FieldCount]string{
 	"productId", "quantity", "finalAmount", "unitPrice", "currency", "amount",
-	"eventType", "eventId", "occurredAt", "userId", "orderId",
-	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock",
+	"eventType", "eventId", "occurredAt", "userId", "orderId", "segment",
+	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock", "url", "launchedAt", "attributes",
 }
 
 var fieldsByName = func() map[string]Field {
@@ -56,12 +60,12 @@ func FieldNamed(name string) (Field, bool) {
 	return field, found
 }
 
-// Kind is how a source spelled a value.
-type Kind uint8
+// Form is how a source spelled a value.
+type Form uint8
 
-// The kinds of value.
+// The forms of value.
 const (
-	Absent Kind = iota
+	Absent Form = iota
 	Null
 	Text
 	Number
@@ -71,7 +75,7 @@ const (
 
 // Value is a field as its source gave it, not yet checked.
 type Value struct {
-	Kind Kind
+	Kind Form
 	Text string
 }
 
@@ -85,6 +89,14 @@ type Draft struct {
 	Items []DraftItem
 	// Categories are paths that the source has already split, beside any in Values.
 	Categories []string
+	// Labels are values of the segment that the source gave one by one. They outrank those in Values.
+	Labels []DraftLabel
+}
+
+// DraftLabel is one name and value of a segment.
+type DraftLabel struct {
+	Name  string
+	Value Value
 }
 
 // DraftItem holds the fields for which OfItem is true.

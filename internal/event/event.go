@@ -11,46 +11,56 @@ import (
 
 // Limits on one event.
 const (
-	MaxBytes      = 1 << 20
-	MaxNesting    = 64
-	MaxItems      = 10_000
-	MaxIDBytes    = 128
-	MaxQuantity   = 1_000_000_000
-	MaxNameBytes  = 2048 // a product name, a brand or a category path
-	MaxURLBytes   = 8192
-	MaxCategories = 256
-	MaxLevels     = 16 // of one category path; each level is a board
-	MaxAhead      = time.Hour
+	MaxBytes           = 1 << 20
+	MaxNesting         = 64
+	MaxItems           = 10_000
+	MaxIDBytes         = 128
+	MaxQuantity        = 1_000_000_000
+	MaxNameBytes       = 2048 // a product name, a brand or a category path
+	MaxAttributesBytes = 4096
+	MaxURLBytes        = 8192
+	MaxCategories      = 256
+	MaxLevels          = 16 // of one category path; each level is a board
+	MaxAhead           = time.Hour
 )
 
 // Type is the eventType of an event.
 type Type string
 
-// The event types.
+// The event types that have rules of their own. Those of further signals are in ranking.BuiltInSignals, or the shop's.
 const (
 	Viewed    Type = "PRODUCT_VIEWED"
 	Liked     Type = "PRODUCT_LIKED"
 	Unliked   Type = "PRODUCT_UNLIKED"
 	Ordered   Type = "ORDER_CREATED"
 	Cancelled Type = "ORDER_CANCELLED"
+	Expired   Type = "ORDER_EXPIRED"
 	Refunded  Type = "ORDER_REFUNDED"
 	Updated   Type = "PRODUCT_UPDATED"
 )
 
-// ParseType returns the type that name stands for, or an *UnknownType.
-func ParseType(name string) (Type, error) {
-	switch t := Type(name); t {
-	case Viewed, Liked, Unliked, Ordered, Cancelled, Refunded, Updated:
-		return t, nil
-	case "ORDER_EXPIRED":
-		return Cancelled, nil
-	}
-	return "", &UnknownType{name}
+// Kind says by which rules an event is checked and counted. The linter keeps every switch on it complete.
+type Kind uint8
+
+// The kinds of event.
+const (
+	IsSignal Kind = iota + 1 // a view, or another signal that counts as one does
+	IsLike                   // or an unlike
+	IsOrder
+	IsCancel
+	IsRefund
+	IsUpdate // of the catalog
+)
+
+var kinds = map[Type]Kind{
+	Liked: IsLike, Unliked: IsLike, Ordered: IsOrder, Cancelled: IsCancel, Expired: IsCancel, Refunded: IsRefund, Updated: IsUpdate,
 }
 
-// Event is a valid event. Which fields are set depends on Type.
+// Event is a valid event. Which fields are set depends on Kind.
 type Event struct {
 	Type      Type
+	Kind      Kind
+	Segment   ranking.Segment
 	ID        string
 	At        time.Time
 	ProductID string
@@ -94,7 +104,7 @@ type Item struct {
 }
 
 // Change sets one catalog field. An empty Text clears it. A price is a decimal,
-// a flag is "true" or "false", and categories stand one on a line.
+// a flag is "true" or "false", a time is RFC 3339 in UTC, and categories stand one on a line.
 type Change struct {
 	Field Field
 	Text  string

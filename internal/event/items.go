@@ -8,9 +8,9 @@ import (
 )
 
 // items checks the lines of an order or a refund and adds up those of one product.
-func (c *checker) items(d *Draft, kind Type) []Item {
+func (c *checker) items(d *Draft, kind Kind) []Item {
 	if len(d.Items) == 0 {
-		if kind == Ordered || !d.Values[ProductID].Blank() {
+		if kind == IsOrder || !d.Values[ProductID].Blank() {
 			return []Item{c.item((*DraftItem)(d.Values[:itemFieldCount]), kind)}
 		}
 		for _, field := range [...]Field{FinalAmount, UnitPrice, Amount, Quantity} {
@@ -48,14 +48,14 @@ func (c *checker) items(d *Draft, kind Type) []Item {
 	return items
 }
 
-func (c *checker) item(line *DraftItem, kind Type) Item {
+func (c *checker) item(line *DraftItem, kind Kind) Item {
 	item := Item{ProductID: c.id(ProductID, line[ProductID], true), Quantity: 1}
 	switch {
 	case !line[Quantity].Blank():
 		item.Quantity = c.quantity(line[Quantity])
-	case kind == Refunded && !line[FinalAmount].Blank():
+	case kind == IsRefund && !line[FinalAmount].Blank():
 		item.Quantity = 0
-	case kind == Refunded && !line[Amount].Blank():
+	case kind == IsRefund && !line[Amount].Blank():
 		c.fail(Amount, "does not say what a refund takes back: give finalAmount, quantity or both")
 	}
 
@@ -66,14 +66,14 @@ func (c *checker) item(line *DraftItem, kind Type) Item {
 	case !line[UnitPrice].Blank():
 		priced = UnitPrice
 		item.Amount = c.total(UnitPrice, c.amount(UnitPrice, line[UnitPrice]).Wide().Mul(abs(item.Quantity)))
-	case kind == Refunded:
+	case kind == IsRefund:
 		item.Unpriced = item.Quantity
 	}
 
 	switch {
-	case kind == Refunded && item.Quantity < 0:
+	case kind == IsRefund && item.Quantity < 0:
 		c.fail(Quantity, "of a refund must not be negative")
-	case kind == Refunded && item.Amount < 0:
+	case kind == IsRefund && item.Amount < 0:
 		c.fail(priced, "of a refund must not be negative")
 	case item.Quantity > 0 && item.Amount < 0:
 		c.fail(priced, "is negative on a positive quantity")

@@ -8,13 +8,17 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Rules check drafts from one source.
+// Rules check drafts from one source. They are for one goroutine.
 type Rules struct {
 	Calendar ranking.Calendar
 	// Now is what "more than an hour ahead" is measured from.
 	Now time.Time
 	// File is set for imports, where an order needs no id and rows add up.
 	File bool
+	Shop Shop
+
+	segments map[string]ranking.Segment // by their spelling in a draft
+	spelling []byte
 }
 
 // Parse checks an event in shelfrank's own JSON shape.
@@ -32,32 +36,35 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	if d.Values[EventType].Blank() {
 		return Event{}, reject(EventType, "is missing")
 	}
-	kind, err := ParseType(d.Values[EventType].Text)
+	kind, err := r.Shop.KindOf(d.Values[EventType].Text)
 	if err != nil {
 		return Event{}, err
 	}
 	var c checker
-	e := Event{Type: kind, ID: c.id(EventID, d.Values[EventID], kind == Refunded)}
+	e := Event{Type: Type(d.Values[EventType].Text), Kind: kind, ID: c.id(EventID, d.Values[EventID], kind == IsRefund)}
 	if e.At, err = r.occurredAt(d.Values[OccurredAt], arrived); err != nil {
 		return Event{}, err
 	}
-	e.Currency = c.currency(d)
+	e.Currency, e.Segment = c.currency(d), r.segment(&c, d)
 
 	switch kind {
-	case Viewed:
+	case IsSignal:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
-	case Liked, Unliked:
+	case IsLike:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
 		e.UserID = c.id(UserID, d.Values[UserID], true)
-	case Cancelled:
-		e.OrderID = c.id(OrderID, d.Values[OrderID], true)
-	case Ordered, Refunded:
-		e.OrderID = c.id(OrderID, d.Values[OrderID], !r.File || kind == Refunded)
+	case IsCancel:
+		e.Type, e.OrderID = Cancelled, c.id(OrderID, d.Values[OrderID], true)
+	case IsOrder, IsRefund:
+		e.OrderID = c.id(OrderID, d.Values[OrderID], !r.File || kind == IsRefund)
 		e.Items = c.items(d, kind)
 		e.Row = r.File && len(d.Items) == 0
-	case Updated:
+	case IsUpdate:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
-		e.Changes = c.changes(d)
+		e.Changes = c.changes(d, &e, r.Calendar)
+	}
+	if c.fault == nil {
+		c.fault = r.Shop.CheckCurrency(&e)
 	}
 	if c.fault != nil {
 		return Event{}, c.fault
@@ -143,11 +150,6 @@ func (c *checker) currency(d *Draft) (code string) {
 	return code
 }
 
-// IsCurrency reports whether code is spelled like an ISO 4217 code.
-func IsCurrency(code string) bool {
-	return len(code) == 3 && !strings.ContainsFunc(code, func(r rune) bool { return r < 'A' || r > 'Z' })
-}
-
 func allDigits(text string) bool {
 	for i := range len(text) {
 		if text[i]-'0' > 9 {
@@ -155,12 +157,4 @@ func allDigits(text string) bool {
 		}
 	}
 	return text != ""
-}
-
-// CheckCurrency rejects an event that names a currency other than the shop's, if it has one.
-func CheckCurrency(named, shop string) error {
-	if named == "" || shop == "" || named == shop {
-		return nil
-	}
-	return reject(Currency, "is %s, but the shop's is %s", named, shop)
 }

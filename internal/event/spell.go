@@ -16,6 +16,13 @@ func (d *Draft) JSON() []byte {
 	if d.Categories != nil {
 		object[Categories.String()] = d.Categories
 	}
+	if len(d.Labels) > 0 {
+		segment := map[string]any{}
+		for name, v := range d.labels() {
+			segment[name] = v.spelled()
+		}
+		object[Segment.String()] = segment
+	}
 	if d.Items != nil {
 		items := make([]map[string]any, len(d.Items))
 		for i := range d.Items {
@@ -33,17 +40,22 @@ func (d *Draft) JSON() []byte {
 func objectOf(values []Value) map[string]any {
 	object := map[string]any{}
 	for field, v := range values {
-		switch name := Field(field).String(); {
-		case v.Kind == Absent:
-		case v.Kind == Null:
-			object[name] = nil
-		case v.Kind != Text && json.Valid([]byte(v.Text)):
-			object[name] = json.RawMessage(v.Text)
-		default:
-			object[name] = v.Text
+		if v.Kind != Absent {
+			object[Field(field).String()] = v.spelled()
 		}
 	}
 	return object
+}
+
+// spelled returns what encodes as v.
+func (v Value) spelled() any {
+	switch {
+	case v.Kind == Null:
+		return nil
+	case v.Kind != Text && json.Valid([]byte(v.Text)):
+		return json.RawMessage(v.Text)
+	}
+	return v.Text
 }
 
 // Draft returns a draft that says what e says, with its time in a zone.
@@ -58,6 +70,9 @@ func (e *Event) Draft(zone *time.Location) *Draft {
 	}
 	if !e.At.IsZero() {
 		d.Values[OccurredAt] = Value{Text, e.At.In(zone).Format(time.RFC3339Nano)}
+	}
+	for l := range e.Segment.Labels() {
+		d.Labels = append(d.Labels, DraftLabel{l.Name, Value{Text, l.Value}})
 	}
 	for _, item := range e.Items {
 		line := func(quantity int64, amount Value) {
@@ -76,6 +91,8 @@ func (e *Event) Draft(zone *time.Location) *Draft {
 			v.Kind = Null
 		case change.Field == Categories:
 			d.Categories = strings.Split(change.Text, "\n")
+		case change.Field == Attributes:
+			*v = Value{Nested, change.Text}
 		case change.Field == Price:
 			*v = Value{Number, change.Text}
 		case change.Field == Hidden || change.Field == InStock:

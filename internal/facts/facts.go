@@ -8,6 +8,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/varint"
 )
@@ -17,6 +19,34 @@ type Source int32
 
 // Kafka is the source of all live events. Its facts are never undone.
 const Kafka Source = 0
+
+// Shop is what turns an event's texts into what is stored.
+type Shop struct {
+	Products map[string]cells.Product // holds each id that the events name
+	Segments *ranking.Segments
+	Currency string
+}
+
+// Count is what a fact adds to one product's counts, in the whole shop and in its combination.
+type Count struct {
+	At          int64 // Unix nanoseconds
+	Combination ranking.Combination
+	Product     cells.Product
+	Counts      ranking.Counts
+}
+
+// Outcome says what became of some events.
+type Outcome struct {
+	Duplicates int
+	Conflicts  int // order lines that arrived again, and differed
+	Refused    []Refusal
+}
+
+// Refusal is an event that changed nothing, and why.
+type Refusal struct {
+	Event  *event.Event
+	Reason error
+}
 
 // ErrDamaged is returned for bytes that are not stored facts.
 var ErrDamaged = errors.New("the stored facts are damaged")

@@ -9,34 +9,39 @@ import (
 
 // Like is the latest like or unlike of one product by one user that one source knows of.
 type Like struct {
-	Source Source
-	At     int64 // Unix nanoseconds
-	Liked  bool
+	Source      Source
+	At          int64 // Unix nanoseconds
+	Liked       bool
+	Combination ranking.Combination
 }
 
 // beats is the rule: the later event counts, and at equal times the unlike.
-func (a Like) beats(b Like) bool { return a.At > b.At || a.At == b.At && b.Liked && !a.Liked }
-
-// Count returns what a like counts for while it is the latest.
-func (a Like) Count(product cells.Product) Count {
-	return Count{a.At, product, ranking.Counts{Likes: 1}}
+func (a Like) beats(b Like, segments *ranking.Segments) bool {
+	switch {
+	case a.At != b.At:
+		return a.At > b.At
+	case a.Liked != b.Liked:
+		return b.Liked
+	}
+	return segments.Compare(a.Combination, b.Combination) < 0
 }
 
 // Likes are what all sources know of one user and one product.
 type Likes []Like
 
-// Latest returns the like or unlike that counts.
-func (known Likes) Latest() (latest Like) {
+// Count returns what the likes count for, if anything.
+func (known Likes) Count(product cells.Product, segments *ranking.Segments) (_ Count, liked bool) {
+	var latest Like
 	for _, l := range known {
-		if l.beats(latest) {
+		if l.beats(latest, segments) {
 			latest = l
 		}
 	}
-	return latest
+	return Count{latest.At, latest.Combination, product, ranking.Counts{Likes: 1}}, latest.Liked
 }
 
 // Apply returns the likes with one more. It may change known.
-func (known Likes) Apply(added Like, outcome *Outcome) Likes {
+func (known Likes) Apply(added Like, segments *ranking.Segments, outcome *Outcome) Likes {
 	if slices.ContainsFunc(known, func(l Like) bool { return l.At == added.At && l.Liked == added.Liked }) {
 		outcome.Duplicates++
 	}
@@ -44,7 +49,7 @@ func (known Likes) Apply(added Like, outcome *Outcome) Likes {
 	if own < 0 {
 		return append(known, added)
 	}
-	if added.beats(known[own]) {
+	if added.beats(known[own], segments) {
 		known[own] = added
 	}
 	return known

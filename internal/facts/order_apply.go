@@ -7,6 +7,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // Limits on one order id. Every event of an order reads and writes all its facts, so without
@@ -26,49 +27,41 @@ func overLimit(limit int, what string) error {
 	return &event.Rejection{Field: event.OrderID.String(), Reason: fmt.Sprintf("would have more than %d %s; each order needs an id of its own", limit, what)}
 }
 
-// Outcome says what became of some events.
-type Outcome struct {
-	Duplicates int
-	Conflicts  int // order lines that arrived again, and differed
-	Refused    []Refusal
-}
-
-// Refusal is an event that changed nothing, and why.
-type Refusal struct {
-	Event  *event.Event
-	Reason error
-}
-
-// Apply adds one source's orders, cancels and refunds. numbers must hold each product that they name.
-func (o *Order) Apply(source Source, events []*event.Event, numbers map[string]cells.Product, outcome *Outcome) {
-	edit := newOrderEdit(o, source, numbers, outcome)
+// Apply adds one source's orders, cancels and refunds. Call SetRates after it.
+func (o *Order) Apply(shop Shop, source Source, events []*event.Event, outcome *Outcome) {
+	edit := newOrderEdit(o, shop, source, outcome)
 	for _, e := range events {
 		var (
 			isNew bool
 			err   error
 		)
-		switch e.Type {
-		case event.Cancelled:
-			isNew = edit.cancel()
-		case event.Refunded:
-			isNew, err = edit.addRefund(e)
-		default:
+		switch e.Kind {
+		case event.IsOrder:
 			isNew, err = edit.addLines(e)
+		case event.IsCancel:
+			isNew = edit.cancel(e)
+		case event.IsRefund:
+			isNew, err = edit.addRefund(e)
+		case event.IsSignal, event.IsLike, event.IsUpdate:
+			err = fmt.Errorf("%s is not an event of an order", e.Type)
 		}
 		if err != nil {
 			outcome.Refused = append(outcome.Refused, Refusal{e, err})
-		} else if !isNew {
+			continue
+		}
+		if edit.noteSegment(e); !isNew {
 			outcome.Duplicates++
 		}
 	}
 	slices.SortStableFunc(o.lines, func(a, b line) int { return cmp.Compare(a.product, b.product) })
+	slices.SortFunc(o.segments, edit.compareSegments)
 }
 
 // orderEdit indexes an order while events are added, so that each costs the same however large the order is.
 type orderEdit struct {
 	*Order
 	source  Source
-	numbers map[string]cells.Product
+	shop    Shop
 	outcome *Outcome
 
 	size        int
@@ -89,8 +82,8 @@ func (l line) key() lineKey {
 	return lineKey{l.product, l.at}
 }
 
-func newOrderEdit(o *Order, source Source, numbers map[string]cells.Product, outcome *Outcome) *orderEdit {
-	edit := &orderEdit{Order: o, source: source, numbers: numbers, outcome: outcome, size: len(o.lines), linesByKey: map[lineKey][]int{}, refundsByID: map[string][]int{}}
+func newOrderEdit(o *Order, shop Shop, source Source, outcome *Outcome) *orderEdit {
+	edit := &orderEdit{Order: o, source: source, shop: shop, outcome: outcome, size: len(o.lines), linesByKey: map[lineKey][]int{}, refundsByID: map[string][]int{}}
 	for i, l := range o.lines {
 		edit.linesByKey[l.key()] = append(edit.linesByKey[l.key()], i)
 	}
@@ -100,18 +93,42 @@ func newOrderEdit(o *Order, source Source, numbers map[string]cells.Product, out
 	return edit
 }
 
-func (edit *orderEdit) cancel() (isNew bool) {
-	isNew = len(edit.cancels) == 0
-	if !slices.Contains(edit.cancels, edit.source) {
-		edit.cancels = append(edit.cancels, edit.source)
+func (edit *orderEdit) cancel(e *event.Event) (isNew bool) {
+	added := cancel{edit.source, e.At.UnixNano()}
+	switch own := slices.IndexFunc(edit.cancels, func(c cancel) bool { return c.source == added.source }); {
+	case own < 0:
+		edit.cancels = append(edit.cancels, added)
+		return len(edit.cancels) == 1
+	case edit.cancels[own].at != unknownTime:
+		edit.cancels[own].at = max(edit.cancels[own].at, added.at)
 	}
-	return isNew
+	return false
+}
+
+// noteSegment keeps the earliest segment that the source names.
+func (edit *orderEdit) noteSegment(e *event.Event) {
+	named := namedSegment{edit.source, e.At.UnixNano(), edit.shop.Segments.Number(e.Segment)}
+	switch own := slices.IndexFunc(edit.segments, func(s namedSegment) bool { return s.source == named.source }); {
+	case named.combination == ranking.WholeShop:
+	case own < 0:
+		edit.segments = append(edit.segments, named)
+	case edit.compareSegments(named, edit.segments[own]) < 0:
+		edit.segments[own] = named
+	}
+}
+
+func (edit *orderEdit) compareSegments(a, b namedSegment) int {
+	return cmp.Or(cmp.Compare(a.at, b.at), edit.shop.Segments.Compare(a.combination, b.combination), cmp.Compare(a.source, b.source))
 }
 
 // addLines adds all the items of an order event, or none.
 func (edit *orderEdit) addLines(e *event.Event) (isNew bool, err error) {
+	currency := e.Currency
+	if currency == edit.shop.Currency {
+		currency = ""
+	}
 	lineOf := func(item event.Item) line {
-		return line{edit.source, e.Row, edit.numbers[item.ProductID], e.At.UnixNano(), item.Quantity, item.Amount.Wide()}
+		return line{edit.source, e.Row, edit.shop.Products[item.ProductID], e.At.UnixNano(), item.Quantity, item.Amount.Wide(), currency}
 	}
 	if room := max(MaxOrderLines-edit.size, 0); len(e.Items) > room {
 		for _, item := range e.Items {
@@ -131,7 +148,9 @@ func (edit *orderEdit) addLines(e *event.Event) (isNew bool, err error) {
 
 // ownLine returns the line from the same source that added replaces or adds to, or nil.
 func (edit *orderEdit) ownLine(added line) *line {
-	return edit.findLine(added.key(), func(l *line) bool { return l.source == added.source && l.rows == added.rows })
+	return edit.findLine(added.key(), func(l *line) bool {
+		return l.source == added.source && l.rows == added.rows && (!l.rows || l.currency == added.currency)
+	})
 }
 
 func (edit *orderEdit) findLine(key lineKey, matches func(*line) bool) *line {
@@ -166,10 +185,10 @@ func (edit *orderEdit) addLine(added line) (isNew bool) {
 
 // addRefund reports whether the refund was more than a repeat.
 func (edit *orderEdit) addRefund(e *event.Event) (isNew bool, err error) {
-	added, sameID := newRefund(edit.source, e, edit.numbers), edit.refundsByID[e.ID]
+	added, sameID := newRefund(edit.source, e, edit.shop.Products), edit.refundsByID[e.ID]
 	var own *refund
 	for _, i := range sameID {
-		if r := &edit.refunds[i]; r.source == added.source && r.rows == added.rows {
+		if r := &edit.refunds[i]; r.source == added.source && r.rows == added.rows && (!r.rows || r.currency == added.currency) {
 			own = r
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/shelfrank/shelfrank/internal/event"
-	"github.com/shelfrank/shelfrank/internal/varint"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // Field is a catalog field, numbered as it is stored.
@@ -23,38 +23,66 @@ const (
 	Parent
 	Hidden
 	InStock
+	URL
+	LaunchedAt
+	Attributes
+	Currency // of a segment's price
 	FieldCount
 )
 
 var fieldOf = [event.FieldCount]Field{
 	event.ProductName: Name, event.BrandName: Brand, event.Categories: Categories, event.Price: Price,
 	event.ImageURL: ImageURL, event.ParentID: Parent, event.Hidden: Hidden, event.InStock: InStock,
+	event.URL: URL, event.LaunchedAt: LaunchedAt, event.Attributes: Attributes, event.Currency: Currency,
 }
+
+// bySegment marks the fields of which a segment can have its own value. The others are always the whole shop's.
+var bySegment = [FieldCount]bool{Name: true, Price: true, Currency: true, URL: true, ImageURL: true, Hidden: true, InStock: true}
 
 // ImportsKept is how many imports in a row can be taken back from one field of one product.
 // Without a limit, a nightly catalog import would grow every product for ever.
 const ImportsKept = 10
 
+// Key names one field of the whole shop or of one segment.
+type Key struct {
+	Combination ranking.Combination
+	Field       Field
+}
+
 // Value is one source's value for one field. Its text is spelled as in event.Change.
 type Value struct {
 	Source Source
-	Field  Field
-	At     int64 // Unix nanoseconds
-	Text   string
+	Key
+	At   int64 // Unix nanoseconds
+	Text string
 
 	// lastResort marks a value whose predecessors were dropped for ImportsKept.
 	lastResort bool
 }
 
-// ValuesOf appends the values that a catalog update sets.
-func ValuesOf(values []Value, source Source, e *event.Event) []Value {
-	for _, change := range e.Changes {
-		values = append(values, Value{Source: source, Field: fieldOf[change.Field], At: e.At.UnixNano(), Text: change.Text})
+// errNoRoom refuses an update whose segment the shop has no room for: its values must not become the whole shop's.
+var errNoRoom = &event.Rejection{Field: event.Segment.String(), Reason: "is past the shop's limits on segments: see shelfrank status"}
+
+// ValuesOf returns the values that some catalog updates of one product set.
+func ValuesOf(shop Shop, source Source, updates []*event.Event, outcome *Outcome) (values []Value) {
+	for _, e := range updates {
+		where := shop.Segments.Number(e.Segment)
+		if where == ranking.WholeShop && e.Segment != "" {
+			outcome.Refused = append(outcome.Refused, Refusal{e, errNoRoom})
+			continue
+		}
+		for _, change := range e.Changes {
+			key := Key{Field: fieldOf[change.Field]}
+			if bySegment[key.Field] {
+				key.Combination = where
+			}
+			values = append(values, Value{Source: source, Key: key, At: e.At.UnixNano(), Text: change.Text})
+		}
 	}
 	return values
 }
 
-// Product is what is known of one product's fields, sorted by field and time. Of each field's values, the last is in force.
+// Product is what is known of one product's fields, sorted by key and time. Of each key's values, the last is in force.
 type Product []Value
 
 // Import is the sources from the first to the last file of one import.
@@ -64,7 +92,9 @@ type Import struct{ First, Last Source }
 func (p Product) Apply(added []Value, from Import) Product {
 	p = append(p, added...)
 	// The sort is stable, so at equal times the later arrival is in force.
-	slices.SortStableFunc(p, func(a, b Value) int { return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.At, b.At)) })
+	slices.SortStableFunc(p, func(a, b Value) int {
+		return cmp.Or(cmp.Compare(a.Combination, b.Combination), cmp.Compare(a.Field, b.Field), cmp.Compare(a.At, b.At))
+	})
 
 	// The files of an import are undone together, so they share one value.
 	undoneWith := func(v Value) Source {
@@ -76,7 +106,7 @@ func (p Product) Apply(added []Value, from Import) Product {
 	kept := make(Product, 0, min(len(p), 4*int(FieldCount)))
 	var later []Source // of the field's values that were kept
 	for i, v := range slices.Backward(p) {
-		if i+1 == len(p) || p[i+1].Field != v.Field {
+		if i+1 == len(p) || p[i+1].Key != v.Key {
 			later = later[:0]
 		}
 		switch own := slices.Index(later, undoneWith(v)); {
@@ -101,7 +131,7 @@ func (p Product) Forget(source Source) (_ Product, stays bool) {
 	for i := range p {
 		switch v := &p[i]; {
 		case v.Source != source || !v.lastResort:
-		case i+1 < len(p) && p[i+1].Field == v.Field:
+		case i+1 < len(p) && p[i+1].Key == v.Key:
 			p[i+1].lastResort = true
 		default:
 			v.Source, v.lastResort, stays = Kafka, false, true
@@ -113,49 +143,22 @@ func (p Product) Forget(source Source) (_ Product, stays bool) {
 // Fields are the texts in force, by Field. FallbackName is folded into Name.
 type Fields [FieldCount]string
 
-// Fields returns the values in force.
-func (p Product) Fields() (fields Fields) {
+// Fields returns the whole shop's values in force, and those of each segment that has any of its own.
+func (p Product) Fields() (shop Fields, segments map[ranking.Combination]Fields) {
 	for _, v := range p {
-		fields[v.Field] = v.Text
-	}
-	fields[Name], fields[FallbackName] = cmp.Or(fields[Name], fields[FallbackName]), ""
-	return fields
-}
-
-// lastResortFact has no fields, and marks the value before it. The kind of any other fact is its Field.
-const lastResortFact = -1
-
-// Encode returns the product as it is stored.
-func (p Product) Encode() Stored {
-	var (
-		w    writer
-		last int64
-	)
-	for _, v := range p {
-		w.fact(int64(v.Field), v.Source)
-		w.Ints(v.At - last)
-		w.Texts(v.Text)
-		if last = v.At; v.lastResort {
-			w.fact(lastResortFact, v.Source)
+		if v.Combination == ranking.WholeShop {
+			shop[v.Field] = v.Text
+			continue
+		}
+		if segments == nil {
+			segments = map[ranking.Combination]Fields{}
+		}
+		own := segments[v.Combination]
+		own[v.Field] = v.Text
+		if segments[v.Combination] = own; own == (Fields{}) {
+			delete(segments, v.Combination)
 		}
 	}
-	return w.stored()
-}
-
-// DecodeProduct reads what Encode wrote.
-func DecodeProduct(stored []byte) (p Product, err error) {
-	var at int64
-	r := reader{varint.NewReader(stored)}
-	for r.More() {
-		switch kind, source := r.fact(); {
-		case kind == lastResortFact && len(p) > 0:
-			p[len(p)-1].lastResort = true
-		case kind < 0 || kind >= int64(FieldCount):
-			r.Fail()
-		default:
-			at += r.Int()
-			p = append(p, Value{Source: source, Field: Field(kind), At: at, Text: r.Text()})
-		}
-	}
-	return p, r.err()
+	shop[Name], shop[FallbackName] = cmp.Or(shop[Name], shop[FallbackName]), ""
+	return shop, segments
 }

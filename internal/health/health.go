@@ -68,7 +68,7 @@ func seconds(d time.Duration) Seconds { return Seconds(max(d, 0).Round(time.Mill
 func (s Seconds) String() string { return (time.Duration(s) * time.Second).String() }
 
 // Check looks at all parts at once, and returns within about twice the patience.
-func (c Checker) Check(ctx context.Context) Report { return c.checkAt(ctx, time.Now()) }
+func (c Checker) Check(ctx context.Context) Report { return c.checkAt(ctx, c.Ledger.Now()) }
 
 func (c Checker) checkAt(ctx context.Context, now time.Time) Report {
 	if c.Patience == 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/workflows"
 )
@@ -75,7 +76,7 @@ func TestStaleBoardWaitsFromItsFirstChange(t *testing.T) {
 	wantProblems(t, c.Check(t.Context()), DefaultLimits) // late data has only just begun to wait
 
 	head := must(c.Ledger.Head(t.Context()))
-	must(0, c.Ledger.StartRun(t.Context(), ledger.Run{ID: "run"}))
+	must(0, c.Ledger.StartRun(t.Context(), runs.Run{ID: "run"}))
 	month := ledger.Publication{Version: head.Version, Weights: head.Weights, Depth: 100}
 	month.Edition.Period, month.Edition.Last = "MONTHLY", c.Ledger.Calendar.Day(past)+15
 	must(c.Ledger.Publish(t.Context(), "run", ledger.Board{Publication: month}))

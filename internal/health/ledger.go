@@ -2,12 +2,11 @@ package health
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/shelfrank/shelfrank/internal/builds"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -18,6 +17,8 @@ type Ledger struct {
 	DeadLetters ledger.LetterCount `json:"deadLetters"`
 	Published   []Published        `json:"published,omitempty"`
 	ReadOnly    bool               `json:"readOnly,omitempty"`
+	// SegmentRefusal is set if an event of the last day named a segment past the limits.
+	SegmentRefusal *ledger.SegmentRefusal `json:"segmentRefusal,omitempty"`
 	// Troubles are the tasks that are failing, in all roles.
 	Troubles []ledger.Trouble `json:"troubles,omitempty"`
 }
@@ -50,6 +51,9 @@ func (c Checker) ledger(ctx context.Context, now time.Time) (part Ledger) {
 		part.Troubles, err = c.Ledger.Troubles(ctx)
 	}
 	if err == nil {
+		part.SegmentRefusal, err = c.Ledger.SegmentRefusal(ctx)
+	}
+	if err == nil {
 		part.ReadOnly, err = c.Ledger.ReadOnly(ctx)
 	}
 	if err != nil {
@@ -59,12 +63,8 @@ func (c Checker) ledger(ctx context.Context, now time.Time) (part Ledger) {
 }
 
 func (c Checker) published(ctx context.Context, snapshot *ledger.Snapshot, now time.Time) ([]Published, error) {
-	state := mirror.Outline(snapshot)
-	// Only the worker knows the depth, so a board that is due for nothing else is not counted.
-	due := slices.DeleteFunc(builds.Builder{Ledger: c.Ledger, State: state}.Due(now), func(e ranking.Edition) bool {
-		p, built := state.Publication(e)
-		return built && !state.Stale(p)
-	})
+	state := mirror.WithoutCatalog(c.Ledger, snapshot)
+	due := publish.Waiting(c.Ledger, state)
 	unbuilt := make([]ledger.Unbuilt, len(due))
 	for i, edition := range due {
 		p, _ := state.Publication(edition)
@@ -75,7 +75,10 @@ func (c Checker) published(ctx context.Context, snapshot *ledger.Snapshot, now t
 		return nil, err
 	}
 
-	periods := []Published{{Period: ranking.Weekly}, {Period: ranking.Monthly}}
+	var periods []Published
+	for _, period := range ranking.PublishedPeriods() {
+		periods = append(periods, Published{Period: period})
+	}
 	for i := range periods {
 		period := &periods[i]
 		if newest, found := state.Newest(period.Period); found {
@@ -88,7 +91,7 @@ func (c Checker) published(ctx context.Context, snapshot *ledger.Snapshot, now t
 			var wait time.Duration
 			if p, built := state.Publication(edition); built {
 				period.Stale++
-				for _, change := range [...]ledger.Version{changes[j], state.WeightsVersion, state.FamiliesVersion} {
+				for _, change := range [...]ledger.Version{changes[j], state.WeightsVersion, state.ParentsVersion} {
 					if change > p.Version {
 						wait = max(wait, now.Sub(change.Time()))
 					}
@@ -111,6 +114,9 @@ func (l Ledger) judge(p *problems, limits Limits) {
 	p.addIf(l.ReadOnly, "PostgreSQL is read-only, so nothing can be booked: SHELFRANK_DATABASE_URL must lead to the primary")
 	judgeTroubles(p, l.Troubles)
 	p.addIf(l.DeadLetters.Gaps > 0, "Kafka lost records before they were booked: see shelfrank dead-letters list --gaps (unacknowledged gaps: %d)", l.DeadLetters.Gaps)
+	if l.SegmentRefusal != nil {
+		p.addIf(true, "%s, so its events count only for the whole shop: see shelfrank segments list, and make room with shelfrank segments remove", l.SegmentRefusal.Cause)
+	}
 	for _, period := range l.Published {
 		p.addIf(period.Wait > seconds(limits.BoardWait), "the %s has waited %s for its build (%s boards stale: %d, missing: %d)",
 			period.Longest, period.Wait, period.Period, period.Stale, period.Missing)

@@ -8,6 +8,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // Redis describes the live boards.
@@ -25,8 +26,8 @@ type LiveBoard struct {
 	Behind *Seconds `json:"behindSeconds"`
 }
 
-// liveNames follow the order of live.Recent.
-var liveNames = [...]string{"today", "this hour", "yesterday", "last hour"}
+// liveNames are those of each live period's present board, and of the one before.
+var liveNames = map[ranking.Period][2]string{ranking.Daily: {"today", "yesterday"}, ranking.Hourly: {"this hour", "last hour"}}
 
 func (c Checker) redis(ctx context.Context, now time.Time) *Redis {
 	asking, cancel := context.WithTimeout(ctx, c.Patience)
@@ -45,7 +46,7 @@ func (c Checker) redis(ctx context.Context, now time.Time) *Redis {
 		if err != nil && !errors.Is(err, live.ErrNotReady) {
 			return &Redis{Server: Down(err)}
 		}
-		part.Boards, versions = append(part.Boards, LiveBoard{Name: liveNames[i], Ready: err == nil}), append(versions, version)
+		part.Boards, versions = append(part.Boards, LiveBoard{Name: liveNames[board.Period][i%2], Ready: err == nil}), append(versions, version)
 	}
 
 	comparing, cancel := context.WithTimeout(ctx, c.Patience)

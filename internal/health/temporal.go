@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/schedules"
 )
 
@@ -18,7 +18,7 @@ type Temporal struct {
 	HasWorker bool       `json:"hasWorker"` // one has asked for work in the last 75 seconds
 	Schedules []Schedule `json:"schedules,omitempty"`
 	// FailingRuns have a step that keeps failing, or are the last of their workflow and failed.
-	FailingRuns []ledger.Run `json:"failingRuns,omitempty"`
+	FailingRuns []runs.Run `json:"failingRuns,omitempty"`
 }
 
 // ScheduleState says whether a schedule starts its workflow.

@@ -59,6 +59,7 @@ func earlier(a, b *Rejection) *Rejection {
 type checker struct {
 	findings
 	*reading
+	rules  event.Rules // its own, since they remember segments
 	file   *file
 	values sheet.Values
 	json   *mapping.Reader
@@ -120,9 +121,6 @@ func (c *checker) accept(d *event.Draft) error {
 		d.Values[event.OccurredAt] = event.Value{}
 	}
 	e, err := c.rules.Check(d, at)
-	if err == nil && e.Currency != "" && c.shopCurrency != "" {
-		err = event.CheckCurrency(e.Currency, c.shopCurrency)
-	}
 	if err == nil && c.Kind == Products && e.Type != event.Updated {
 		err = &event.Rejection{Field: event.EventType.String(), Reason: fmt.Sprintf("%q is for import events", e.Type)}
 	}
@@ -141,7 +139,7 @@ func (c *checker) accept(d *event.Draft) error {
 	} else {
 		c.Events.add(string(e.Type), 1)
 	}
-	c.noteCurrency(e.Currency, c.record.Line)
+	c.noteCurrency(e.BookedCurrency(), c.record.Line)
 	c.out.event(&e, c.record.Line)
 	if e.Type != event.Updated && !d.Values[event.ProductName].Blank() {
 		c.name(d, &e)

@@ -54,11 +54,11 @@ func (r *Report) include(f *file) {
 
 // Run imports the files of q. After an interruption, the same request goes on where that one stopped.
 func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
-	currency, err := im.Ledger.Currency(ctx)
+	shop, err := im.Ledger.Definitions(ctx)
 	if err != nil {
-		return Report{}, fmt.Errorf("read currency: %w", err)
+		return Report{}, err
 	}
-	r := newReading(q, im.Ledger.Calendar, currency)
+	r := newReading(q, im.Ledger.Calendar, im.Ledger.Now(), shop.Shop)
 	defer r.close()
 	if err := r.readFiles(ctx); err != nil {
 		return Report{}, err
@@ -76,8 +76,10 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 	if q.DryRun || len(p.jobs) == 0 {
 		return report, nil
 	}
-	if err := im.Ledger.CheckCurrency(ctx, r.shopCurrency); err != nil {
+	if shop, err = im.Ledger.ClaimCurrency(ctx, r.rules.Shop.Currency); err != nil {
 		return report, err
+	} else if read := r.rules.Shop.Currency; read != "" && read != shop.Currency {
+		return report, fmt.Errorf("the files were read as being in %s, but the shop's currency has become %s meanwhile", read, shop.Currency)
 	}
 	for _, source := range p.replaced {
 		if _, err := im.undoFile(ctx, source, ledger.Apply); err != nil {

@@ -120,7 +120,7 @@ func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
 		if id == 0 {
 			err := tx.QueryRow(ctx, `insert into imports (kind, cut_from, cut_until, mapping, currency) values ($1, $2, $3, $4, $5) returning id`,
 				r.Kind, optional(r.From), optional(r.Until), r.fingerprint(),
-				pgtype.Text{String: r.shopCurrency, Valid: !r.hadCurrency && r.shopCurrency != ""}).Scan(&id)
+				pgtype.Text{String: r.rules.Shop.Currency, Valid: !r.hadCurrency && r.rules.Shop.Currency != ""}).Scan(&id)
 			if err != nil {
 				return fmt.Errorf("register import: %w", err)
 			}

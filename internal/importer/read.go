@@ -209,7 +209,7 @@ func (f *file) keepRow(b *block, record *sheet.Record, learning bool) (size int)
 }
 
 func (r *reading) checkBlocks(f *file, work <-chan *block, merging *sync.Mutex) error {
-	c := checker{reading: r, file: f, json: r.Mapping.NewReader(), values: sheet.Values{Calendar: r.rules.Calendar, Known: f.spelling}}
+	c := checker{reading: r, rules: r.rules, file: f, json: r.Mapping.NewReader(), values: sheet.Values{Calendar: r.rules.Calendar, Known: f.spelling}}
 	var written []chunk
 	for b := range work {
 		c.out.Writer = c.out.Writer[:0]

@@ -63,17 +63,16 @@ func (q *Request) fingerprint() string {
 // reading is the files of a request, checked and spooled.
 type reading struct {
 	Request
-	rules        event.Rules
-	shopCurrency string
-	hadCurrency  bool // before these files
-	spool        spool
-	trial        *Trial // nil in an import
-	files        []*file
+	rules       event.Rules
+	hadCurrency bool // before these files
+	spool       spool
+	trial       *Trial // nil in an import
+	files       []*file
 }
 
 // newReading returns a reading that must be closed.
-func newReading(q Request, calendar ranking.Calendar, currency string) *reading {
-	return &reading{Request: q, shopCurrency: currency, hadCurrency: currency != "", rules: event.Rules{Calendar: calendar, Now: time.Now(), File: true}}
+func newReading(q Request, calendar ranking.Calendar, now time.Time, shop event.Shop) *reading {
+	return &reading{Request: q, hadCurrency: shop.Currency != "", rules: event.Rules{Calendar: calendar, Now: now, File: true, Shop: shop}}
 }
 
 func (r *reading) readFiles(ctx context.Context) (err error) {
@@ -114,7 +113,7 @@ func (r *reading) settle() (again []*file) {
 	var all sheet.Spelling
 	for _, f := range r.files {
 		all.Add(f.clues)
-		r.shopCurrency = cmp.Or(r.shopCurrency, f.currency)
+		r.rules.Shop.Currency = cmp.Or(r.rules.Shop.Currency, f.currency)
 	}
 	for _, f := range r.files {
 		if f.unclearDate != nil {
@@ -133,7 +132,7 @@ func (r *reading) settle() (again []*file) {
 				f.unclear = errors.Join(f.unclear, fmt.Errorf("%s, and the other numbers do not settle it: name the decimal mark with --decimal point or --decimal comma", f.unclearNumber))
 			}
 		}
-		otherCurrency := f.twoCurrencies || f.currency != "" && f.currency != r.shopCurrency
+		otherCurrency := !r.hadCurrency && (f.twoCurrencies || f.currency != "" && f.currency != r.rules.Shop.Currency)
 		if f.unclear == nil && (f.unclearDate != nil || f.unclearNumber != nil || otherCurrency) {
 			again = append(again, f)
 		}

@@ -44,7 +44,7 @@ func (s *spool) write(entries []byte, through int64) (chunk, error) {
 
 // The kinds of entry.
 const (
-	viewEntry = iota // a view without an id, which most entries are
+	viewEntry = iota // a view without an id or a segment, which most entries are
 	eventEntry
 	nameEntry
 	rejectionEntry
@@ -54,13 +54,13 @@ const (
 type entries struct{ varint.Writer }
 
 func (w *entries) event(e *event.Event, line int) {
-	if e.Type == event.Viewed && e.ID == "" {
+	if e.Type == event.Viewed && e.ID == "" && e.Segment == "" {
 		w.Ints(viewEntry, e.At.UnixNano())
 		w.Texts(e.ProductID)
 		return
 	}
-	w.Ints(eventEntry, e.At.UnixNano(), varint.Flag(e.Row), int64(line))
-	w.Texts(string(e.Type), e.ID, e.ProductID, e.UserID, e.OrderID)
+	w.Ints(eventEntry, e.At.UnixNano(), varint.Flag(e.Row), int64(line), int64(e.Kind))
+	w.Texts(string(e.Type), string(e.Segment), e.Currency, e.ID, e.ProductID, e.UserID, e.OrderID)
 	w.Ints(int64(len(e.Items)))
 	for _, item := range e.Items {
 		w.Texts(item.ProductID)
@@ -99,7 +99,7 @@ func (s *spool) replay(c chunk, to listener) error {
 	for r := varint.NewReader(written); r.More(); {
 		switch r.Int() {
 		case viewEntry:
-			e = event.Event{Type: event.Viewed, At: time.Unix(0, r.Int()), ProductID: r.Text()}
+			e = event.Event{Type: event.Viewed, Kind: event.IsSignal, At: time.Unix(0, r.Int()), ProductID: r.Text()}
 			to.event(&e)
 		case eventEntry:
 			e = readEvent(r)
@@ -116,7 +116,8 @@ func (s *spool) replay(c chunk, to listener) error {
 func readEvent(r *varint.Reader) event.Event {
 	e := event.Event{
 		At: time.Unix(0, r.Int()), Row: r.Bool(), Origin: event.Origin{Partition: event.InFile, Offset: r.Int()},
-		Type: event.Type(r.Text()), ID: r.Text(), ProductID: r.Text(), UserID: r.Text(), OrderID: r.Text(),
+		Kind: event.Kind(r.Int()), Type: event.Type(r.Text()), Segment: ranking.Segment(r.Text()), Currency: r.Text(),
+		ID: r.Text(), ProductID: r.Text(), UserID: r.Text(), OrderID: r.Text(),
 	}
 	for range r.Int() {
 		e.Items = append(e.Items, event.Item{ProductID: r.Text(), Quantity: r.Int(), Amount: ranking.Decimal(r.Int()), Unpriced: r.Int()})

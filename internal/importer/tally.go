@@ -117,9 +117,9 @@ func (t *Tally) reject(r Rejection) {
 func (t *Tally) note(e *event.Event) {
 	at := Span{e.At, e.At}
 	t.Times.add(at)
-	if e.Type == event.Viewed {
+	if e.Kind == event.IsSignal {
 		t.views.add(at)
-	} else if e.Type == event.Ordered && e.OrderID == "" {
+	} else if e.Kind == event.IsOrder && e.OrderID == "" {
 		t.loneOrders.add(at)
 	}
 }

@@ -19,7 +19,7 @@ type Trial struct {
 
 // Try shows what the files of q hold.
 func Try(ctx context.Context, q Request, trial Trial) (report Report, err error) {
-	r := newReading(q, trial.Calendar, "")
+	r := newReading(q, trial.Calendar, time.Now(), event.Shop{})
 	defer r.close()
 	r.trial = &trial
 	if err := r.readFiles(ctx); err != nil {

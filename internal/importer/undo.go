@@ -62,6 +62,7 @@ func (im *Importer) Undo(ctx context.Context, id int, mode ledger.Mode) (total l
 			return total, err
 		}
 		total.Views += removed.Views
+		total.Signals += removed.Signals
 		total.Likes += removed.Likes
 		total.Orders += removed.Orders
 		total.Products += removed.Products
@@ -69,9 +70,26 @@ func (im *Importer) Undo(ctx context.Context, id int, mode ledger.Mode) (total l
 		total.NotRestored += removed.NotRestored
 	}
 	if mode == ledger.Apply {
-		err = im.Ledger.ReleaseCurrency(ctx)
+		err = im.releaseCurrency(ctx)
 	}
 	return total, err
+}
+
+// releaseCurrency unsets a currency that an import gave the shop, once that import is undone and
+// no order is left, so that a wrong first import does not make the right one a foreign currency.
+func (im *Importer) releaseCurrency(ctx context.Context) error {
+	rows, _ := im.Pool.Query(ctx, `
+		select id from imports i
+		where currency is not null and not exists (select from import_files where state = 'started' or import = i.id and state <> 'undone')`)
+	givers, err := pgx.CollectRows(rows, pgx.RowTo[int])
+	if err != nil || len(givers) == 0 {
+		return err
+	}
+	if released, err := im.Ledger.ReleaseCurrency(ctx); err != nil || !released {
+		return err
+	}
+	_, err = im.Pool.Exec(ctx, `update imports set currency = null where id = any($1)`, givers)
+	return err
 }
 
 func (im *Importer) undoFile(ctx context.Context, source ledger.Source, mode ledger.Mode) (ledger.Removed, error) {

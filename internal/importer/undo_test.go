@@ -79,6 +79,6 @@ func TestUndoingTheImportThatGaveTheCurrencyFreesIt(t *testing.T) {
 	s.expect(countsQuery, "2020-02-03 a 0 0 1 1 0")
 	undo(right, "")
 
-	must(0, s.Ledger.CheckCurrency(t.Context(), "GBP")) // as a setting or Kafka does
+	must(s.Ledger.ClaimCurrency(t.Context(), "GBP")) // as a setting or Kafka does
 	undo(order("1", "GBP"), "GBP")
 }

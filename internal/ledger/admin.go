@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -40,21 +41,22 @@ func (l *Ledger) SetBlocked(ctx context.Context, productID string, blocked bool,
 // SetWeights changes the weights as in "view=0.2,like=0.5" and returns the result.
 // No event is booked again: the ledger holds counts, not points.
 func (l *Ledger) SetWeights(ctx context.Context, changes, actor string) (weights ranking.Weights, err error) {
-	_, err = l.change(ctx, func(c *change) error {
-		var old ranking.Weights
-		if err := c.tx.QueryRow(ctx, `select weights from ledger_head`).Scan(&old); err != nil {
-			return err
+	_, err = l.change(ctx, func(c *change) (err error) {
+		if weights, err = c.Weights.With(changes); err != nil {
+			return Invalid{err}
 		}
-		if weights, err = old.With(changes); err == nil && weights != old {
-			c.writes.Queue(`update ledger_head set weights = $1, weights_version = version`, weights)
+		if !maps.Equal(weights, c.Weights) {
+			c.setWeights(weights)
 			c.record(actor, "weights", weights.String())
 		}
-		return err
+		return nil
 	})
-	if err != nil {
-		return weights, fmt.Errorf("set weights: %w", err)
-	}
-	return weights, nil
+	return weights, err
+}
+
+func (c *change) setWeights(weights ranking.Weights) {
+	c.writes.Queue(`update ledger_head set weights = $1, weights_version = version`, weights)
+	c.redefine()
 }
 
 // Change is the record of one change that a person made.
@@ -65,7 +67,7 @@ type Change struct {
 	Subject string    `json:"subject"`
 }
 
-// Changes returns the newest records of the given actions: block, unblock, weights or void.
+// Changes returns the newest records of the given actions: block, unblock, weights, void, signal, segment or rates.
 func (l *Ledger) Changes(ctx context.Context, limit int, actions ...string) ([]Change, error) {
 	rows, _ := l.pool.Query(ctx, `select at, actor, action, subject from changes where action = any($2) order by id desc limit $1`, limit, actions)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Change])

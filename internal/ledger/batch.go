@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // Source says where events came from: Kafka, or one file of an import.
@@ -19,15 +22,21 @@ type Batch struct {
 	placer placer
 	events int
 
-	views       plainViews
-	viewsWithID []viewWithID
-	likes       []likeEvent
-	orders      map[string][]*event.Event
-	loneOrders  []*event.Event // without an id
-	catalog     map[string][]facts.Value
-	parents     []string
+	// The ledger's numbers for signals and segments are known only while booking.
+	// Until then a series is given by the indexes into these lists.
+	signalTypes    []event.Type
+	segments       []ranking.Segment
+	segmentIndexes map[ranking.Segment]ranking.Combination
 
-	viewTimes, loneOrderTimes coverage
+	signals         signalCounts // views and the like, without an id
+	signalsWithID   []signalWithID
+	likes           []likeEvent
+	orders          map[string][]*event.Event
+	ordersWithoutID []*event.Event
+	updates         map[string][]*event.Event
+	names           map[string]string
+
+	signalTimes, orderTimes coverage
 
 	deadLetters []DeadLetter
 	revived     []int64
@@ -37,14 +46,10 @@ type Batch struct {
 // NewBatch returns an empty batch of events from source.
 func (l *Ledger) NewBatch(source Source) *Batch {
 	return &Batch{
-		source:  source,
-		files:   facts.Import{First: source, Last: source},
-		placer:  l.placer(),
-		orders:  map[string][]*event.Event{},
-		catalog: map[string][]facts.Value{},
-
-		viewTimes:      coverage{},
-		loneOrderTimes: coverage{},
+		source: source, files: facts.Import{First: source, Last: source}, placer: l.placer(),
+		segments: []ranking.Segment{""}, segmentIndexes: map[ranking.Segment]ranking.Combination{},
+		orders: map[string][]*event.Event{}, updates: map[string][]*event.Event{}, names: map[string]string{},
+		signalTimes: coverage{}, orderTimes: coverage{},
 	}
 }
 
@@ -57,45 +62,59 @@ func (b *Batch) PartOf(files facts.Import) *Batch {
 // Add adds a valid event. It keeps e's strings and items, but not e.
 func (b *Batch) Add(e *event.Event) {
 	b.events++
-	at := e.At.UnixNano()
-	switch e.Type {
-	case event.Viewed:
-		b.addView(e, at)
-	case event.Liked, event.Unliked:
-		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, facts.Like{Source: b.source, At: at, Liked: e.Type == event.Liked}})
-	case event.Ordered, event.Cancelled, event.Refunded:
-		kept := *e
-		if e.OrderID == "" {
-			b.loneOrderTimes.note(b.placer.place(at).day, at)
-			b.loneOrders = append(b.loneOrders, &kept)
+	at, segment := e.At.UnixNano(), b.segmentIndex(e.Segment)
+	switch e.Kind {
+	case event.IsSignal:
+		b.addSignal(e, spot{b.placer.place(at), ranking.SeriesOf(b.signalIndex(e.Type), segment)})
+	case event.IsLike:
+		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, e.Segment, at, e.Type == event.Liked})
+	case event.IsOrder, event.IsCancel, event.IsRefund:
+		if e.OrderID != "" {
+			b.orders[e.OrderID] = append(b.orders[e.OrderID], new(*e))
 		} else {
-			b.orders[e.OrderID] = append(b.orders[e.OrderID], &kept)
+			b.orderTimes.note(b.placer.place(at).day, at)
+			b.ordersWithoutID = append(b.ordersWithoutID, new(*e))
 		}
-	case event.Updated:
-		b.catalog[e.ProductID] = facts.ValuesOf(b.catalog[e.ProductID], b.source, e)
-		for _, change := range e.Changes {
-			if change.Field == event.ParentID && change.Text != "" {
-				b.parents = append(b.parents, change.Text)
-			}
-		}
+	case event.IsUpdate:
+		b.updates[e.ProductID] = append(b.updates[e.ProductID], new(*e))
 	}
 }
 
-func (b *Batch) addView(e *event.Event, at int64) {
-	where := b.placer.place(at)
-	b.viewTimes.note(where.day, at)
-	if e.ID != "" {
-		b.viewsWithID = append(b.viewsWithID, viewWithID{e.ID, e.ProductID, where})
-		return
+func (b *Batch) segmentIndex(segment ranking.Segment) ranking.Combination {
+	if segment == "" {
+		return ranking.WholeShop
 	}
-	b.views.add(where, e.ProductID)
+	index, known := b.segmentIndexes[segment]
+	if !known {
+		index = ranking.Combination(len(b.segments))
+		b.segments, b.segmentIndexes[segment] = append(b.segments, segment), index
+	}
+	return index
+}
+
+func (b *Batch) signalIndex(eventType event.Type) ranking.SignalNumber {
+	index := slices.Index(b.signalTypes, eventType)
+	if index < 0 {
+		index, b.signalTypes = len(b.signalTypes), append(b.signalTypes, eventType)
+	}
+	return ranking.SignalNumber(index)
+}
+
+func (b *Batch) addSignal(e *event.Event, where spot) {
+	b.signalTimes.note(where.day, e.At.UnixNano())
+	switch {
+	case e.ID == "":
+		b.signals.add(where, e.ProductID)
+	case e.Type == event.Viewed:
+		b.signalsWithID = append(b.signalsWithID, signalWithID{e.ID, e.ProductID, where})
+	default: // an id makes a repeat only within its signal
+		b.signalsWithID = append(b.signalsWithID, signalWithID{string(e.Type) + "\x1f" + e.ID, e.ProductID, where})
+	}
 }
 
 // Name gives a product a name to go by while the catalog has none for it.
 // The name must be valid text within event.MaxNameBytes.
-func (b *Batch) Name(productID, name string) {
-	b.catalog[productID] = append(b.catalog[productID], facts.Value{Source: b.source, Field: facts.FallbackName, Text: name})
-}
+func (b *Batch) Name(productID, name string) { b.names[productID] = name }
 
 // Reject keeps an event that cannot be counted.
 func (b *Batch) Reject(letter DeadLetter) { b.deadLetters = append(b.deadLetters, letter) }
@@ -111,23 +130,23 @@ func (b *Batch) Events() int { return b.events }
 
 // Rows returns how many events need a row of their own. They, not plain views, make a booking slow.
 func (b *Batch) Rows() int {
-	return len(b.viewsWithID) + len(b.likes) + len(b.orders) + 4*len(b.catalog) + len(b.deadLetters)
+	return len(b.signalsWithID) + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
 }
 
 // productIDs calls need for every product that the batch names.
 func (b *Batch) productIDs(need func(string)) {
-	for _, id := range b.views.ids {
+	for _, id := range b.signals.ids {
 		need(id)
 	}
-	for i := range b.viewsWithID {
-		need(b.viewsWithID[i].product)
+	for i := range b.signalsWithID {
+		need(b.signalsWithID[i].product)
 	}
 	for i := range b.likes {
 		need(b.likes[i].product)
 	}
 	needItems := func(events []*event.Event) {
-		for i := range events {
-			for _, item := range events[i].Items {
+		for _, e := range events {
+			for _, item := range e.Items {
 				need(item.ProductID)
 			}
 		}
@@ -135,11 +154,18 @@ func (b *Batch) productIDs(need func(string)) {
 	for _, events := range b.orders {
 		needItems(events)
 	}
-	needItems(b.loneOrders)
-	for id := range b.catalog {
+	needItems(b.ordersWithoutID)
+	for id := range b.names {
 		need(id)
 	}
-	for _, id := range b.parents {
+	for id, updates := range b.updates {
 		need(id)
+		for _, e := range updates {
+			for _, change := range e.Changes {
+				if change.Field == event.ParentID && change.Text != "" {
+					need(change.Text)
+				}
+			}
+		}
 	}
 }

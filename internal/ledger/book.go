@@ -68,14 +68,15 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 		func() error { return c.move(ctx, b.moves) },
 		func() error { return c.reviveDeadLetters(ctx, b.revived) },
 		func() error { return c.number(ctx, b.source, b.productIDs) },
-		func() error { return c.bookFactless(ctx, b, &outcome) },
+		func() error { return c.admitSegments(ctx, b.source, b.segments[1:]) },
+		func() error { return c.bookWithoutFacts(ctx, b, c.renumbering(b), &outcome) },
 		func() (err error) {
-			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.At }, func(e *likeEvent) []string { return []string{e.user} })
+			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.at }, func(e *likeEvent) []string { return []string{e.user} })
 			return err
 		},
-		func() error { return c.bookLikes(ctx, likes, &outcome) },
+		func() error { return c.bookLikes(ctx, b.source, likes, &outcome) },
 		func() error { return c.bookOrders(ctx, b, &outcome) },
-		func() error { return c.bookCatalog(ctx, b) },
+		func() error { return c.bookCatalog(ctx, b, &outcome) },
 	} {
 		if err := step(); err != nil {
 			return result, err
@@ -88,28 +89,31 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 	return result, c.storeDeadLetters(ctx, b.source, slices.Concat(b.deadLetters, result.Refused))
 }
 
-// bookFactless counts views and id-less orders. It runs first, so the delta holds nothing else when
-// a file's share is set aside for undoing.
-func (c *change) bookFactless(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
-	b.views.fold(c.numbers.byID, &c.delta)
-	if err := c.bookViewsWithID(ctx, b, outcome); err != nil {
+// bookWithoutFacts counts the events that leave no fact: views and the like, and orders without an id. It runs
+// first, so the delta holds nothing else when a file's share is set aside for undoing.
+func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, seriesOf renumber, outcome *facts.Outcome) error {
+	c.countSignals(&b.signals, seriesOf)
+	if err := c.bookSignalsWithID(ctx, b, seriesOf, outcome); err != nil {
 		return err
 	}
-	for i := range b.loneOrders {
+	for i, e := range b.ordersWithoutID {
+		if c.needsFacts(e) {
+			continue
+		}
 		var order facts.Order
-		order.Apply(b.source, b.loneOrders[i:i+1], c.numbers.byID, outcome)
+		order.Apply(c.shop(), b.source, b.ordersWithoutID[i:i+1], outcome)
 		for count := range order.Counts() {
 			c.delta.add(count)
 		}
 	}
 
-	b.viewTimes.queue(&c.writes, b.source, CoversViews)
-	b.loneOrderTimes.queue(&c.writes, b.source, CoversOrders)
+	b.signalTimes.queue(&c.writes, b.source, CoversViews)
+	b.orderTimes.queue(&c.writes, b.source, CoversOrders)
 	if b.source != Kafka {
 		p := c.delta.pack()
 		c.writes.Queue(`
-			insert into source_counts (source, grain, slot, cells)
-			select $1, * from unnest($2::text[], $3::bigint[], $4::bytea[])`, b.source, p.grains, p.slots, p.cells)
+			insert into source_counts (source, series, grain, slot, cells)
+			select $1, * from unnest($2::integer[], $3::text[], $4::bigint[], $5::bytea[])`, b.source, p.series, p.grains, p.slots, p.cells)
 	}
 	return nil
 }

@@ -8,32 +8,41 @@ import (
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
-func (c *change) bookCatalog(ctx context.Context, b *Batch) error {
-	return c.reviseCatalog(ctx, slices.Collect(maps.Keys(b.catalog)), func(id string, p facts.Product) facts.Product { return p.Apply(b.catalog[id], b.files) })
+func (c *change) bookCatalog(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(b.updates)), maps.Keys(b.names))
+	slices.Sort(ids)
+	return c.reviseCatalog(ctx, slices.Compact(ids), func(id string, p facts.Product) facts.Product {
+		values := facts.ValuesOf(c.shop(), b.source, b.updates[id], outcome)
+		if name, named := b.names[id]; named {
+			values = append(values, facts.Value{Source: b.source, Key: facts.Key{Field: facts.FallbackName}, Text: name})
+		}
+		return p.Apply(values, b.files)
+	})
 }
 
 // reviseCatalog lets revise change each product's facts, and updates the products whose fields that changes.
 func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id string, p facts.Product) facts.Product) error {
 	var (
 		changed, parents, moved []string
-		columns                 [facts.FieldCount][]string
+		columns                 [len(CatalogRow{})][]string
 	)
 	err := c.reviseFacts(ctx, catalogFacts, ids, func(id string, stored []byte) (facts.Stored, error) {
 		p, err := facts.DecodeProduct(stored)
-		before := p.Fields()
+		before := CatalogRowOf(id, p)
 		p = revise(id, p)
-		after := p.Fields()
+		after := CatalogRowOf(id, p)
 		if after != before {
 			changed = append(changed, id)
-			for field, text := range after {
-				columns[field] = append(columns[field], text)
+			for column, text := range after {
+				columns[column] = append(columns[column], text)
 			}
 		}
-		if before[facts.Parent] != after[facts.Parent] {
+		// A product that is new has no past, so giving it a parent leaves published boards as they are.
+		if before[parentColumn] != after[parentColumn] && !c.numbers.isNew(c.numbers.byID[id]) {
 			moved = append(moved, id)
 		}
-		if before[facts.Parent] != after[facts.Parent] || before[facts.InStock] != after[facts.InStock] {
-			parents = append(parents, before[facts.Parent], after[facts.Parent])
+		if before[parentColumn] != after[parentColumn] || before[inStockColumn] != after[inStockColumn] {
+			parents = append(parents, before[parentColumn], after[parentColumn])
 		}
 		return p.Encode(), err
 	})
@@ -41,24 +50,21 @@ func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id
 		return err
 	}
 
-	c.writes.Queue(`
-		update products p
-		set version = $1, name = nullif(f.name, ''), brand = nullif(f.brand, ''), categories = string_to_array(f.categories, E'\n'),
-		    price = nullif(f.price, '')::numeric, image_url = nullif(f.image_url, ''), hidden = f.hidden = 'true', in_stock = f.in_stock <> 'false',
-		    parent = case when f.parent not in ('', f.id) then (select number from products where id = f.parent) end
-		from unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[])
-		     f (id, name, brand, categories, price, image_url, parent, hidden, in_stock)
-		where p.id = f.id`,
-		c.version, changed, columns[facts.Name], columns[facts.Brand], columns[facts.Categories], columns[facts.Price], columns[facts.ImageURL],
-		columns[facts.Parent], columns[facts.Hidden], columns[facts.InStock])
+	args := []any{c.version, changed}
+	for _, column := range columns {
+		args = append(args, column)
+	}
+	c.writes.Queue(updateProducts, args...)
 	// A parent is stamped even if its stock stays, because gaining or losing a variant changes its counts.
 	slices.Sort(parents)
 	c.writes.Queue(`
 		update products p set version = $1,
 		       sold_out = exists (select from products where parent = p.number) and not exists (select from products where parent = p.number and in_stock)
 		where id = any($2)`, c.version, slices.Compact(parents))
-	// A product that is new has no past, so giving it a parent leaves published boards as they are.
-	regrouped := slices.ContainsFunc(moved, func(id string) bool { return !c.numbers.isNew(c.numbers.byID[id]) })
-	c.writes.Queue(`update ledger_head set catalog_version = version, families_version = case when $1 then version else families_version end`, regrouped)
+	c.writes.Queue(`update ledger_head set catalog_version = version`)
+	if len(moved) > 0 {
+		c.writes.Queue(`update products set parent_version = $1 where id = any($2)`, c.version, moved)
+		c.writes.Queue(`update ledger_head set parents_version = version`)
+	}
 	return nil
 }

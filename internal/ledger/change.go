@@ -8,29 +8,42 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // change is one transaction that moves the ledger to a new version.
 type change struct {
+	*Definitions
+	ledger  *Ledger
 	tx      pgx.Tx
-	shop    Shop
 	version Version
 	numbers *numbers
+	delta   delta
+	writes  pgx.Batch // sent in one round trip, just before the commit
+	forgets bool      // see forgetVersions
 
 	userKey     []byte
 	lastErasure int64 // Unix nanoseconds
-
-	delta   delta
-	writes  pgx.Batch // sent in one round trip, just before the commit
-	forgets bool
 }
+
+func (c *change) shop() facts.Shop {
+	return facts.Shop{Products: c.numbers.byID, Segments: c.Segments, Currency: c.Currency}
+}
+
+// Invalid is the error for a change that the shop's state does not allow. Its message is for whoever asked.
+type Invalid struct{ error }
 
 // errPreview rolls a change back without being a failure.
 var errPreview = errors.New("preview only")
 
-// writeTx ends a transaction whose process has frozen. Its statements look rows up by key,
+// WriteTx ends a transaction whose process has frozen. Its statements look rows up by key,
 // and the planner settings keep a batch's cost from growing with the tables.
-var writeTx = pgx.TxOptions{BeginQuery: `begin;
+var WriteTx = pgx.TxOptions{BeginQuery: `begin;
 	set local idle_in_transaction_session_timeout = '10s'; set local lock_timeout = '5s'; set local jit = off;
 	set local enable_seqscan = off; set local enable_hashjoin = off; set local enable_mergejoin = off`}
 
@@ -40,6 +53,7 @@ func (l *Ledger) change(ctx context.Context, do func(*change) error) (Version, e
 	defer l.writing.Unlock()
 	for {
 		version, err := l.tryChange(ctx, do)
+		ops.Progress(ctx)
 		switch {
 		case errors.Is(err, errPreview):
 			return 0, nil
@@ -56,28 +70,12 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 	// A server that vanished without closing the connection must not stop the writer for good.
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	c := &change{shop: l.shop, numbers: &l.numbers, delta: delta{placer: l.placer()}}
-	err := pgx.BeginTxFunc(ctx, l.pool, writeTx, func(tx pgx.Tx) error {
+	c := &change{ledger: l, numbers: &l.numbers}
+	err := pgx.BeginTxFunc(ctx, l.pool, WriteTx, func(tx pgx.Tx) error {
 		c.tx = tx
-		var remembered bool
-		err := tx.QueryRow(ctx, `
-			with head as (update ledger_head set version = greatest(version + 1, `+clockVersion+`) returning version)
-			insert into ledger_versions select version from head returning version`).Scan(&c.version)
-		if err == nil {
-			// A statement of its own sees what the writer before this one committed.
-			err = tx.QueryRow(ctx, `
-				select exists (select from ledger_versions where version = $1), user_key, (select coalesce(max(erased_at), 0) from erased_users)
-				from ledger_head`, l.numbers.asOf).Scan(&remembered, &c.userKey, &c.lastErasure)
+		if err := c.begin(ctx); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("lock ledger: %w", err)
-		}
-		if !remembered {
-			if err := checkWhole(ctx, tx); err != nil {
-				return err
-			}
-		}
-		l.numbers.begin(remembered)
 		if err := do(c); err != nil {
 			return err
 		}
@@ -92,6 +90,40 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 		l.numbers.asOf = c.version
 	}
 	return c.version, nil
+}
+
+// begin locks the ledger and takes the next version.
+func (c *change) begin(ctx context.Context) (err error) {
+	var (
+		locking    pgx.Batch
+		head       Head
+		remembered bool
+	)
+	locking.Queue(`
+		with head as (update ledger_head set version = greatest(version + 1, `+clockVersion+`) returning version)
+		insert into ledger_versions select version, $1 from head`, postgres.Schema)
+	// A statement of its own sees what the writer before this one committed.
+	locking.Queue(headQuery+`, exists (select from ledger_versions where version = $1), user_key, (select coalesce(max(erased_at), 0) from erased_users)
+		from ledger_head, boards_revision`, c.numbers.asOf).
+		QueryRow(func(row pgx.Row) error {
+			return row.Scan(append(head.fields(), &remembered, &c.userKey, &c.lastErasure)...)
+		})
+	if err := c.tx.SendBatch(ctx, &locking).Close(); err != nil {
+		return fmt.Errorf("lock ledger: %w", err)
+	}
+	if err := postgres.CheckSchema(head.schema); err != nil {
+		return err
+	}
+	if !remembered {
+		if err := checkWhole(ctx, c.tx); err != nil {
+			return err
+		}
+	}
+	c.numbers.begin(remembered)
+	c.Definitions, err = c.ledger.definitionsAt(ctx, c.tx, head)
+	c.version = head.Version
+	c.delta = delta{c.ledger.placer(), c.Definitions, map[spot][]cells.Cell{}, map[ranking.Bucket][]cells.Cell{}}
+	return err
 }
 
 // evictFrozenWriter ends the session that holds ledger_head while waiting for its client. A client
@@ -109,7 +141,7 @@ func (l *Ledger) evictFrozenWriter(ctx context.Context) error {
 	return nil
 }
 
-// record notes who changed a block or the weights.
+// record notes who made a change, and to what.
 func (c *change) record(actor, action, subject string) {
 	c.writes.Queue(`insert into changes (actor, action, subject) values ($1, $2, $3)`, actor, action, subject)
 }

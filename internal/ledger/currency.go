@@ -3,16 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"time"
-
-	"github.com/shelfrank/shelfrank/internal/event"
 )
-
-// knownCurrency is read again every second, since a setting or an undone import can change it.
-type knownCurrency struct {
-	code string
-	read time.Time
-}
 
 const noOrders = `not exists (select from order_facts) and not exists (select from coverage where kind = 'orders')`
 
@@ -22,25 +13,16 @@ func (l *Ledger) Currency(ctx context.Context) (currency string, err error) {
 	return currency, err
 }
 
-// CheckCurrency returns an *event.Rejection if named is not the shop's currency.
-// The first currency that is named becomes the shop's.
-func (l *Ledger) CheckCurrency(ctx context.Context, named string) error {
-	if named == "" {
-		return nil
+// ClaimCurrency makes a currency the shop's if it has none, and returns the definitions. An empty one claims nothing.
+func (l *Ledger) ClaimCurrency(ctx context.Context, currency string) (*Definitions, error) {
+	d, err := l.Definitions(ctx)
+	if err != nil || d.Currency != "" || currency == "" {
+		return d, err
 	}
-	known := l.currency.Load()
-	if known == nil || time.Since(known.read) > time.Second {
-		if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1 where currency is null`, named); err != nil {
-			return fmt.Errorf("store currency: %w", err)
-		}
-		stored, err := l.Currency(ctx)
-		if err != nil {
-			return fmt.Errorf("read currency: %w", err)
-		}
-		known = &knownCurrency{stored, time.Now()}
-		l.currency.Store(known)
+	if _, err := l.pool.Exec(ctx, `update ledger_head set currency = $1 where currency is null`, currency); err != nil {
+		return nil, fmt.Errorf("store currency: %w", err)
 	}
-	return event.CheckCurrency(named, known.code)
+	return l.Definitions(ctx)
 }
 
 // setCurrency stores the setting. It outranks a currency that only an event named, which may have been
@@ -62,22 +44,11 @@ func (l *Ledger) setCurrency(ctx context.Context) error {
 	return err
 }
 
-// ReleaseCurrency unsets a currency that an import gave the shop, once that import is undone and
-// no order is left, so that a wrong first import does not make the right one a foreign currency.
-func (l *Ledger) ReleaseCurrency(ctx context.Context) error {
-	released, err := l.pool.Exec(ctx, `
-		with giver as (
-			update imports i set currency = null
-			where currency is not null
-			  and not exists (select from import_files where state = 'started' or import = i.id and state <> 'undone')
-			  and `+noOrders+`
-			returning id)
-		update ledger_head set currency = null where not currency_is_set and exists (select from giver)`)
+// ReleaseCurrency unsets a currency that no setting gave, if no order is left. It reports whether the shop has none now.
+func (l *Ledger) ReleaseCurrency(ctx context.Context) (released bool, err error) {
+	updated, err := l.pool.Exec(ctx, `update ledger_head set currency = null where not currency_is_set and `+noOrders)
 	if err != nil {
-		return fmt.Errorf("release currency: %w", err)
+		return false, fmt.Errorf("release currency: %w", err)
 	}
-	if released.RowsAffected() > 0 {
-		l.currency.Store(nil)
-	}
-	return nil
+	return updated.RowsAffected() > 0, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/postgres"
 )
 
 // DeadLetter is a rejected event, kept with its origin and the reason.
@@ -74,15 +74,11 @@ func (d *DeadLetter) row(source Source) []any {
 	if len(d.Headers) > 0 {
 		headers = map[string]string{}
 		for name, value := range d.Headers {
-			headers[storable(name)] = storable(value)
+			headers[postgres.Storable(name)] = postgres.Storable(value)
 		}
 	}
 	// One byte past the limit is enough for an oversized event to be rejected again.
 	payload := append([]byte{}, d.Payload[:min(len(d.Payload), event.MaxBytes+1)]...)
 	arrived := pgtype.Timestamptz{Time: d.Arrived, Valid: d.Arrived.Year() > 1970 && d.Arrived.Year() < 10_000}
-	return []any{int32(source), storable(d.Stream), storable(d.Origin), storable(d.Reason), payload, headers, arrived, d.Gap}
-}
-
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+	return []any{int32(source), postgres.Storable(d.Stream), postgres.Storable(d.Origin), postgres.Storable(d.Reason), payload, headers, arrived, d.Gap}
 }

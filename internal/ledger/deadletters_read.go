@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/shelfrank/shelfrank/internal/postgres"
 )
 
 // StoredLetter is a dead letter as the ledger keeps it.
@@ -29,7 +31,7 @@ const letterCondition = `(coalesce(cardinality($1::bigint[]), 0) = 0 or id = any
 	and ($3 = '' or strpos(lower(reason), lower($3)) > 0) and gap = coalesce($4, gap)`
 
 func (f LetterFilter) args(more ...any) []any {
-	return append([]any{f.IDs, storable(f.Stream), storable(f.Reason), f.Gaps}, more...)
+	return append([]any{f.IDs, postgres.Storable(f.Stream), postgres.Storable(f.Reason), f.Gaps}, more...)
 }
 
 // NewestLetters returns up to limit dead letters, the newest first.

@@ -5,30 +5,31 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
+
+// spot is a place in one series.
+type spot struct {
+	place
+	series ranking.Series
+}
 
 // delta is what one change adds to the buckets.
 type delta struct {
-	placer  placer
-	buckets map[Bucket][]cells.Cell
+	placer      placer
+	definitions *Definitions
+	// spots hold new counts. Each goes to its day and its hour, in its combination and in the whole shop.
+	spots map[spot][]cells.Cell
+	// buckets hold corrections of what is stored, which name their buckets one by one.
+	buckets map[ranking.Bucket][]cells.Cell
 }
 
-func (d *delta) addCells(bucket Bucket, more ...cells.Cell) {
-	if d.buckets == nil {
-		d.buckets = map[Bucket][]cells.Cell{}
-	}
-	d.buckets[bucket] = append(d.buckets[bucket], more...)
-}
-
-func (d *delta) addAt(where place, more ...cells.Cell) {
-	d.addCells(DayBucket(where.day), more...)
-	if where.hour != 0 {
-		d.addCells(HourBucket(where.hour), more...)
-	}
+func (d *delta) addAt(where spot, more ...cells.Cell) {
+	d.spots[where] = append(d.spots[where], more...)
 }
 
 func (d *delta) add(count facts.Count) {
-	d.addAt(d.placer.place(count.At), cells.Cell{Product: count.Product, Counts: count.Counts})
+	d.addAt(spot{d.placer.place(count.At), ranking.SeriesOf(ranking.CoreSignals, count.Combination)}, cells.Cell{Product: count.Product, Counts: count.Counts})
 }
 
 func (d *delta) withdraw(count facts.Count) {
@@ -36,27 +37,56 @@ func (d *delta) withdraw(count facts.Count) {
 	d.add(count)
 }
 
+func (d *delta) withdrawFrom(bucket ranking.Bucket, p cells.Product, counts ranking.Counts) {
+	d.buckets[bucket] = append(d.buckets[bucket], cells.Cell{Product: p, Counts: counts.Neg()})
+}
+
+// Totals are what a row of buckets holds of its counts.
+type Totals struct {
+	Signals, Units int64 // if both are 0, the bucket has no data
+	Views          cells.Checksum
+}
+
+// Add takes in one product's counts.
+func (t *Totals) Add(p cells.Product, c *ranking.Counts) {
+	t.Signals, t.Units, t.Views = t.Signals+c.Views+c.Likes+c.Orders, t.Units+c.Units, t.Views+cells.ChecksumOf(p, c.Views)
+}
+
 // packedDelta has one element in each column for each bucket that changes.
 type packedDelta struct {
-	grains                []string
-	slots, signals, units []int64
-	cells                 [][]byte
+	series                           []int32
+	grains                           []string
+	slots, signals, units, checksums []int64
+	cells                            [][]byte
 }
 
 func (d *delta) pack() packedDelta {
-	var out packedDelta
+	lists := map[ranking.Bucket][][]cells.Cell{}
 	for bucket, list := range d.buckets {
-		packed := cells.Pack(list)
+		lists[bucket] = append(lists[bucket], list)
+	}
+	for where, list := range d.spots {
+		where.eachBucket(where.series, func(bucket ranking.Bucket) { lists[bucket] = append(lists[bucket], list) })
+	}
+
+	var out packedDelta
+	for bucket, parts := range lists {
+		if !d.definitions.Counts(bucket.Series) {
+			continue
+		}
+		packed := cells.Pack(parts...)
 		if len(packed) == 0 {
 			continue
 		}
-		var signals, units int64
-		for i := range list {
-			c := &list[i].Counts
-			signals, units = signals+c.Views+c.Likes+c.Orders, units+c.Units
+		var totals Totals
+		for _, list := range parts {
+			for i := range list {
+				totals.Add(list[i].Product, &list[i].Counts)
+			}
 		}
-		out.grains, out.slots = append(out.grains, string(bucket.Grain)), append(out.slots, bucket.Slot)
-		out.signals, out.units, out.cells = append(out.signals, signals), append(out.units, units), append(out.cells, packed)
+		out.series, out.grains, out.slots = append(out.series, int32(bucket.Series)), append(out.grains, string(bucket.Grain)), append(out.slots, bucket.Slot)
+		out.signals, out.units = append(out.signals, totals.Signals), append(out.units, totals.Units)
+		out.checksums, out.cells = append(out.checksums, totals.Views.Stored()), append(out.cells, packed)
 	}
 	return out
 }
@@ -67,14 +97,13 @@ func (d *delta) queue(writes *pgx.Batch, version Version) {
 	if len(p.slots) == 0 {
 		return
 	}
+	writes.Queue(`insert into journal (version, series, grain, slot, cells) select $1, * from unnest($2::integer[], $3::text[], $4::bigint[], $5::bytea[])`,
+		version, p.series, p.grains, p.slots, p.cells)
 	writes.Queue(`
-		insert into journal (grain, slot, version, cells)
-		select grain, slot, $1, cells from unnest($2::text[], $3::bigint[], $4::bytea[]) d (grain, slot, cells)`,
-		version, p.grains, p.slots, p.cells)
-	writes.Queue(`
-		insert into buckets as b (grain, slot, version, signals, units)
-		select grain, slot, $1, signals, units from unnest($2::text[], $3::bigint[], $4::bigint[], $5::bigint[]) d (grain, slot, signals, units)
-		on conflict (grain, slot) do update
-		set version = excluded.version, signals = b.signals + excluded.signals, units = b.units + excluded.units`,
-		version, p.grains, p.slots, p.signals, p.units)
+		insert into buckets as b (version, series, grain, slot, signals, units, checksum)
+		select $1, * from unnest($2::integer[], $3::text[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[])
+		on conflict (series, grain, slot) do update
+		set version = excluded.version, signals = b.signals + excluded.signals, units = b.units + excluded.units,
+		    checksum = (b.checksum + excluded.checksum) & ((1::bigint << 62) - 1)`,
+		version, p.series, p.grains, p.slots, p.signals, p.units, p.checksums)
 }

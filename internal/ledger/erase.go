@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,7 +27,7 @@ func (l *Ledger) Erase(ctx context.Context, userID string, mode Mode) (Removed, 
 		}
 		gained, err := c.reviseLikes(ctx, keys, func(likeKey, facts.Likes) facts.Likes { return nil })
 		removed.Likes = -gained
-		c.writes.Queue(`insert into erased_users values ($1, $2) on conflict (user_hash) do update set erased_at = $2`, c.userHash(userID), time.Now().UnixNano())
+		c.writes.Queue(`insert into erased_users values ($1, $2) on conflict (user_hash) do update set erased_at = $2`, c.userHash(userID), l.Now().UnixNano())
 		return err
 	})
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
@@ -69,7 +68,7 @@ func TestADamagedDayHoldsUpNoOther(t *testing.T) {
 	s := testshop.New(t, testshop.Midday())
 	s.Book(testshop.View("A", s.Noon(s.Today-3)), testshop.View("A", s.Noon(s.Today-2)), testshop.View("A", s.Noon(s.Today-1)))
 	s.SQL(`update journal set cells = '\xff' where grain = 'day' and slot = $1`, int64(s.Today-2))
-	s.Expect("the failure", fmt.Sprint(s.Ledger.Pack(t.Context(), ledger.DayWindow(ranking.Span{Last: s.Today}))),
+	s.Expect("the failure", fmt.Sprint(s.Ledger.Pack(t.Context(), []ranking.Series{0}, ranking.Days.All())),
 		fmt.Sprintf("upkeep of the day %s: packed cells are damaged; run shelfrank rebuild", s.Today-2))
 	if s.Ledger.Upkeep(t.Context()) == nil {
 		t.Error("upkeep hid the damage")

@@ -3,7 +3,7 @@
 //
 // A Batch of events is booked in one transaction together with its positions. Likes, orders
 // and catalog fields keep facts; a change of facts withdraws the old contribution and books
-// the new one. All counts end as journal entries, which upkeep later packs into segments.
+// the new one. All counts end as journal entries, which upkeep later packs.
 package ledger
 
 import (
@@ -22,6 +22,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/postgres"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -34,6 +35,8 @@ type Shop struct {
 	Timezone    string
 	Currency    string        // optional
 	ViewIDsKept time.Duration // how long a view's id makes a repeat a duplicate; 7 days by default
+	// Clock tells the shop's present, from which "today" and "this hour" follow. It is time.Now by default.
+	Clock func() time.Time
 }
 
 // ErrOtherShop means that the database belongs to a shop with other settings.
@@ -43,9 +46,12 @@ var ErrOtherShop = errors.New("the settings do not match the stored data")
 type Ledger struct {
 	Calendar ranking.Calendar
 
-	pool     *pgxpool.Pool
-	shop     Shop
-	currency atomic.Pointer[knownCurrency]
+	pool *pgxpool.Pool
+	shop Shop
+
+	// The last that were read.
+	definitions atomic.Pointer[Definitions]
+	rates       atomic.Pointer[rateTable]
 
 	writing sync.Mutex // writers take turns at ledger_head anyway
 	numbers numbers
@@ -61,8 +67,17 @@ func New(pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
 		return nil, fmt.Errorf("the currency must be a code of three letters such as EUR, not %q", shop.Currency)
 	}
 	shop.ViewIDsKept = cmp.Or(shop.ViewIDsKept, 7*24*time.Hour)
+	if shop.Clock == nil {
+		shop.Clock = time.Now
+	}
 	return &Ledger{Calendar: calendar, pool: pool, shop: shop}, nil
 }
+
+// Now returns the time by the shop's clock.
+func (l *Ledger) Now() time.Time { return l.shop.Clock() }
+
+// Pool returns the connections, for packages that keep tables of their own beside the ledger's.
+func (l *Ledger) Pool() *pgxpool.Pool { return l.pool }
 
 // Open returns a ledger that is ready for use. Without a time zone it takes the stored one.
 func Open(ctx context.Context, pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
@@ -81,9 +96,9 @@ func Open(ctx context.Context, pool *pgxpool.Pool, shop Shop) (*Ledger, error) {
 	return l, l.claim(ctx)
 }
 
-// Await returns once the database is reachable and migrated, or with ErrOtherShop.
+// Await returns once the database is reachable and migrated, or with ErrOtherShop or postgres.ErrNewerSchema.
 func (l *Ledger) Await(ctx context.Context) error {
-	return ops.Retry(ctx, "open ledger", l.claim, ErrOtherShop)
+	return ops.Retry(ctx, "open ledger", l.claim, ErrOtherShop, postgres.ErrNewerSchema)
 }
 
 // claim stores the shop's settings in a new ledger, and compares them with those of an old one.
@@ -91,12 +106,19 @@ func (l *Ledger) claim(ctx context.Context) error {
 	if err := l.CheckWhole(ctx); err != nil {
 		return explainOpen(err)
 	}
+	var schema int
+	if err := l.pool.QueryRow(ctx, `select `+postgres.SchemaQuery).Scan(&schema); err != nil {
+		return explainOpen(err)
+	}
+	if err := postgres.CheckSchema(schema); err != nil {
+		return err
+	}
 	_, err := l.pool.Exec(ctx, `
 		with head as (
 			insert into ledger_head (version, timezone, weights)
-			select `+clockVersion+`, $1, $2 where not exists (select from ledger_head)
+			select `+clockVersion+`, $1, $3 where not exists (select from ledger_head)
 			on conflict do nothing returning version)
-		insert into ledger_versions select version from head`, l.shop.Timezone, ranking.DefaultWeights)
+		insert into ledger_versions select version, $2 from head`, l.shop.Timezone, schema, ranking.BuiltInSignals.Weights(nil))
 	if err != nil {
 		return explainOpen(err)
 	}
@@ -107,7 +129,10 @@ func (l *Ledger) claim(ctx context.Context) error {
 	if zone != l.shop.Timezone {
 		return fmt.Errorf("%w: its days were counted in %s, but SHELFRANK_TIMEZONE is %s", ErrOtherShop, zone, l.shop.Timezone)
 	}
-	return l.setCurrency(ctx)
+	if err := l.setCurrency(ctx); err != nil {
+		return err
+	}
+	return l.addBuiltInSignals(ctx)
 }
 
 const clockVersion = `(extract(epoch from clock_timestamp()) * 1000000)::bigint`
@@ -125,14 +150,16 @@ func hasCode(err error, code string) bool {
 
 func explainOpen(err error) error {
 	if hasCode(err, undefinedTable) {
-		return errors.New("the database has no schema yet: run shelfrank migrate")
+		return postgres.ErrOlderSchema
 	}
 	return fmt.Errorf("open ledger: %w", err)
 }
 
 // Ready returns nil if the ledger can be read. Its error is fit for a probe's answer.
 func (l *Ledger) Ready(ctx context.Context) error {
-	if _, err := l.Head(ctx); err != nil {
+	if _, err := l.Head(ctx); errors.Is(err, postgres.ErrNewerSchema) {
+		return err
+	} else if err != nil {
 		return errors.New("cannot read the ledger in PostgreSQL")
 	}
 	return nil

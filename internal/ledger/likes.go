@@ -12,11 +12,14 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 type likeEvent struct {
 	user, product string
-	facts.Like
+	segment       ranking.Segment
+	at            int64
+	liked         bool
 }
 
 type likeKey struct {
@@ -24,15 +27,15 @@ type likeKey struct {
 	product cells.Product
 }
 
-func (c *change) bookLikes(ctx context.Context, likes []likeEvent, outcome *facts.Outcome) error {
+func (c *change) bookLikes(ctx context.Context, source Source, likes []likeEvent, outcome *facts.Outcome) error {
 	added := make(map[likeKey][]facts.Like, len(likes))
 	for _, e := range likes {
 		key := likeKey{e.user, c.numbers.byID[e.product]}
-		added[key] = append(added[key], e.Like)
+		added[key] = append(added[key], facts.Like{Source: source, At: e.at, Liked: e.liked, Combination: c.Segments.Number(e.segment)})
 	}
 	_, err := c.reviseLikes(ctx, slices.Collect(maps.Keys(added)), func(key likeKey, known facts.Likes) facts.Likes {
 		for _, l := range added[key] {
-			known = known.Apply(l, outcome)
+			known = known.Apply(l, c.Segments, outcome)
 		}
 		return known
 	})
@@ -57,12 +60,12 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 	for i, key := range keys {
 		before := stored[i]
 		after := revise(key, slices.Clone(before))
-		if old := before.Latest(); old.Liked {
-			c.delta.withdraw(old.Count(key.product))
+		if old, liked := before.Count(key.product, c.Segments); liked {
+			c.delta.withdraw(old)
 			gained--
 		}
-		if now := after.Latest(); now.Liked {
-			c.delta.add(now.Count(key.product))
+		if now, liked := after.Count(key.product, c.Segments); liked {
+			c.delta.add(now)
 			gained++
 		}
 		for _, l := range after {
@@ -77,10 +80,10 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 		}
 	}
 	c.writes.Queue(`
-		insert into likes (user_id, product, source, at, liked)
-		select * from unnest($1::text[], $2::integer[], $3::integer[], $4::bigint[], $5::boolean[])
-		on conflict (user_id, product, source) do update set at = excluded.at, liked = excluded.liked`,
-		kept.users, kept.products, kept.sources, kept.ats, kept.liked)
+		insert into likes (user_id, product, source, at, liked, combination)
+		select * from unnest($1::text[], $2::integer[], $3::integer[], $4::bigint[], $5::boolean[], $6::integer[])
+		on conflict (user_id, product, source) do update set at = excluded.at, liked = excluded.liked, combination = excluded.combination`,
+		kept.users, kept.products, kept.sources, kept.ats, kept.liked, kept.combinations)
 	if len(dropped.users) > 0 {
 		c.writes.Queue(`
 			delete from likes l using unnest($1::text[], $2::integer[], $3::integer[]) d (user_id, product, source)
@@ -102,11 +105,11 @@ func (c *change) loadLikes(ctx context.Context, keys []likeKey) ([]facts.Likes, 
 		l     facts.Like
 	)
 	rows, _ := c.tx.Query(ctx, `
-		select k.place - 1, l.source, l.at, l.liked
+		select k.place - 1, l.source, l.at, l.liked, l.combination
 		from unnest($1::text[], $2::integer[]) with ordinality k (user_id, product, place),
 		     lateral (select * from likes where user_id = k.user_id and product = k.product offset 0) l`,
 		wanted.users, wanted.products)
-	if _, err := pgx.ForEachRow(rows, []any{&place, &l.Source, &l.At, &l.Liked}, func() error {
+	if _, err := pgx.ForEachRow(rows, []any{&place, &l.Source, &l.At, &l.Liked, (*int32)(&l.Combination)}, func() error {
 		stored[place] = append(stored[place], l)
 		return nil
 	}); err != nil {
@@ -116,7 +119,7 @@ func (c *change) loadLikes(ctx context.Context, keys []likeKey) ([]facts.Likes, 
 }
 
 // likeKeys returns the keys that a query of user_id and product finds.
-func likeKeys(ctx context.Context, db querier, query string, args ...any) ([]likeKey, error) {
+func likeKeys(ctx context.Context, db Querier, query string, args ...any) ([]likeKey, error) {
 	rows, _ := db.Query(ctx, query, args...)
 	keys, err := pgx.CollectRows(rows, readLikeKey)
 	if err != nil {
@@ -131,13 +134,14 @@ func readLikeKey(row pgx.CollectableRow) (key likeKey, err error) {
 }
 
 type likeRows struct {
-	users             []string
-	products, sources []int32
-	ats               []int64
-	liked             []bool
+	users                           []string
+	products, sources, combinations []int32
+	ats                             []int64
+	liked                           []bool
 }
 
 func (r *likeRows) add(key likeKey, l facts.Like) {
 	r.users, r.products = append(r.users, key.user), append(r.products, int32(key.product))
 	r.sources, r.ats, r.liked = append(r.sources, int32(l.Source)), append(r.ats, l.At), append(r.liked, l.Liked)
+	r.combinations = append(r.combinations, int32(l.Combination))
 }

@@ -15,10 +15,11 @@ var ErrRestoring = errors.New("the database is being restored, or its restore di
 func (l *Ledger) CheckWhole(ctx context.Context) error { return checkWhole(ctx, l.pool) }
 
 // checkWhole goes by the indexes: a restore creates every table first, and indexes each once its rows are in.
-func checkWhole(ctx context.Context, db querier) error {
+func checkWhole(ctx context.Context, db Querier) error {
 	rows, _ := db.Query(ctx, `
 		select name from unnest('{ledger_head, ledger_versions, positions, products, order_facts, catalog_facts, likes, view_ids,
-			coverage, dead_letters, buckets, bucket_upkeep, journal, segments, daily_counts, boards}'::text[]) name
+			coverage, dead_letters, buckets, upkeep_cursors, journal, packed_counts, daily_counts, boards, signals, segment_combinations,
+			named_combinations, named_products, rates, foreign_orders, rate_recounts, erased_users}'::text[]) name
 		where to_regclass(name) is not null and not exists (select from pg_index where indrelid = to_regclass(name))`)
 	bare, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {

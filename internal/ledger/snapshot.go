@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -17,49 +18,37 @@ type Snapshot struct {
 	// News hold every bucket and every publication.
 	News
 
+	// Querier reads the tables as they stood.
+	Querier
+
 	ledger *Ledger
-	tx     pgx.Tx
 }
 
 // Inspect lends look a snapshot of the present.
 func (l *Ledger) Inspect(ctx context.Context, look func(*Snapshot) error) error {
-	options := pgx.TxOptions{BeginQuery: `begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = '10min'; set local jit = off`}
-	return pgx.BeginTxFunc(ctx, l.pool, options, func(tx pgx.Tx) (err error) {
-		s := &Snapshot{ledger: l, tx: tx}
-		if s.Head, err = readHead(ctx, tx); err != nil {
-			return err
+	return pgx.BeginTxFunc(ctx, l.pool, snapshotTx("10min"), func(tx pgx.Tx) error {
+		news, err := l.readNews(ctx, tx, Head{})
+		if err != nil {
+			return fmt.Errorf("read ledger: %w", err)
 		}
-		rows, _ := tx.Query(ctx, `select grain, slot, version, (signals, units) <> (0, 0) from buckets`)
-		if s.Buckets, err = pgx.CollectRows(rows, pgx.RowToStructByPos[BucketState]); err != nil {
-			return fmt.Errorf("read buckets: %w", err)
-		}
-		if s.Published, err = readPublications(ctx, tx); err != nil {
-			return fmt.Errorf("read boards: %w", err)
-		}
-		return look(s)
+		return look(&Snapshot{news, tx, l})
 	})
 }
 
-// Listings visits every product, without its brand and categories.
+// Listings visits every product.
 func (s *Snapshot) Listings(ctx context.Context, visit func(*Listing)) error {
-	var p Listing
-	rows, _ := s.tx.Query(ctx, `select number, id, version, coalesce(parent, 0), listable from products`)
-	_, err := pgx.ForEachRow(rows, []any{(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), &p.Listable}, func() error {
-		visit(&p)
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("read products: %w", err)
-	}
-	return nil
+	return readListings(ctx, s, 0, visit)
 }
 
-// Sum returns the counts of a window.
-func (s *Snapshot) Sum(ctx context.Context, window Window) (*cells.Tally, error) {
-	tally := new(cells.Tally)
-	return tally, readCounts(ctx, s.tx, window, cells.AllShards, s.Head.Version, func(_ int64, _ bool, packed []byte) error {
-		return tally.AddPacked(packed)
-	})
+// Sum returns the counts of some series in a window.
+func (s *Snapshot) Sum(ctx context.Context, series []ranking.Series, window ranking.Window) (*cells.Tally, error) {
+	sum := new(cells.Tally)
+	return sum, sumInto(ctx, s, sum, series, window, cells.AllShards, s.Head.Version)
+}
+
+// Rates returns the rates of other currencies.
+func (s *Snapshot) Rates(ctx context.Context) (facts.RateOf, error) {
+	return s.ledger.ratesOf(ctx, s, s.Definitions)
 }
 
 // Unbuilt is a span of days whose changes after a version are on no published board.
@@ -75,10 +64,10 @@ func (s *Snapshot) FirstChanges(ctx context.Context, spans []Unbuilt) ([]Version
 	for _, u := range spans {
 		firsts, lasts, versions = append(firsts, int64(u.Span.First)), append(lasts, int64(u.Span.Last)), append(versions, int64(u.After))
 	}
-	rows, _ := s.tx.Query(ctx, `
-		select (select coalesce(min(least(b.version, (select min(version) from journal where grain = 'day' and slot = b.slot and version > u.after))), 0)
-		        from buckets b where b.grain = 'day' and b.slot between u.first and u.last and b.version > u.after)
-		from unnest($1::bigint[], $2::bigint[], $3::bigint[]) with ordinality u (first, last, after, place) order by u.place`, firsts, lasts, versions)
+	rows, _ := s.Query(ctx, `
+		select (select coalesce(min(least(b.version, (select min(version) from journal where series = b.series and grain = 'day' and slot = b.slot and version > u.after))), 0)
+		        from buckets b where b.series = any($4) and b.grain = 'day' and b.slot between u.first and u.last and b.version > u.after)
+		from unnest($1::bigint[], $2::bigint[], $3::bigint[]) with ordinality u (first, last, after, place) order by u.place`, firsts, lasts, versions, s.Definitions.WholeShop())
 	changes, err := pgx.CollectRows(rows, pgx.RowTo[Version])
 	if err != nil {
 		return nil, fmt.Errorf("find first changes: %w", err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 const (
@@ -20,8 +21,10 @@ const (
 	journalKept = time.Hour
 )
 
+const isBucket = `series = $1 and grain = $2 and slot = $3`
+
 // upkeepTx does not wait for the disk. A crash can only undo it whole, and then it is done again.
-var upkeepTx = pgx.TxOptions{BeginQuery: writeTx.BeginQuery + `; set local synchronous_commit = off`}
+var upkeepTx = pgx.TxOptions{BeginQuery: WriteTx.BeginQuery + `; set local synchronous_commit = off`}
 
 // KeepUp runs Upkeep until ctx ends. Any number of processes may; each skips what another is doing.
 func (l *Ledger) KeepUp(ctx context.Context) {
@@ -30,31 +33,40 @@ func (l *Ledger) KeepUp(ctx context.Context) {
 	}
 }
 
-// Upkeep packs the journal into segments, settles it into daily_counts and prunes it. It changes no
+// Upkeep packs the journal, settles it into daily_counts and prunes it. It changes no
 // answer: readers add the journal's tail to either. It only keeps that tail short.
 func (l *Ledger) Upkeep(ctx context.Context) error {
 	if err := l.CheckWhole(ctx); err != nil {
 		return err
 	}
+	d, err := l.Definitions(ctx)
+	if err != nil {
+		return err
+	}
 	// Each part goes on whatever became of the one before, so one damaged day holds up nothing else.
-	return errors.Join(l.Pack(ctx, Days.All()), l.Pack(ctx, Hours.All()), l.catchUp(ctx, Days.All(), "settled_version", settle), l.pruneJournal(ctx, journalKept))
+	return errors.Join(
+		l.Pack(ctx, d.AllSeries(), ranking.Days.All()), l.Pack(ctx, d.AllSeries(), ranking.Hours.All()),
+		l.catchUp(ctx, []ranking.Series{0}, ranking.Days.All(), "settled_version", settle), l.pruneJournal(ctx, journalKept))
 }
 
-// Pack brings a window's segments up to date, so that summing it reads each product once for each bucket.
-func (l *Ledger) Pack(ctx context.Context, window Window) error {
-	return l.catchUp(ctx, window, "packed_version", pack)
+// HasRows reports whether a bucket is also kept as plain rows, in daily_counts.
+func HasRows(b ranking.Bucket) bool { return b.Series == 0 && b.Grain == ranking.Days }
+
+// Pack brings the packed counts of a window up to date, so that summing it reads each product once for each bucket.
+func (l *Ledger) Pack(ctx context.Context, series []ranking.Series, window ranking.Window) error {
+	return l.catchUp(ctx, series, window, "packed_version", pack)
 }
 
 // catchUp gives apply the journal's tail of each bucket whose cursor column is behind, and moves the cursor.
 // It goes on past a bucket that fails, and returns the first such failure.
-func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply func(context.Context, pgx.Tx, Bucket, *cells.Tally) error) error {
+func (l *Ledger) catchUp(ctx context.Context, series []ranking.Series, w ranking.Window, cursor string, apply func(context.Context, pgx.Tx, ranking.Bucket, *cells.Tally) error) error {
 	rows, _ := l.pool.Query(ctx, `
 		with behind as (
-			select b.grain, b.slot, k.slot is null as is_new from buckets b left join bucket_upkeep k using (grain, slot)
-			where b.grain = $1 and b.slot between $2 and $3 and b.version > coalesce(k.`+cursor+`, 0)),
-		added as (insert into bucket_upkeep (grain, slot) select grain, slot from behind where is_new order by slot on conflict do nothing)
-		select grain, slot from behind order by slot desc`, w.Grain, w.First, w.Last)
-	buckets, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Bucket])
+			select b.series, b.grain, b.slot, k.slot is null as is_new from buckets b left join upkeep_cursors k using (series, grain, slot)
+			where b.series = any($4) and b.grain = $1 and b.slot between $2 and $3 and b.version > coalesce(k.`+cursor+`, 0)),
+		added as (insert into upkeep_cursors (series, grain, slot) select series, grain, slot from behind where is_new order by series, slot on conflict do nothing)
+		select series, grain, slot from behind order by slot desc, series`, w.Grain, w.First, w.Last, series)
+	buckets, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ranking.Bucket])
 	if err != nil {
 		return fmt.Errorf("find buckets for upkeep: %w", err)
 	}
@@ -62,7 +74,7 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 	for _, b := range buckets {
 		err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 			var reached Version
-			err := tx.QueryRow(ctx, `select `+cursor+` from bucket_upkeep where grain = $1 and slot = $2 for update skip locked`, b.Grain, b.Slot).Scan(&reached)
+			err := tx.QueryRow(ctx, `select `+cursor+` from upkeep_cursors where `+isBucket+` for update skip locked`, b.Series, b.Grain, b.Slot).Scan(&reached)
 			if err != nil {
 				return err
 			}
@@ -70,7 +82,7 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 				tail   cells.Tally
 				packed []byte
 			)
-			rows, _ := tx.Query(ctx, `select version, cells from journal where grain = $1 and slot = $2 and version > $3 order by version`, b.Grain, b.Slot, reached)
+			rows, _ := tx.Query(ctx, `select version, cells from journal where `+isBucket+` and version > $4 order by version`, b.Series, b.Grain, b.Slot, reached)
 			found, err := pgx.ForEachRow(rows, []any{&reached, &packed}, func() error { return tail.AddPacked(packed) })
 			if err != nil || found.RowsAffected() == 0 {
 				return err
@@ -78,16 +90,17 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 			if err := apply(ctx, tx, b, &tail); err != nil {
 				return err
 			}
-			_, err = tx.Exec(ctx, `update bucket_upkeep set `+cursor+` = $3 where grain = $1 and slot = $2`, b.Grain, b.Slot, reached)
+			_, err = tx.Exec(ctx, `update upkeep_cursors set `+cursor+` = $4 where `+isBucket, b.Series, b.Grain, b.Slot, reached)
 			return err
 		})
+		ops.Progress(ctx)
 		_, refused := errors.AsType[*pgconn.PgError](err)
 		switch {
 		case err == nil, errors.Is(err, pgx.ErrNoRows):
 		case errors.Is(err, cells.ErrDamaged):
-			failure = cmp.Or(failure, fmt.Errorf("upkeep of the %s: %w; run shelfrank rebuild", b.describe(), err))
+			failure = cmp.Or(failure, fmt.Errorf("upkeep of %w", damagedIn(b)))
 		case refused:
-			failure = cmp.Or(failure, fmt.Errorf("upkeep of the %s: %w", b.describe(), err))
+			failure = cmp.Or(failure, fmt.Errorf("upkeep of the %s: %w", b, err))
 		default:
 			return fmt.Errorf("upkeep: %w", err) // the server is away, so the others would only wait for it too
 		}
@@ -95,7 +108,7 @@ func (l *Ledger) catchUp(ctx context.Context, w Window, cursor string, apply fun
 	return failure
 }
 
-func pack(ctx context.Context, tx pgx.Tx, b Bucket, tail *cells.Tally) error {
+func pack(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
 	var touched [cells.ShardCount]bool
 	var shards []cells.Shard
 	for product := range tail.All() {
@@ -104,30 +117,30 @@ func pack(ctx context.Context, tx pgx.Tx, b Bucket, tail *cells.Tally) error {
 		}
 	}
 	var packed []byte
-	rows, _ := tx.Query(ctx, `select cells from segments where grain = $1 and slot = $2 and shard = any($3)`, b.Grain, b.Slot, shards)
+	rows, _ := tx.Query(ctx, `select cells from packed_counts where `+isBucket+` and shard = any($4)`, b.Series, b.Grain, b.Slot, shards)
 	if _, err := pgx.ForEachRow(rows, []any{&packed}, func() error { return tail.AddPacked(packed) }); err != nil {
 		return err
 	}
-	return writeSegments(ctx, tx, b, shards, tail)
+	return writePacked(ctx, tx, b, shards, tail)
 }
 
-func writeSegments(ctx context.Context, tx pgx.Tx, b Bucket, shards []cells.Shard, counts *cells.Tally) error {
+func writePacked(ctx context.Context, tx pgx.Tx, b ranking.Bucket, shards []cells.Shard, counts *cells.Tally) error {
 	var packers [cells.ShardCount]cells.Packer
 	for product, c := range counts.All() {
 		packers[product.Shard()].Append(product, c)
 	}
-	segments := make([][]byte, len(shards))
+	packed := make([][]byte, len(shards))
 	for i, shard := range shards {
-		segments[i] = packers[shard].Bytes
+		packed[i] = packers[shard].Bytes
 	}
 	_, err := tx.Exec(ctx, `
-		insert into segments (grain, slot, shard, cells)
-		select $1, $2, shard, coalesce(cells, '') from unnest($3::smallint[], $4::bytea[]) s (shard, cells)
-		on conflict (grain, slot, shard) do update set cells = excluded.cells`, b.Grain, b.Slot, shards, segments)
+		insert into packed_counts (series, grain, slot, shard, cells)
+		select $1, $2, $3, shard, coalesce(cells, '') from unnest($4::smallint[], $5::bytea[]) s (shard, cells)
+		on conflict (series, grain, slot, shard) do update set cells = excluded.cells`, b.Series, b.Grain, b.Slot, shards, packed)
 	return err
 }
 
-func settle(ctx context.Context, tx pgx.Tx, b Bucket, tail *cells.Tally) error {
+func settle(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
 	const rowsPerStatement = 50_000
 	var (
 		products                          []int32
@@ -167,9 +180,9 @@ func (l *Ledger) pruneJournal(ctx context.Context, kept time.Duration) error {
 				select max(version) as version from ledger_versions
 				where version < `+clockVersion+` - $1 and (select pg_try_advisory_xact_lock(hashtext('shelfrank prune')))),
 			forgotten as (delete from ledger_versions where version < (select version from horizon))
-			delete from journal j using bucket_upkeep k
-			where (j.grain, j.slot) = (k.grain, k.slot) and (select version from horizon) is not null
-			  and j.version <= least((select version from horizon), k.packed_version, case when k.grain = 'day' then k.settled_version end)`,
+			delete from journal j using upkeep_cursors k
+			where (j.series, j.grain, j.slot) = (k.series, k.grain, k.slot) and j.version <= (select version from horizon)
+			  and j.version <= least(k.packed_version, case when k.series = 0 and k.grain = 'day' then k.settled_version end)`,
 			kept.Microseconds())
 		return err
 	})

@@ -12,9 +12,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// rowsPerChange is how many rows one transaction of a long correction handles, so that live booking goes on between them.
-const rowsPerChange = 5000
-
 // Withdraw takes back exactly what one file booked, and returns what that was. A fact that another source has too
 // is kept, and one that the file had outweighed counts again. If it is interrupted, call it again.
 func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Removed, error) {
@@ -44,48 +41,19 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 	}
 	for _, step := range [...]func() error{
 		deleteRows("view_ids"), // first, so that a view which arrives meanwhile is no duplicate of one that is going
-		untilDone((*change).withdrawFactless),
+		untilDone((*change).withdrawSourceCounts),
 		func() error { return l.withdrawLikes(ctx, source) },
 		func() error { return l.withdrawOrders(ctx, source) },
 		func() error { return l.withdrawCatalog(ctx, source, &removed) },
 		untilDone((*change).countRepeats),
 		deleteRows("view_repeats"), deleteRows("dead_letters"), deleteRows("coverage"),
-		untilDone((*change).removeProducts),
+		untilDone((*change).removeSegments), untilDone((*change).removeProducts),
 	} {
 		if err := step(); err != nil {
 			return removed, fmt.Errorf("withdraw: %w", err)
 		}
 	}
 	return removed, nil
-}
-
-// inChunks runs a query once, and hands do its rows, rowsPerChange at a time. Asking for
-// the next rows anew each time would pass over those before them again and again.
-func inChunks[T any](ctx context.Context, db querier, query string, args []any, read pgx.RowToFunc[T], do func([]T) error) error {
-	var chunk []T
-	rows, _ := db.Query(ctx, query, args...)
-	defer rows.Close()
-	for rows.Next() {
-		row, err := read(rows)
-		if chunk = append(chunk, row); err == nil && len(chunk) == rowsPerChange {
-			err, chunk = do(chunk), nil
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if err := rows.Err(); err != nil || len(chunk) == 0 {
-		return err
-	}
-	return do(chunk)
-}
-
-// changeEach makes one change of each chunk of a query's rows.
-func changeEach[T any](ctx context.Context, l *Ledger, query string, args []any, read pgx.RowToFunc[T], do func(*change, []T) error) error {
-	return inChunks(ctx, l.pool, query, args, read, func(chunk []T) error {
-		_, err := l.change(ctx, func(c *change) error { return do(c, chunk) })
-		return err
-	})
 }
 
 func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, err error) {
@@ -99,10 +67,12 @@ func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, e
 		return booked, fmt.Errorf("count a file's facts: %w", err)
 	}
 	var packed []byte
-	rows, _ := l.pool.Query(ctx, `select cells from source_counts where source = $1 and grain = 'day'`, source)
-	_, err = pgx.ForEachRow(rows, []any{&packed}, func() error {
+	b := ranking.Bucket{Grain: ranking.Days}
+	rows, _ := l.pool.Query(ctx, `select series, cells from source_counts where source = $1 and grain = 'day' and series >> 8 = 0`, source)
+	_, err = pgx.ForEachRow(rows, []any{&b.Series, &packed}, func() error {
 		return cells.Unpack(packed, func(_ cells.Product, c ranking.Counts) {
-			booked.Views, booked.Orders = booked.Views+c.Views, booked.Orders+c.Orders
+			booked.countSignal(b, c)
+			booked.Orders += c.Orders
 		})
 	})
 	if err != nil {
@@ -111,9 +81,9 @@ func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, e
 	return booked, nil
 }
 
-func (c *change) withdrawFactless(ctx context.Context, source Source) (int, error) {
+func (c *change) withdrawSourceCounts(ctx context.Context, source Source) (int, error) {
 	var (
-		bucket Bucket
+		bucket ranking.Bucket
 		packed []byte
 	)
 	rows, _ := c.tx.Query(ctx, `
@@ -121,13 +91,13 @@ func (c *change) withdrawFactless(ctx context.Context, source Source) (int, erro
 			select id from (select id, sum(length(cells)) over (order by id) - length(cells) as bytes_before
 			                from (select * from source_counts where source = $1 limit $2) s) s
 			where bytes_before < 500000)
-		returning grain, slot, cells`, source, rowsPerChange)
-	found, err := pgx.ForEachRow(rows, []any{&bucket.Grain, &bucket.Slot, &packed}, func() error {
-		if bucket.Grain == Hours && bucket.Slot < int64(c.delta.placer.oldestHour) {
+		returning series, grain, slot, cells`, source, rowsPerChange)
+	found, err := pgx.ForEachRow(rows, []any{&bucket.Series, &bucket.Grain, &bucket.Slot, &packed}, func() error {
+		if bucket.Grain == ranking.Hours && bucket.Slot < int64(c.delta.placer.oldestHour) {
 			return nil
 		}
 		return cells.Unpack(packed, func(p cells.Product, counts ranking.Counts) {
-			c.delta.addCells(bucket, cells.Cell{Product: p, Counts: counts.Neg()})
+			c.delta.withdrawFrom(bucket, p, counts)
 		})
 	})
 	return int(found.RowsAffected()), err

@@ -6,14 +6,13 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
 func TestABoardThatCannotBeProjectedHoldsUpNoOther(t *testing.T) {
 	r := newRig(t)
-	hour := ledger.HourBucket(r.ledger.Calendar.Hour(r.now))
+	hour := ranking.HourBucket(r.ledger.Calendar.Hour(r.now))
 	hourShows := func(want string) bool {
 		entries, _, err := r.store.Top(r.Context(), hour, 1)
 		return err == nil && len(entries) == 1 && ranking.Show(entries[0].Value) == want

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -34,31 +35,25 @@ func New(client redis.UniversalClient, prefix string) *Store {
 	return &Store{client, prefix + "{live}:"}
 }
 
-// Recent returns the boards that are kept live at a time: today, this hour, and the one before each.
-func Recent(calendar ranking.Calendar, now time.Time) []ledger.Bucket {
-	today, hour := calendar.Day(now), calendar.Hour(now)
-	return []ledger.Bucket{
-		ledger.DayBucket(today), ledger.HourBucket(hour),
-		ledger.DayBucket(today - 1), ledger.HourBucket(calendar.HourBefore(hour)),
+// Recent returns the boards that are kept live at a time: the present one of each live period, and the one before.
+func Recent(calendar ranking.Calendar, now time.Time) (boards []ranking.Timeframe) {
+	for _, rule := range slices.Backward(ranking.Periods) {
+		if rule.Live {
+			present := rule.Period.At(calendar, now)
+			boards = append(boards, present, present.Before(calendar))
+		}
 	}
+	return boards
 }
 
-// Windows returns the counts that a board is made of.
-func Windows(board ledger.Bucket) mirror.Windows {
-	if board.Grain == ledger.Days {
-		return mirror.DailyWindows(ranking.Day(board.Slot))
+func boardName(board ranking.Timeframe) string {
+	if board.Hour == 0 {
+		return "day:" + board.Span.Last.String()
 	}
-	return mirror.Windows{Own: board.Window()}
+	return "hour:" + time.Unix(int64(board.Hour), 0).UTC().Format("2006-01-02T15:04Z")
 }
 
-func boardName(board ledger.Bucket) string {
-	if board.Grain == ledger.Days {
-		return "day:" + ranking.Day(board.Slot).String()
-	}
-	return "hour:" + time.Unix(board.Slot, 0).UTC().Format("2006-01-02T15:04Z")
-}
-
-func (s *Store) keys(board ledger.Bucket) []string {
+func (s *Store) keys(board ranking.Timeframe) []string {
 	key := s.prefix + boardName(board)
 	return []string{key, key + ":cursor"}
 }
@@ -98,7 +93,7 @@ return reply`)
 // ErrNotReady means that a board is missing, or is being written.
 var ErrNotReady = errors.New("the live board is not ready")
 
-func (s *Store) read(ctx context.Context, script *redis.Script, board ledger.Bucket, args ...any) ([]string, ledger.Version, error) {
+func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Timeframe, args ...any) ([]string, ledger.Version, error) {
 	reply, err := script.Run(ctx, s.redis, s.keys(board), args...).StringSlice()
 	if err != nil {
 		return nil, 0, fmt.Errorf("read live board: %w", err)
@@ -111,7 +106,7 @@ func (s *Store) read(ctx context.Context, script *redis.Script, board ledger.Buc
 }
 
 // Top returns the first entries of a board, or all of them for a depth of 0, and the version that they show.
-func (s *Store) Top(ctx context.Context, board ledger.Bucket, depth int) ([]mirror.Entry, ledger.Version, error) {
+func (s *Store) Top(ctx context.Context, board ranking.Timeframe, depth int) ([]mirror.Entry, ledger.Version, error) {
 	reply, version, err := s.read(ctx, topScript, board, depth-1)
 	if err != nil {
 		return nil, 0, err
@@ -134,7 +129,7 @@ func (s *Store) Top(ctx context.Context, board ledger.Bucket, depth int) ([]mirr
 }
 
 // Ranks returns each product's rank on a board, or 0, and the version that they show. It reads no entry's value.
-func (s *Store) Ranks(ctx context.Context, board ledger.Bucket, products []mirror.Entry) ([]int, ledger.Version, error) {
+func (s *Store) Ranks(ctx context.Context, board ranking.Timeframe, products []mirror.Entry) ([]int, ledger.Version, error) {
 	members := make([]any, len(products))
 	for i, p := range products {
 		members[i] = member(p)
@@ -153,6 +148,6 @@ func (s *Store) Ranks(ctx context.Context, board ledger.Bucket, products []mirro
 }
 
 // Drop removes a board. A projector fills a recent one again.
-func (s *Store) Drop(ctx context.Context, board ledger.Bucket) error {
+func (s *Store) Drop(ctx context.Context, board ranking.Timeframe) error {
 	return s.redis.Unlink(ctx, s.keys(board)...).Err()
 }

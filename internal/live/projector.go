@@ -13,7 +13,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ops"
@@ -56,7 +55,7 @@ func (p Projector) Run(ctx context.Context) {
 		if err != nil || head.Version == seen && time.Since(checked) < idleCheck {
 			return err
 		}
-		err = p.projectRecent(ctx, time.Now(), failed)
+		err = p.projectRecent(ctx, p.Mirror.Ledger.Now(), failed)
 		if errors.Is(err, ErrBusy) {
 			err = nil
 		} else if err == nil {
@@ -68,7 +67,7 @@ func (p Projector) Run(ctx context.Context) {
 }
 
 // failures are the boards whose last projection failed.
-type failures map[ledger.Bucket]failure
+type failures map[ranking.Timeframe]failure
 
 type failure struct {
 	err     error
@@ -76,7 +75,7 @@ type failure struct {
 }
 
 // note records an attempt. A board that is slow to fail rests longer, to leave the others most of the time.
-func (f failures) note(board ledger.Bucket, started time.Time, err error) {
+func (f failures) note(board ranking.Timeframe, started time.Time, err error) {
 	if err == nil {
 		delete(f, board)
 		return
@@ -102,9 +101,9 @@ func (p Projector) ProjectRecent(ctx context.Context, now time.Time) error {
 // projectRecent keeps the errors of single boards in failed. It returns ErrBusy, or an error that concerns all boards.
 func (p Projector) projectRecent(ctx context.Context, now time.Time, failed failures) error {
 	calendar := p.Mirror.Ledger.Calendar
-	tomorrow := ledger.DayBucket(calendar.Day(now) + 1)
+	tomorrow := ranking.Daily.On(calendar.Day(now) + 1)
 	boards := append(Recent(calendar, now), tomorrow)
-	maps.DeleteFunc(failed, func(board ledger.Bucket, _ failure) bool { return !slices.Contains(boards, board) })
+	maps.DeleteFunc(failed, func(board ranking.Timeframe, _ failure) bool { return !slices.Contains(boards, board) })
 
 	var cursors []cursor
 	for _, board := range boards {
@@ -144,7 +143,7 @@ func (p Projector) projectRecent(ctx context.Context, now time.Time, failed fail
 }
 
 // Project opens a board or brings it up to date, and returns how many products that wrote.
-func (p Projector) Project(ctx context.Context, board ledger.Bucket) (written int, err error) {
+func (p Projector) Project(ctx context.Context, board ranking.Timeframe) (written int, err error) {
 	at, err := p.Store.cursor(ctx, board)
 	if err != nil {
 		return 0, err
@@ -163,12 +162,12 @@ func (p Projector) project(ctx context.Context, state *mirror.State, at cursor) 
 	if at.text == strconv.FormatInt(int64(state.Version), 10) {
 		return 0, nil
 	}
-	from := at.version()
-	entries, err := p.changedAfter(ctx, state, Windows(at.board), from)
+	from, formula := at.version(), state.Formula(at.board, "").Weighted()
+	entries, err := changedAfter(ctx, state, formula, from)
 	if errors.Is(err, errStartOver) || errors.Is(err, ledger.ErrUnknownVersion) {
 		from = 0
 		fills.Inc()
-		err = state.Read(ctx, Windows(at.board), func(r mirror.Ranker) { entries = r.Listed(r.Members(mirror.Group{})) })
+		err = state.Read(ctx, formula, func(r *mirror.Ranker) { entries = r.Listed(mirror.Group{}) })
 	}
 	if err != nil {
 		return 0, err
@@ -179,7 +178,7 @@ func (p Projector) project(ctx context.Context, state *mirror.State, at cursor) 
 var errStartOver = errors.New("the board must be written from scratch")
 
 // changedAfter returns the present entries of the products whose counts or listing changed after a version.
-func (p Projector) changedAfter(ctx context.Context, state *mirror.State, windows mirror.Windows, from ledger.Version) (entries []mirror.Entry, err error) {
+func changedAfter(ctx context.Context, state *mirror.State, f ranking.Formula, from ledger.Version) (entries []mirror.Entry, err error) {
 	if from == 0 || state.WeightsVersion > from {
 		return nil, errStartOver
 	}
@@ -188,33 +187,16 @@ func (p Projector) changedAfter(ctx context.Context, state *mirror.State, window
 	} else if !known {
 		return nil, errStartOver
 	}
-	if state.Stamp(windows) <= from || state.Changed(windows) == 0 {
+	if state.Stamp(f) <= from || state.Changed(f) == 0 {
 		return nil, nil
 	}
 
-	var changed []cells.Product
-	for _, w := range [...]ledger.Window{windows.Own, windows.Before} {
-		if version, _ := state.Activity(w); version <= from {
-			continue
-		}
-		err := p.Mirror.Ledger.Journal(ctx, w, from, state.Version, func(packed []byte) error {
-			return cells.Unpack(packed, func(product cells.Product, _ ranking.Counts) { changed = append(changed, product) })
-		})
-		if err != nil {
-			return nil, err
-		}
+	changed, err := state.ChangedProducts(ctx, f, from, state.Version)
+	if err != nil {
+		return nil, err
 	}
-	err = state.Read(ctx, windows, func(r mirror.Ranker) {
-		if state.CatalogVersion > from {
-			changed = slices.AppendSeq(changed, r.ChangedAfter(from))
-		}
+	err = state.Read(ctx, f, func(r *mirror.Ranker) {
 		for _, product := range changed {
-			if parent := r.RankedAs(product); parent != product {
-				changed = append(changed, parent)
-			}
-		}
-		slices.Sort(changed)
-		for _, product := range slices.Compact(changed) {
 			entries = append(entries, r.Entry(product))
 		}
 	})

@@ -26,7 +26,7 @@ type rig struct {
 	ledger *ledger.Ledger
 	store  *Store
 	now    time.Time
-	board  ledger.Bucket
+	board  ranking.Bucket
 }
 
 func newRig(t *testing.T) *rig {
@@ -40,7 +40,7 @@ func newRig(t *testing.T) *rig {
 	r.must(err)
 	r.ledger, err = ledger.Open(t.Context(), r.pool, ledger.Shop{Timezone: "UTC"})
 	r.must(err)
-	r.board = ledger.DayBucket(r.ledger.Calendar.Day(r.now))
+	r.board = ranking.DayBucket(r.ledger.Calendar.Day(r.now))
 	return r
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // The reply ends with the scan's position and the version up to which the board has everything.
@@ -22,7 +23,7 @@ return reply`)
 // Scan visits a whole board in no order and in small steps, so Redis keeps answering others. It returns the version
 // that the board had at the start. A product that changes after that may be visited twice, or not at all.
 // The product of a member that no projector wrote is 0.
-func (s *Store) Scan(ctx context.Context, board ledger.Bucket, visit func(p cells.Product, id string, value float64)) (from ledger.Version, err error) {
+func (s *Store) Scan(ctx context.Context, board ranking.Timeframe, visit func(p cells.Product, id string, value float64)) (from ledger.Version, err error) {
 	for position := "0"; from == 0 || position != "0"; {
 		reply, version, err := s.read(ctx, scanScript, board, position)
 		if err != nil {

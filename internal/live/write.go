@@ -12,6 +12,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // ErrBusy means that another process is writing the board, or got there first.
@@ -43,12 +44,12 @@ return 1`)
 
 // cursor is a board's cursor as it was read.
 type cursor struct {
-	board ledger.Bucket
+	board ranking.Timeframe
 	text  string
 	busy  bool
 }
 
-func (s *Store) cursor(ctx context.Context, board ledger.Bucket) (cursor, error) {
+func (s *Store) cursor(ctx context.Context, board ranking.Timeframe) (cursor, error) {
 	reply, err := cursorScript.Run(ctx, s.redis, s.keys(board)).StringSlice()
 	if err != nil {
 		return cursor{}, fmt.Errorf("read cursor: %w", err)
@@ -67,7 +68,7 @@ func (c cursor) version() ledger.Version {
 // An entry without a value is removed.
 func (s *Store) write(ctx context.Context, at cursor, from, to ledger.Version, entries []mirror.Entry) error {
 	lifetime := 3 * 24 * time.Hour
-	if at.board.Grain == ledger.Hours {
+	if at.board.Hour != 0 {
 		lifetime = 3 * time.Hour
 	}
 	expected, writer := at.text, rand.Text()

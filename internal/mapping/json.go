@@ -140,9 +140,9 @@ func (r *Reader) draftOf(from *record, fields []boundField) error {
 
 func (r *Reader) readItems(from *record) error {
 	d := &r.draft
-	kind, err := event.ParseType(d.Values[event.EventType].Text)
+	kind, err := new(event.Shop).KindOf(d.Values[event.EventType].Text)
 	lines, _ := from.value(r.mapping.lines)
-	if err != nil || lines.Blank() || kind == event.Cancelled || kind == event.Updated {
+	if err != nil || lines.Blank() || kind == event.IsCancel || kind == event.IsUpdate {
 		return nil // Rules.Check reports an unknown type
 	}
 	if lines.Kind != event.Nested || lines.Text[0] != '[' {

@@ -94,7 +94,7 @@ func (m *Mapping) With(s Shorthand) (*Mapping, error) {
 		}
 	}
 	if s.Type != "" {
-		if _, err := event.ParseType(s.Type); err != nil {
+		if _, err := new(event.Shop).KindOf(s.Type); err != nil {
 			return nil, err
 		}
 		written.Fields[event.EventType.String()] = source{{Value: &s.Type}}
@@ -171,7 +171,7 @@ func compile(written file) (*Mapping, error) {
 
 func (m *Mapping) compileTypes() error {
 	for name, meant := range m.written.Types {
-		if _, err := event.ParseType(meant); err != nil && meant != skipType {
+		if _, err := new(event.Shop).KindOf(meant); err != nil && meant != skipType {
 			return fmt.Errorf("type %q: %w; give an event type such as %s, or %s", name, err, event.Viewed, skipType)
 		}
 		if suffix, wild := strings.CutPrefix(name, "*"); wild {
@@ -250,7 +250,7 @@ func (m *Mapping) translateType(name string) string {
 		return meant
 	}
 	if len(m.suffixes) > 0 {
-		if _, err := event.ParseType(name); err == nil {
+		if _, err := new(event.Shop).KindOf(name); err == nil {
 			return name
 		}
 	}

@@ -5,7 +5,6 @@ package mirror
 import (
 	"context"
 	"errors"
-	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/cache"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // Polling, unlike LISTEN, works behind PgBouncer and cannot miss a change.
@@ -112,36 +110,22 @@ func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
 				old.sums.Clear() // two catalogs are held for a moment, and that is memory enough
 			}
 			next.memory, next.buckets = newMemory(m.Ledger, m.scope), nil
-			return next.catalog.set
+			return func(p *ledger.Listing) { next.catalog.set(p) }
 		}
 		return func(p *ledger.Listing) { changed = append(changed, *p) }
 	})
 	if err != nil {
 		return nil, err
 	}
-	if len(changed) > 0 {
-		next.mu.Lock()
-		for i := range changed {
-			next.catalog.set(&changed[i])
-		}
-		next.catalog.tidy()
-		next.mu.Unlock()
+	next.Head, next.Definitions, next.Sequence = news.Head, news.Definitions, next.Sequence+1
+	if news.Afresh {
+		next.listed, next.listedInSegments = next.CatalogVersion, next.CatalogVersion
+	} else if len(changed) > 0 {
+		next.updateCatalog(changed)
 	}
-
-	next.Head, next.Sequence = news.Head, next.Sequence+1
-	if len(news.Buckets) > 0 {
-		buckets := make(map[ledger.Bucket]ledger.BucketState, len(next.buckets)+1)
-		maps.Copy(buckets, next.buckets)
-		for _, b := range news.Buckets {
-			buckets[b.Bucket] = b
-		}
-		next.buckets = buckets
-	}
+	next.buckets = next.buckets.with(news.Buckets)
 	if news.Afresh || news.Head.BoardsRevision != old.BoardsRevision {
-		next.published = map[ranking.Edition]ledger.Publication{}
-		for _, p := range news.Published {
-			next.published[p.Edition] = p
-		}
+		next.setPublished(news.Published)
 	}
 	return next, nil
 }
@@ -171,7 +155,7 @@ type memory struct {
 	ledger  *ledger.Ledger
 	mu      sync.RWMutex
 	catalog *Catalog
-	sums    *cache.Cache[ledger.Window, *sum]
+	sums    *cache.Cache[sumKey, *sum]
 	known   *cache.Cache[ledger.Version, bool]
 }
 
@@ -183,9 +167,9 @@ func newMemory(l *ledger.Ledger, scope Scope) *memory {
 		ledger:  l,
 		catalog: newCatalog(scope),
 		known:   cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
-		sums: cache.New(cache.Config[ledger.Window, *sum]{
+		sums: cache.New(cache.Config[sumKey, *sum]{
 			MaxWeight:   sumsBudget,
-			Weigh:       func(_ ledger.Window, s *sum) int { return s.weight },
+			Weigh:       func(_ sumKey, s *sum) int { return int(s.weight.Load()) },
 			LoadTimeout: time.Minute,
 		}),
 	}

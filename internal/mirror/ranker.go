@@ -1,7 +1,7 @@
 package mirror
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
@@ -23,104 +23,124 @@ func (a Entry) Compare(b Entry) int {
 	return ranking.CompareIDs(a.ID, b.ID)
 }
 
-// Ranker turns counts into a board. It starts out ranking by score under the
-// shop's weights, leaving out what may not be listed; change its fields for another board.
+// Ranker turns the counts of a formula's terms into a board. It is for one goroutine.
 type Ranker struct {
 	*Catalog
-	Value      func(own, before ranking.Counts) ranking.Value
-	IncludeAll bool
+	// Lists says which products may be on the board. It starts out as what the formula's segment shows.
+	Lists func(cells.Product) bool
 
-	own, before *cells.Tally
+	formula ranking.Formula
+	tallies []*cells.Tally
+	// rough is what each term's counts are worth at most. Growth is never more than the recent points.
+	rough  []ranking.Rough
+	counts []ranking.Counts
 }
 
-// Ranker returns a Ranker of the given counts. before may be nil.
-func (s *State) Ranker(c *Catalog, own, before *cells.Tally) Ranker {
-	return Ranker{Catalog: c, Value: s.Weights.Score, own: own, before: before}
-}
+// Everything is a Ranker's Lists for a board that leaves nothing out.
+func Everything(cells.Product) bool { return true }
 
-// Counts returns the counts that stand to p's name.
-func (r *Ranker) Counts(p cells.Product) (own, before ranking.Counts) {
-	if r.before == nil {
-		return r.counts(r.own, p), before
+// Ranker returns a Ranker of the counts of each of f's terms. A nil tally is empty.
+func (s *State) Ranker(c *Catalog, f ranking.Formula, tallies []*cells.Tally) *Ranker {
+	r := &Ranker{
+		Catalog: c, Lists: s.Visibility(c, f.Segment).Listable, formula: f, tallies: tallies,
+		rough: make([]ranking.Rough, len(tallies)), counts: make([]ranking.Counts, len(tallies)),
 	}
-	return r.counts(r.own, p), r.counts(r.before, p)
+	for i, term := range f.Terms {
+		if term.Part != ranking.Baseline {
+			r.rough[i] = term.Worth.Rough()
+		}
+	}
+	return r
+}
+
+// Counts returns the counts that stand to p's name, for each term.
+func (r *Ranker) Counts(p cells.Product) []ranking.Counts { return slices.Clone(r.gather(p)) }
+
+func (r *Ranker) gather(p cells.Product) []ranking.Counts {
+	for i, tally := range r.tallies {
+		r.counts[i] = r.Catalog.counts(tally, p)
+	}
+	return r.counts
 }
 
 // Entry returns p's entry. Its value is 0 if p is not on the board at any depth.
 func (r *Ranker) Entry(p cells.Product) Entry {
-	return Entry{p, r.ids[p], r.value(p)}
-}
-
-func (r *Ranker) value(p cells.Product) ranking.Value {
-	if int(p) >= len(r.traits) || !r.IncludeAll && !r.traits[p].listable {
-		return ranking.Value{}
-	}
-	own, before := r.Counts(p)
-	if own == (ranking.Counts{}) && before == (ranking.Counts{}) {
-		return ranking.Value{}
-	}
-	if value := r.Value(own, before); value.Positive() {
-		return value
-	}
-	return ranking.Value{}
-}
-
-// onlyViews returns p's own views, and whether nothing else can add to its value.
-func (r *Ranker) onlyViews(p cells.Product) (int64, bool) {
-	views, only := r.own.OnlyViews(p)
-	viewsBefore, onlyBefore := r.before.OnlyViews(p)
-	return views, only && onlyBefore && viewsBefore == 0 && int(p) < len(r.traits) && !r.traits[p].hasVariants
-}
-
-// Listed returns the entries of the candidates that are on the board at any depth, in no order.
-func (r *Ranker) Listed(candidates iter.Seq[cells.Product]) []Entry {
-	// Growing a slice of a million entries would take five times their memory, so numbers are gathered first.
-	var listed []cells.Product
-	for p := range candidates {
-		if views, plain := r.onlyViews(p); (views > 0 || !plain) && r.value(p).Positive() {
-			listed = append(listed, p)
+	entry := Entry{Product: p, ID: r.ID(p)}
+	if entry.ID != "" && r.Lists(p) {
+		if value := r.formula.Value(r.gather(p)); value.Positive() {
+			entry.Value = value
 		}
 	}
-	entries := make([]Entry, len(listed))
-	for i, p := range listed {
-		entries[i] = r.Entry(p)
+	return entry
+}
+
+// candidates visits the products of a group whose value may be least or more. visit may raise that as it goes.
+// Exact values take 128 bits, so most products are passed over by an estimate in floating point.
+func (r *Ranker) candidates(g Group, least *float64, visit func(cells.Product)) {
+	const slack = 1 + 1e-9
+	if g != (Group{}) {
+		for _, p := range cmp.Or(r.groups.members[g], new(members)).products {
+			estimate := 0.0
+			for i, tally := range r.tallies {
+				estimate += tally.EstimateOf(p, &r.rough[i])
+			}
+			if estimate*slack >= *least || r.traits(p).hasVariants {
+				visit(p)
+			}
+		}
+		return
+	}
+	for number, page := range r.pages {
+		if page == nil {
+			continue
+		}
+		var estimates [cells.PageSize]float64
+		first := cells.Product(number * cells.PageSize)
+		for i, tally := range r.tallies {
+			tally.Estimate(&estimates, first, &r.rough[i])
+		}
+		for i, estimate := range &estimates {
+			if estimate*slack >= *least || page.traits[i].hasVariants {
+				visit(first + cells.Product(i))
+			}
+		}
+	}
+}
+
+// leastFor returns the least estimate that can round to a value.
+func leastFor(v ranking.Value) float64 { return v.Float() - 0.5 }
+
+// Listed returns the entries of a group that are on the board at any depth, in no order.
+func (r *Ranker) Listed(g Group) []Entry {
+	// Growing a slice of a million entries would take five times their memory, so numbers are gathered first.
+	var candidates []cells.Product
+	r.candidates(g, new(leastFor(ranking.Wide(1))), func(p cells.Product) { candidates = append(candidates, p) })
+	entries := make([]Entry, 0, len(candidates))
+	for _, p := range candidates {
+		if entry := r.Entry(p); entry.Value.Positive() {
+			entries = append(entries, entry)
+		}
 	}
 	return entries
 }
 
-// Top returns the best depth of the candidates, in order.
-func (r *Ranker) Top(candidates iter.Seq[cells.Product], depth int) []Entry {
+// Top returns the best depth of a group, in order.
+func (r *Ranker) Top(g Group, depth int) []Entry {
 	// Gathering twice the depth and then cutting raises a floor that most products fail at once.
 	var top []Entry
-	floor, full := Entry{Value: ranking.Wide(1)}, false
+	floor, least := Entry{}, leastFor(ranking.Wide(1))
 	cut := func() {
 		slices.SortFunc(top, Entry.Compare)
 		top = top[:min(depth, len(top))]
 	}
-	// Most products have a few views and nothing else. Once some number of views has
-	// failed, no smaller one needs its value worked out.
-	var tooFew int64
-	for p := range candidates {
-		views, plain := r.onlyViews(p)
-		if plain && views <= tooFew {
-			continue
-		}
-		value := r.value(p)
-		if value.Compare(floor.Value) < 0 {
-			if plain && r.Value(ranking.Counts{Views: views}, ranking.Counts{}).Compare(floor.Value) < 0 {
-				tooFew = views
+	r.candidates(g, &least, func(p cells.Product) {
+		if entry := r.Entry(p); entry.Value.Positive() && entry.Compare(floor) < 0 {
+			if top = append(top, entry); len(top) == 2*depth {
+				cut()
+				floor, least = top[depth-1], leastFor(top[depth-1].Value)
 			}
-			continue
 		}
-		entry := Entry{p, r.ids[p], value}
-		if full && entry.Compare(floor) > 0 {
-			continue
-		}
-		if top = append(top, entry); len(top) == 2*depth {
-			cut()
-			floor, full = top[depth-1], true
-		}
-	}
+	})
 	cut()
 	return top
 }

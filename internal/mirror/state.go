@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"slices"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -13,38 +14,97 @@ import (
 // the sums that are read through it may have moved on to a later head.
 type State struct {
 	ledger.Head
+	*ledger.Definitions
 	// Sequence rises with every new state of a mirror.
 	Sequence int64
 
-	buckets   map[ledger.Bucket]ledger.BucketState
+	// The versions of the last change to the catalog that can show in a ranking, and of the last that can only in a segment's.
+	listed, listedInSegments ledger.Version
+
+	buckets   bucketStates
 	published map[ranking.Edition]ledger.Publication
 	*memory
 }
 
-// Activity says when the buckets of a window last changed, and how many of them have data.
-func (s *State) Activity(w ledger.Window) (changed ledger.Version, withData int) {
-	step := int64(1)
-	if w.Grain == ledger.Hours {
-		step = 15 * 60 // every zone's hours start on a quarter
-	}
-	for slot := w.First; slot <= w.Last && w.Grain != ""; slot += step {
-		b := s.buckets[ledger.Bucket{Grain: w.Grain, Slot: slot}]
-		changed = max(changed, b.Version)
-		if b.HasData {
-			withData++
+func (s *State) updateCatalog(changed []ledger.Listing) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range changed {
+		changesBoards, changesSegments := s.catalog.set(&changed[i])
+		if changesBoards {
+			s.listed = max(s.listed, changed[i].Version)
+		}
+		if changesSegments {
+			s.listedInSegments = max(s.listedInSegments, changed[i].Version)
 		}
 	}
-	return changed, withData
+	s.catalog.groups.tidy()
 }
 
-// DaysWithData yields the days in which anything is counted, in no order.
-func (s *State) DaysWithData() iter.Seq[ranking.Day] {
-	return func(yield func(ranking.Day) bool) {
-		for _, b := range s.buckets {
-			if b.Grain == ledger.Days && b.HasData && !yield(ranking.Day(b.Slot)) {
-				return
+// Formula returns that of a board by score, under the shop's weights.
+func (s *State) Formula(when ranking.Timeframe, segment ranking.Filter) ranking.Formula {
+	return ranking.NewFormula(when, ranking.ByScore, segment, s.Signals, s.Weights)
+}
+
+// changed returns when the counts of some series in a window last changed.
+func (s *State) changed(series []ranking.Series, w ranking.Window) (changed ledger.Version) {
+	for _, one := range series {
+		s.buckets.each(one, w, func(_ int64, version ledger.Version, _ bool) { changed = max(changed, version) })
+	}
+	return changed
+}
+
+// Changed returns when the counts of f's terms last changed, or 0 if there have never been any.
+func (s *State) Changed(f ranking.Formula) (changed ledger.Version) {
+	for _, term := range f.Terms {
+		changed = max(changed, s.changed(s.Series(f.Segment, term.Signal), term.Window))
+	}
+	return changed
+}
+
+// Stamp returns the version of the last change that can show in the ranking that f gives.
+func (s *State) Stamp(f ranking.Formula) ledger.Version {
+	if f.Segment != "" {
+		return max(s.Changed(f), s.listed, s.listedInSegments, s.DefinitionsVersion)
+	}
+	return max(s.Changed(f), s.listed, s.WeightsVersion)
+}
+
+// DaysWithData counts the days of a timeframe in which a segment has anything counted. Hours make one day at most.
+func (s *State) DaysWithData(when ranking.Timeframe, segment ranking.Filter) int {
+	own, _ := when.Windows()
+	found := map[int64]struct{}{}
+	for _, series := range s.Series(segment, s.Signals.Numbers()...) {
+		s.buckets.each(series, own, func(index int64, _ ledger.Version, hasData bool) {
+			if hasData {
+				found[index] = struct{}{}
+			}
+		})
+	}
+	if own.Grain == ranking.Hours {
+		return min(len(found), 1)
+	}
+	return len(found)
+}
+
+// Days returns, in order, the days in which the whole shop has anything counted.
+func (s *State) Days() []ranking.Day {
+	var days []ranking.Day
+	for key, c := range s.buckets {
+		for i := 0; !key.hours && key.series.Combination() == ranking.WholeShop && s.Counts(key.series) && i < chunkLength; i++ {
+			if c[i].hasData {
+				days = append(days, ranking.Day(key.number*chunkLength)+ranking.Day(i))
 			}
 		}
+	}
+	slices.Sort(days)
+	return slices.Compact(days)
+}
+
+func (s *State) setPublished(all []ledger.Publication) {
+	s.published = map[ranking.Edition]ledger.Publication{}
+	for _, p := range all {
+		s.published[p.Edition] = p
 	}
 }
 
@@ -69,15 +129,19 @@ func (s *State) Newest(period ranking.Period) (newest ledger.Publication, found 
 	return newest, found
 }
 
-// Regrouped reports whether the weights or a product's parent have changed since p was built.
-func (s *State) Regrouped(p ledger.Publication) bool {
-	return max(s.WeightsVersion, s.FamiliesVersion) > p.Version
+// RulesChanged reports whether the weights or a product's parent have changed since a version.
+func (s *State) RulesChanged(since ledger.Version) bool {
+	return max(s.WeightsVersion, s.ParentsVersion) > since
+}
+
+// CountsChanged reports whether anything was counted in p's days since it was built.
+func (s *State) CountsChanged(p ledger.Publication) bool {
+	return s.changed(s.WholeShop(), p.Edition.Span().Window()) > p.Version
 }
 
 // Stale reports whether building p again could give another board.
 func (s *State) Stale(p ledger.Publication) bool {
-	changed, _ := s.Activity(ledger.DayWindow(p.Edition.Span()))
-	return changed > p.Version || s.Regrouped(p)
+	return s.CountsChanged(p) || s.RulesChanged(p.Version)
 }
 
 // Knows reports whether v belongs to this ledger's history, and not to one that a restore ended.

@@ -4,35 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
-
-// Windows are the buckets that a board counts, and those of the time before that it also weighs.
-type Windows struct {
-	Own    ledger.Window
-	Before ledger.Window // the zero Window if there is none
-}
-
-// DailyWindows returns the windows of a daily score, which includes the carry-over.
-func DailyWindows(d ranking.Day) Windows {
-	return Windows{ledger.DayBucket(d).Window(), ledger.DayBucket(d - 1).Window()}
-}
-
-// Changed returns when the counts in w last changed.
-func (s *State) Changed(w Windows) ledger.Version {
-	own, _ := s.Activity(w.Own)
-	before, _ := s.Activity(w.Before)
-	return max(own, before)
-}
-
-// Stamp returns the version of the last change that can show on a board of w.
-func (s *State) Stamp(w Windows) ledger.Version {
-	return max(s.Changed(w), s.CatalogVersion, s.WeightsVersion)
-}
 
 // Catalog lends the catalog to read.
 func (s *State) Catalog(read func(*Catalog)) {
@@ -41,66 +20,112 @@ func (s *State) Catalog(read func(*Catalog)) {
 	read(s.catalog)
 }
 
-// Read lends read a Ranker with the counts of w, at least as new as s.
-func (s *State) Read(ctx context.Context, w Windows, read func(Ranker)) error {
-	own, err := s.sum(ctx, w.Own)
-	if err != nil {
-		return err
+// Read lends read a Ranker of f, with counts at least as new as s.
+func (s *State) Read(ctx context.Context, f ranking.Formula, read func(*Ranker)) (err error) {
+	sums := make([]*sum, len(f.Terms))
+	for i, term := range f.Terms {
+		if sums[i], err = s.sum(ctx, sumKey{f.Segment, term.Signal, term.Window}); err != nil {
+			return err
+		}
 	}
-	before, err := s.sum(ctx, w.Before)
-	if err != nil {
-		return err
-	}
-	s.Catalog(func(c *Catalog) { read(s.Ranker(c, own.tally, before.tally)) })
+	s.Catalog(func(c *Catalog) {
+		tallies := make([]*cells.Tally, len(sums))
+		for i, held := range sums {
+			tallies[i] = held.tally
+		}
+		read(s.Ranker(c, f, tallies))
+	})
 	return nil
 }
 
-// sum is the counts of one window. It is loaded once, and then follows the journal.
+// Summer adds up some series in a window.
+type Summer func(ctx context.Context, series []ranking.Series, w ranking.Window) (*cells.Tally, error)
+
+// SumTerms returns the counts of each of f's terms, for a caller that sums them itself and keeps nothing.
+func (s *State) SumTerms(ctx context.Context, f ranking.Formula, sum Summer) (tallies []*cells.Tally, err error) {
+	tallies = make([]*cells.Tally, len(f.Terms))
+	for i, term := range f.Terms {
+		if series := s.Series(f.Segment, term.Signal); s.changed(series, term.Window) > 0 {
+			if tallies[i], err = sum(ctx, series, term.Window); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return tallies, nil
+}
+
+type sumKey struct {
+	segment ranking.Filter
+	signal  ranking.SignalNumber
+	window  ranking.Window
+}
+
+// sum is the counts of one term. It is loaded once, and then follows the journal.
 type sum struct {
-	weight int
+	weight atomic.Int64
 	tally  *cells.Tally // guarded by memory.mu
 
 	advancing sync.Mutex
 	version   ledger.Version
 }
 
-func (s *State) sum(ctx context.Context, w ledger.Window) (*sum, error) {
-	changed, _ := s.Activity(w)
+// reweigh reports whether the sum has outgrown its weight, and gives it one with room to grow.
+func (held *sum) reweigh() bool {
+	size := min(int64(held.tally.Size()), sumsBudget/4)
+	if size <= held.weight.Load() {
+		return false
+	}
+	held.weight.Store(size + size/8 + 1024)
+	return true
+}
+
+func (s *State) sum(ctx context.Context, key sumKey) (*sum, error) {
+	series := s.Series(key.segment, key.signal)
+	changed := s.changed(series, key.window)
 	if changed == 0 {
 		return new(sum), nil
 	}
-	held, err := s.sums.Get(ctx, w, 0, func(ctx context.Context) (*sum, error) {
-		tally, err := s.ledger.Sum(ctx, w, cells.AllShards, s.Version)
+	var selection int64 // which combinations a filter selects follows the definitions
+	if key.segment != "" {
+		selection = int64(s.DefinitionsVersion)
+	}
+	held, err := s.sums.Get(ctx, key, selection, func(ctx context.Context) (*sum, error) {
+		tally, err := s.ledger.Sum(ctx, series, key.window, cells.AllShards, s.Version)
 		if err != nil {
 			return nil, err
 		}
-		// Today's sum starts small and grows without being weighed again.
-		weight := tally.Size()
-		s.Catalog(func(c *Catalog) { weight = max(weight, 12*c.Size()) })
-		return &sum{weight: min(weight, sumsBudget/4), tally: tally, version: s.Version}, nil
+		loaded := &sum{tally: tally, version: s.Version}
+		loaded.reweigh()
+		return loaded, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return held, s.advance(ctx, w, held, changed)
-}
 
-func (s *State) advance(ctx context.Context, w ledger.Window, held *sum, changed ledger.Version) error {
 	held.advancing.Lock()
 	defer held.advancing.Unlock()
 	if held.version >= changed {
-		return nil
+		return held, nil
 	}
+	if err := s.advance(ctx, series, key.window, held); err != nil {
+		return nil, err
+	}
+	if held.reweigh() {
+		s.sums.Put(key, selection, held)
+	}
+	return held, nil
+}
 
+func (s *State) advance(ctx context.Context, series []ranking.Series, w ranking.Window, held *sum) error {
 	var entries [][]byte
-	err := s.ledger.Journal(ctx, w, held.version, s.Version, func(packed []byte) error {
+	err := s.ledger.Journal(ctx, series, w, held.version, s.Version, func(packed []byte) error {
 		entries = append(entries, bytes.Clone(packed))
 		return nil
 	})
 	tally := held.tally
 	if errors.Is(err, ledger.ErrUnknownVersion) {
 		entries = nil
-		tally, err = s.ledger.Sum(ctx, w, cells.AllShards, s.Version)
+		tally, err = s.ledger.Sum(ctx, series, w, cells.AllShards, s.Version)
 	}
 	if err != nil {
 		return err
@@ -116,4 +141,31 @@ func (s *State) advance(ctx context.Context, w ledger.Window, held *sum, changed
 	}
 	held.version = s.Version
 	return nil
+}
+
+// ChangedProducts returns, in order, the products whose counts for f changed after one version and up to another, and their parents.
+func (s *State) ChangedProducts(ctx context.Context, f ranking.Formula, after, upTo ledger.Version) (changed []cells.Product, err error) {
+	for _, term := range f.Terms {
+		series := s.Series(f.Segment, term.Signal)
+		if upTo <= s.Version && s.changed(series, term.Window) <= after {
+			continue
+		}
+		if err := s.ledger.Journal(ctx, series, term.Window, after, upTo, func(packed []byte) error {
+			return cells.Unpack(packed, func(p cells.Product, _ ranking.Counts) { changed = append(changed, p) })
+		}); err != nil {
+			return nil, err
+		}
+	}
+	s.Catalog(func(c *Catalog) {
+		if s.CatalogVersion > after {
+			changed = slices.AppendSeq(changed, c.ChangedAfter(after))
+		}
+		for _, p := range changed {
+			if parent := c.RankedAs(p); parent != p {
+				changed = append(changed, parent)
+			}
+		}
+	})
+	slices.Sort(changed)
+	return slices.Compact(changed), nil
 }

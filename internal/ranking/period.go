@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,13 +21,60 @@ const (
 	Trending   Period = "TRENDING" // the last 24 hours against the 24 before
 )
 
+// PeriodRule is all that tells one period from another.
+type PeriodRule struct {
+	Period Period
+	Grain  Grain
+	// Length is the number of days or hours, which end with the board's own. It is 0 for a calendar month and a custom span.
+	Length int
+	// Earlier is the part that the period before plays in a score. Own stands for none.
+	Earlier Part
+	// Live boards are kept in Redis while they are recent.
+	Live bool
+	// NightlyAt is the time of day at which a published period's board for the day before is built. It is 0 for the others.
+	NightlyAt time.Duration
+	// History is how many boards a product's history reads at most.
+	History int
+}
+
+// Periods is the table of periods.
+var Periods = []PeriodRule{
+	{Period: Hourly, Grain: Hours, Length: 1, Live: true, History: 24},
+	{Period: Daily, Grain: Days, Length: 1, Earlier: CarriedOver, Live: true, History: 14},
+	{Period: Weekly, Grain: Days, Length: 7, NightlyAt: 3*time.Hour + 10*time.Minute, History: 8},
+	{Period: Monthly, Grain: Days, NightlyAt: 3*time.Hour + 20*time.Minute, History: 6},
+	{Period: Last30Days, Grain: Days, Length: 30, History: 6},
+	{Period: Trending, Grain: Hours, Length: 24, Earlier: Baseline, History: 6},
+	{Period: Custom, Grain: Days, History: 8},
+}
+
+// Rule returns p's row of the table, or the zero rule.
+func (p Period) Rule() PeriodRule {
+	if at := slices.IndexFunc(Periods, func(rule PeriodRule) bool { return rule.Period == p }); at >= 0 {
+		return Periods[at]
+	}
+	return PeriodRule{}
+}
+
+// Published reports whether the period's boards are built by a workflow and stored.
+func (rule PeriodRule) Published() bool { return rule.NightlyAt > 0 }
+
+// PublishedPeriods returns the periods whose rule is Published.
+func PublishedPeriods() (periods []Period) {
+	for _, rule := range Periods {
+		if rule.Published() {
+			periods = append(periods, rule.Period)
+		}
+	}
+	return periods
+}
+
 // MaxSpanDays is the length of the longest custom span.
 const MaxSpanDays = 366
 
 // ParsePeriod reads, in any case, a period that has a name of its own.
 func ParsePeriod(text string) (Period, error) {
-	switch p := Period(strings.ToUpper(text)); p {
-	case Hourly, Daily, Weekly, Monthly, Last30Days, Trending:
+	if p := Period(strings.ToUpper(text)); p.Rule().Grain != "" && p != Custom {
 		return p, nil
 	}
 	return "", fmt.Errorf("must be DAILY, WEEKLY, MONTHLY, LAST_30_DAYS, HOURLY or TRENDING, not %q", text)
@@ -40,58 +88,66 @@ func (s Span) Days() int { return int(s.Last-s.First) + 1 }
 
 // Span returns the days that the period's board for date covers.
 func (p Period) Span(date Day) Span {
-	switch p {
-	case Weekly:
-		return Span{date - 6, date}
-	case Last30Days:
-		return Span{date - 29, date}
-	case Monthly:
+	if p == Monthly {
 		first := date - Day(date.Time().Day()-1)
 		return Span{first, Date(first.Time().AddDate(0, 1, -1))}
+	}
+	return Span{date - Day(max(p.Rule().Length-1, 0)), date}
+}
+
+// Timeframe is the time that one board covers.
+type Timeframe struct {
+	Period Period
+	Span   Span // for a period of days
+	Hour   Hour // the last of a period of hours
+}
+
+// At returns the period's timeframe that an instant falls in, or that ends with its day or hour.
+func (p Period) At(c Calendar, t time.Time) Timeframe {
+	if p.Rule().Grain == Hours {
+		return Timeframe{Period: p, Hour: c.Hour(t)}
+	}
+	return p.On(c.Day(t))
+}
+
+// On returns the timeframe of a period of days for a date.
+func (p Period) On(date Day) Timeframe { return Timeframe{Period: p, Span: p.Span(date)} }
+
+const hourSeconds = 60 * 60
+
+// Windows returns the timeframe's own window, and one as long just before it.
+func (t Timeframe) Windows() (own, before Window) {
+	rule := t.Period.Rule()
+	own, length := t.Span.Window(), int64(t.Span.Days())
+	if rule.Grain == Hours {
+		own, length = HourBucket(t.Hour).Window(), int64(rule.Length)*hourSeconds
+		if rule.Length > 1 {
+			own.First -= length - hourSeconds/4 // every zone's hours start on a quarter
+		}
+	}
+	return own, Window{own.Grain, own.First - length, own.Last - length}
+}
+
+// Before returns the timeframe one period earlier.
+func (t Timeframe) Before(c Calendar) Timeframe {
+	switch rule := t.Period.Rule(); {
+	case t.Period == Hourly:
+		t.Hour = c.HourBefore(t.Hour)
+	case rule.Grain == Hours:
+		t.Hour -= Hour(rule.Length * hourSeconds)
+	case t.Period == Custom:
+		t.Span = Span{t.Span.First - Day(t.Span.Days()), t.Span.First - 1}
 	default:
-		return Span{date, date}
+		t.Span = t.Period.Span(t.Span.First - 1)
 	}
+	return t
 }
 
-// Before returns the span one period earlier than s.
-func (p Period) Before(s Span) Span {
-	if p == Monthly {
-		return p.Span(s.First - 1)
+// NeedsDroppedHours reports whether t counts an hour that is no longer kept.
+func (t Timeframe) NeedsDroppedHours(c Calendar, now time.Time) bool {
+	oldest, before := t.Windows()
+	if t.Period.Rule().Earlier != Own {
+		oldest = before
 	}
-	return Span{s.First - Day(s.Days()), s.First - 1}
-}
-
-// NightlyAt is the time of day at which the period's board for the day before is built.
-func (p Period) NightlyAt() time.Duration {
-	if p == Monthly {
-		return 3*time.Hour + 20*time.Minute
-	}
-	return 3*time.Hour + 10*time.Minute
-}
-
-// Edition names one published board: a week or a month, by its last day.
-type Edition struct {
-	Period Period `json:"period"`
-	Last   Day    `json:"lastDay"`
-}
-
-// Edition returns the period's board for date.
-func (p Period) Edition(date Day) Edition { return Edition{p, p.Span(date).Last} }
-
-// Span returns the days that e covers.
-func (e Edition) Span() Span { return e.Period.Span(e.Last) }
-
-// Due returns the time of e's first nightly build.
-func (e Edition) Due(c Calendar) time.Time {
-	if e.Period == Monthly {
-		return c.At(e.Span().First+1, e.Period.NightlyAt())
-	}
-	return c.At(e.Last+1, e.Period.NightlyAt())
-}
-
-func (e Edition) String() string {
-	if e.Period == Monthly {
-		return "month " + e.Last.Time().Format("2006-01")
-	}
-	return "week ending " + e.Last.String()
+	return oldest.Grain == Hours && oldest.First < int64(c.Hour(now.Add(-HoursKept)))
 }

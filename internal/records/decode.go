@@ -37,7 +37,7 @@ func (d Decoder) Repeating() Decoder {
 
 // Decode adds the records of one partition to batch. An error is the ledger's, never a record's.
 func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
-	rules := event.Rules{Calendar: l.Calendar, Now: time.Now()}
+	checker := l.Checker()
 	shape := d.Mappings[records[0].Topic]
 	mapped, own := shape.NewReader(), new(mapping.Reader)
 	var (
@@ -53,12 +53,10 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 	take := func(draft *event.Draft, err error) {
 		var e event.Event
 		if err == nil {
-			e, err = rules.Check(draft, record.Timestamp)
+			e, err = checker.Check(ctx, draft, record.Timestamp)
 		}
 		if err == nil {
-			err = l.CheckCurrency(ctx, e.Currency)
-		}
-		if err == nil {
+			e.Origin = originOf(record)
 			events = append(events, e)
 		} else if unknown, is := errors.AsType[*event.UnknownType](err); is {
 			d.skip(unknown.Name)
@@ -77,13 +75,13 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 		defer func() {
 			if cause := recover(); cause != nil {
 				slog.ErrorContext(ctx, "reading a record panicked; it is kept as a dead letter",
-					"at", Origin(record.Topic, record.Partition, record.Offset), "cause", cause, "stack", string(debug.Stack()))
+					"at", originOf(record), "cause", cause, "stack", string(debug.Stack()))
 				events, rejected = nil, []rejection{{reason: fmt.Errorf("a bug in shelfrank kept it from being read: %v", cause)}}
 				mapped, own = shape.NewReader(), new(mapping.Reader)
 			}
 		}()
 		reader := mapped
-		if shape != nil && header(mapping.OwnShapeHeader) != "" {
+		if shape != nil && header(event.OwnShapeHeader) != "" {
 			reader = own
 		}
 		reader.ReadJSON(string(record.Value), header, take)
@@ -133,14 +131,14 @@ type rejection struct {
 func (r rejection) deadLetter(record *kgo.Record, oneOfSeveral bool) ledger.DeadLetter {
 	letter := DeadLetter(record, r.reason)
 	if oneOfSeveral {
-		letter.Payload, letter.Headers = r.event, map[string]string{mapping.OwnShapeHeader: "true"}
+		letter.Payload, letter.Headers = r.event, map[string]string{event.OwnShapeHeader: "true"}
 	}
 	return letter
 }
 
 func (d Decoder) count(e *event.Event, batch *ledger.Batch) {
-	// Only views and orders are cut off. The rest count once however often they arrive, and an export may lack them.
-	if e.At.Before(d.CountFrom) && (e.Type == event.Viewed || e.Type == event.Ordered) {
+	// Only views, further signals and orders are cut off. The rest count once however often they arrive, and an export may lack them.
+	if e.At.Before(d.CountFrom) && (e.Kind == event.IsSignal || e.Kind == event.IsOrder) {
 		d.skip("(before count-from)")
 		return
 	}
@@ -155,12 +153,11 @@ func DeadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
 	}
 	delete(headers, mapping.RejectedHeader) // a replay judges it anew
 	return ledger.DeadLetter{
-		Stream: record.Topic, Origin: Origin(record.Topic, record.Partition, record.Offset), Reason: reason.Error(),
+		Stream: record.Topic, Origin: originOf(record).String(), Reason: reason.Error(),
 		Payload: record.Value, Headers: headers, Arrived: record.Timestamp,
 	}
 }
 
-// Origin spells where a record is.
-func Origin(topic string, partition int32, offset int64) string {
-	return fmt.Sprintf("%s/%d@%d", topic, partition, offset)
+func originOf(record *kgo.Record) event.Origin {
+	return event.Origin{Stream: record.Topic, Partition: record.Partition, Offset: record.Offset}
 }

@@ -15,14 +15,15 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/builds"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -78,7 +79,9 @@ func (s *Shop) Noon(day ranking.Day) time.Time { return s.Ledger.Calendar.At(day
 // Batch reads events from their JSON, as the consumer or an import would.
 func (s *Shop) Batch(source ledger.Source, events ...model.Event) *ledger.Batch {
 	s.t.Helper()
-	rules := event.Rules{Calendar: s.Ledger.Calendar, Now: s.Now, File: source != ledger.Kafka}
+	shop, err := s.Ledger.Definitions(s.t.Context())
+	s.Must(err)
+	rules := event.Rules{Calendar: s.Ledger.Calendar, Now: s.Now, File: source != ledger.Kafka, Shop: shop.Shop}
 	batch := s.Ledger.NewBatch(source)
 	for _, e := range events {
 		parsed, err := rules.Parse(e.JSON(), time.Time{})
@@ -119,16 +122,16 @@ func (s *Shop) Project() {
 }
 
 // Builder returns a builder of the ledger as it stands.
-func (s *Shop) Builder() builds.Builder {
+func (s *Shop) Builder() publish.Builder {
 	s.t.Helper()
-	return builds.Builder{Ledger: s.Ledger, State: s.State(), Depth: s.Depth}
+	return publish.Builder{Ledger: s.Ledger, State: s.State(), Depth: s.Depth}
 }
 
 // StartRun records a run, under which boards can be published.
 func (s *Shop) StartRun() (id string) {
 	s.t.Helper()
 	id = rand.Text()
-	s.Must(s.Ledger.StartRun(s.t.Context(), ledger.Run{ID: id}))
+	s.Must(runs.Store{Pool: s.Pool}.Start(s.t.Context(), runs.Run{ID: id}))
 	return id
 }
 
@@ -137,18 +140,18 @@ func (s *Shop) Publish(editions ...ranking.Edition) {
 	s.t.Helper()
 	run, builder := s.StartRun(), s.Builder()
 	for _, edition := range editions {
-		board, _, err := builder.Whole(s.t.Context(), edition)
-		s.Must(err)
-		_, err = s.Ledger.Publish(s.t.Context(), run, board)
+		_, _, err := builder.Publish(s.t.Context(), run, edition)
 		s.Must(err)
 	}
-	s.Must(s.Ledger.FinishRun(s.t.Context(), run, ledger.Done, ""))
+	s.Must(runs.Store{Pool: s.Pool}.Finish(s.t.Context(), run, runs.Done, ""))
 }
 
 // Refresh publishes the boards that RefreshRankings would.
 func (s *Shop) Refresh() {
 	s.t.Helper()
-	s.Publish(s.Builder().Due(s.Now)...)
+	due, err := s.Builder().Due(s.t.Context())
+	s.Must(err)
+	s.Publish(due...)
 }
 
 // Page returns a whole board, as a replica that has just started gives it.
@@ -169,8 +172,8 @@ func (s *Shop) Board(request boards.Request) string {
 }
 
 // LiveBoard returns a board as Redis holds it, spelled as by Spell, or else why it cannot be read.
-func (s *Shop) LiveBoard(bucket ledger.Bucket) string {
-	entries, _, err := s.Live.Top(s.t.Context(), bucket, 0)
+func (s *Shop) LiveBoard(board ranking.Timeframe) string {
+	entries, _, err := s.Live.Top(s.t.Context(), board, 0)
 	if err != nil {
 		return err.Error()
 	}

@@ -1,47 +1,11 @@
 package ledger
 
 import (
-	"math"
 	"time"
 
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
-
-// Grain is the length of a bucket.
-type Grain string
-
-// The grains.
-const (
-	Days  Grain = "day"
-	Hours Grain = "hour"
-)
-
-// Bucket is one shop day or one clock hour. Every count is booked in one of each.
-type Bucket struct {
-	Grain Grain
-	Slot  int64 // a ranking.Day or a ranking.Hour
-}
-
-// DayBucket returns the bucket of a day.
-func DayBucket(d ranking.Day) Bucket { return Bucket{Days, int64(d)} }
-
-// HourBucket returns the bucket of an hour.
-func HourBucket(h ranking.Hour) Bucket { return Bucket{Hours, int64(h)} }
-
-// Window is the buckets of one grain from First to Last, both included.
-type Window struct {
-	Grain       Grain
-	First, Last int64
-}
-
-// All returns the window of every bucket of the grain.
-func (g Grain) All() Window { return Window{g, 0, math.MaxInt64} }
-
-// DayWindow returns the window of a span of days.
-func DayWindow(s ranking.Span) Window { return Window{Days, int64(s.First), int64(s.Last)} }
-
-// Window returns the window that holds only b.
-func (b Bucket) Window() Window { return Window{b.Grain, b.Slot, b.Slot} }
 
 // Hours are booked for a day longer than they are shown, and kept for a day longer than they are
 // booked, so processes whose clocks differ never leave a shown hour incomplete.
@@ -56,6 +20,30 @@ type place struct {
 	day  ranking.Day
 }
 
+// eachBucket visits the buckets in which a series' count at this place is booked: the day and the hour, also in the whole shop.
+func (p place) eachBucket(series ranking.Series, visit func(ranking.Bucket)) {
+	if visit(ranking.DayBucket(p.day).In(series)); p.hour != 0 {
+		visit(ranking.HourBucket(p.hour).In(series))
+	}
+	if series.Combination() != ranking.WholeShop {
+		p.eachBucket(ranking.SeriesOf(series.Signal(), ranking.WholeShop), visit)
+	}
+}
+
+// FirstDayWithHours returns the first day of which every hour is still booked.
+func (l *Ledger) FirstDayWithHours() ranking.Day {
+	return l.Calendar.Day(l.Now().Add(time.Hour-hoursBooked)) + 1
+}
+
+// Buckets returns a function that visits the buckets of a count, but for hours before the given one.
+func (l *Ledger) Buckets(oldest ranking.Hour) func(facts.Count, func(ranking.Bucket)) {
+	p := l.placer()
+	p.oldestHour = oldest
+	return func(c facts.Count, visit func(ranking.Bucket)) {
+		p.place(c.At).eachBucket(ranking.SeriesOf(ranking.CoreSignals, c.Combination), visit)
+	}
+}
+
 // placer finds places. Looking up a time zone for every event would cost as much as reading it,
 // so it remembers each quarter of an hour that lies in one place.
 type placer struct {
@@ -65,7 +53,7 @@ type placer struct {
 }
 
 func (l *Ledger) placer() placer {
-	return placer{calendar: l.Calendar, oldestHour: ranking.Hour(time.Now().Add(-hoursBooked).Unix()), quarters: map[int64]place{}}
+	return placer{calendar: l.Calendar, oldestHour: ranking.Hour(l.Now().Add(-hoursBooked).Unix()), quarters: map[int64]place{}}
 }
 
 func (p *placer) place(unixNano int64) place {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -12,38 +13,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Removed says what a correction takes out of the ledger.
-type Removed struct {
-	Views       int64 `json:"views"`
-	Likes       int64 `json:"likes"`
-	Orders      int64 `json:"orders"`
-	Products    int64 `json:"products"` // whose catalog fields or name it had set
-	DeadLetters int64 `json:"deadLetters"`
-	// NotRestored counts the products that keep a value of an undone file; see facts.Product.Forget.
-	NotRestored int64 `json:"notRestored"`
-}
-
-// Mode says whether a correction is made or only shown.
-type Mode bool
-
-// The modes.
-const (
-	Preview Mode = false
-	Apply   Mode = true
-)
-
-func (l *Ledger) correct(ctx context.Context, mode Mode, do func(*change, *Removed) error) (removed Removed, err error) {
-	_, err = l.change(ctx, func(c *change) error {
-		removed = Removed{}
-		if err := do(c, &removed); err != nil || mode == Apply {
-			return err
-		}
-		return errPreview
-	})
-	return removed, err
-}
-
-// Void withdraws one product's views and likes in a span of days. Its orders stay.
+// Void withdraws one product's views, likes and further signals in a span of days. Its orders stay.
 func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, mode Mode, actor string) (Removed, error) {
 	products, err := l.ProductsByID(ctx, productID)
 	if err != nil {
@@ -67,14 +37,12 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 		return err
 	}
 
-	removed, err := l.correct(ctx, mode, func(c *change, removed *Removed) (err error) {
-		if removed.Views, err = c.voidViews(ctx, product, DayWindow(span)); err != nil {
-			return err
-		}
+	removed, err := l.correct(ctx, mode, func(c *change, removed *Removed) error {
 		c.writes.Queue(`delete from view_repeats where product = $1 and day between $2 and $3`, product, int32(span.First), int32(span.Last))
 		c.record(actor, "void", fmt.Sprintf("%s from %s to %s", productID, span.First, span.Last))
-		_, err = c.voidViews(ctx, product, Window{Hours, from.Unix(), until.Unix() - 1})
-		return err
+		return errors.Join(
+			c.voidSignals(ctx, product, span.Window(), removed),
+			c.voidSignals(ctx, product, ranking.Window{Grain: ranking.Hours, First: from.Unix(), Last: until.Unix() - 1}, removed))
 	})
 	if err == nil {
 		// A bot may have left millions of likes, so they go in changes of their own.
@@ -91,17 +59,17 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 	return removed, nil
 }
 
-func (c *change) voidViews(ctx context.Context, product cells.Product, window Window) (total int64, err error) {
-	err = readCounts(ctx, c.tx, window, []cells.Shard{product.Shard()}, c.version, func(slot int64, _ bool, packed []byte) error {
+func (c *change) voidSignals(ctx context.Context, product cells.Product, window ranking.Window, removed *Removed) error {
+	err := readCounts(ctx, c.tx, c.AllSeries(), window, []cells.Shard{product.Shard()}, c.version, func(b ranking.Bucket, _ bool, packed []byte) error {
 		return cells.Unpack(packed, func(p cells.Product, counts ranking.Counts) {
 			if p == product {
-				total += counts.Views
-				c.delta.addCells(Bucket{window.Grain, slot}, cells.Cell{Product: p, Counts: ranking.Counts{Views: -counts.Views}})
+				removed.countSignal(b, counts)
+				c.delta.withdrawFrom(b, p, ranking.Counts{Views: counts.Views})
 			}
 		})
 	})
 	if err != nil {
-		return 0, err
+		return err
 	}
 
 	// An import that is undone later must not withdraw these views a second time.
@@ -123,5 +91,5 @@ func (c *change) voidViews(ctx context.Context, product cells.Product, window Wi
 		}
 		return err
 	})
-	return total, err
+	return err
 }

@@ -1,0 +1,54 @@
+package boards
+
+import (
+	"encoding/json"
+
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Breakdown is the counts behind a value, and the points that each gave.
+type Breakdown struct {
+	Views       int64            `json:"views"`
+	Likes       int64            `json:"likes"`
+	Orders      int64            `json:"orders"`
+	Units       int64            `json:"units"`
+	Revenue     json.Number      `json:"revenue"`
+	Signals     map[string]int64 `json:"signals"` // every signal's count, by its name
+	CarriedOver json.Number      `json:"carriedOver"`
+	Points      Points           `json:"points"`
+	// EarlierPoints are those of the 24 hours before, on the trending board.
+	EarlierPoints json.Number `json:"earlierPoints,omitempty"`
+}
+
+// Points are the parts of a score. Signals, Amount and CarriedOver add up to it; the first three repeat some of Signals.
+type Points struct {
+	Views       json.Number            `json:"views"`
+	Likes       json.Number            `json:"likes"`
+	Orders      json.Number            `json:"orders"`
+	Signals     map[string]json.Number `json:"signals"`
+	Amount      json.Number            `json:"amount"`
+	CarriedOver json.Number            `json:"carriedOver"`
+}
+
+// explain returns the breakdown of the entry at an index. The board's query must have been Explained.
+func (b *Board) explain(signals ranking.Signals, index int) *Breakdown {
+	f, counts := b.Formula, b.Counts[index]
+	core, carried := f.OwnCounts(ranking.CoreSignals, counts), show(f.PartValue(ranking.CarriedOver, counts))
+	signalCounts, points := map[string]int64{}, map[string]json.Number{}
+	for _, s := range signals {
+		own := f.OwnCounts(s.Number, counts)
+		signalCounts[s.Name], points[s.Name] = own.Of(s.Counter), show(s.Worth(b.Weights, ranking.One).Value(own))
+	}
+	breakdown := &Breakdown{
+		Views: core.Views, Likes: core.Likes, Orders: core.Orders, Units: core.Units, Revenue: json.Number(core.Revenue.Decimal(4)),
+		Signals: signalCounts, CarriedOver: carried,
+		Points: Points{
+			Views: points["view"], Likes: points["like"], Orders: points["order"], Signals: points,
+			Amount: show(b.Weights.AmountWorth(ranking.One).Value(core)), CarriedOver: carried,
+		},
+	}
+	if f.IsGrowth() {
+		breakdown.EarlierPoints = show(f.PartValue(ranking.Baseline, counts))
+	}
+	return breakdown
+}

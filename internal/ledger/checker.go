@@ -1,0 +1,64 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+)
+
+// Checker checks one run of events by the shop's definitions. It asks PostgreSQL for those at most once, and only when
+// an event depends on them, so a signal or a rate counts from the moment that it is added. It is for one goroutine.
+type Checker struct {
+	event.Rules
+	// Patience, if set, is for a caller that books nothing and must not wait for PostgreSQL. It then asks only before
+	// it rejects an event, and goes by the definitions that it has if there is no answer in that time.
+	Patience time.Duration
+
+	ledger    *Ledger
+	isCurrent bool
+}
+
+// Checker returns a checker of live events that arrive now.
+func (l *Ledger) Checker() *Checker {
+	c := &Checker{Rules: event.Rules{Calendar: l.Calendar, Now: l.Now()}, ledger: l}
+	if known := l.definitions.Load(); known != nil {
+		c.Shop = known.Shop
+	}
+	return c
+}
+
+// Check is event.Rules.Check, and can also fail as the ledger does. The first currency to be booked becomes the shop's.
+func (c *Checker) Check(ctx context.Context, d *event.Draft, arrived time.Time) (event.Event, error) {
+	e, err := c.Rules.Check(d, arrived)
+	named := e.BookedCurrency()
+	if c.Patience > 0 {
+		named = ""
+	}
+	if err == nil && named == "" || c.isCurrent && (named == "" || c.Shop.Currency != "") || err != nil && !dependsOnShop(err) {
+		return e, err
+	}
+	if unread := c.refresh(ctx, named); unread != nil && c.Patience == 0 {
+		return event.Event{}, unread
+	}
+	return c.Rules.Check(d, arrived)
+}
+
+func dependsOnShop(err error) bool {
+	rejection, isRejection := errors.AsType[*event.Rejection](err)
+	return !isRejection || rejection.Field == event.Currency.String()
+}
+
+func (c *Checker) refresh(ctx context.Context, currency string) error {
+	if c.isCurrent = true; c.Patience > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.Patience)
+		defer cancel()
+	}
+	d, err := c.ledger.ClaimCurrency(ctx, currency)
+	if err == nil {
+		c.Shop = d.Shop
+	}
+	return err
+}

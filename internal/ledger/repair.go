@@ -1,0 +1,145 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// TotalsOf returns the totals of a bucket with these counts.
+func TotalsOf(counts *cells.Tally) (t Totals) {
+	for p, c := range counts.All() {
+		t.Add(p, &c)
+	}
+	return t
+}
+
+// RewriteBucket stores what a bucket held at a recent version. The journal after that version stays and is taken
+// in again by upkeep, so booking goes on meanwhile, and doing it twice changes nothing. Call Renew after repairs.
+func (l *Ledger) RewriteBucket(ctx context.Context, b ranking.Bucket, at Version, counts *cells.Tally) error {
+	err := pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) error {
+		// Pruning waits, so that a version which is found known keeps the journal after it.
+		_, err := tx.Exec(ctx, `
+			with unpruned as (select pg_advisory_xact_lock(hashtext('shelfrank prune')))
+			insert into upkeep_cursors (series, grain, slot, packed_version, settled_version) select $1, $2, $3, $4, $4 from unpruned
+			on conflict (series, grain, slot) do update set packed_version = $4, settled_version = $4`, b.Series, b.Grain, b.Slot, at)
+		if err != nil {
+			return err
+		}
+		if err := stillKnown(ctx, tx, at); err != nil {
+			return err
+		}
+		if err := writePacked(ctx, tx, b, cells.AllShards, counts); err != nil || !HasRows(b) {
+			return err
+		}
+		if _, err := tx.Exec(ctx, `delete from daily_counts where day = $1`, ranking.Day(b.Slot).Time()); err != nil {
+			return err
+		}
+		return settle(ctx, tx, b, counts)
+	})
+	if err != nil {
+		return fmt.Errorf("rewrite counts: %w", err)
+	}
+
+	earlier := TotalsOf(counts)
+	_, err = l.change(ctx, func(c *change) error {
+		totals := earlier
+		var packed []byte
+		rows, _ := c.tx.Query(ctx, `select cells from journal where series = $1 and grain = $2 and slot = $3 and version > $4`, b.Series, b.Grain, b.Slot, at)
+		if _, err := pgx.ForEachRow(rows, []any{&packed}, func() error {
+			return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) { totals.Add(p, &c) })
+		}); err != nil {
+			return err
+		}
+		// The empty entry lets upkeep and followers reach the bucket's new version.
+		c.writes.Queue(`insert into journal (series, grain, slot, version, cells) values ($1, $2, $3, $4, '')`, b.Series, b.Grain, b.Slot, c.version)
+		c.writes.Queue(`
+			insert into buckets (series, grain, slot, version, signals, units, checksum) values ($1, $2, $3, $4, $5, $6, $7)
+			on conflict (series, grain, slot) do update set version = $4, signals = $5, units = $6, checksum = $7`,
+			b.Series, b.Grain, b.Slot, c.version, totals.Signals, totals.Units, totals.Views.Stored())
+		return stillKnown(ctx, c.tx, at)
+	})
+	if err != nil {
+		return fmt.Errorf("rewrite totals: %w", err)
+	}
+	return nil
+}
+
+func stillKnown(ctx context.Context, tx pgx.Tx, v Version) error {
+	found, err := tx.Exec(ctx, `select from ledger_versions where version = $1`, v)
+	if err == nil && found.RowsAffected() == 0 {
+		return ErrUnknownVersion
+	}
+	return err
+}
+
+// RewriteProducts makes the columns of some products from their facts again.
+func (l *Ledger) RewriteProducts(ctx context.Context, ids []string) error {
+	return changeChunks(ctx, l, ids, func(c *change, ids []string) error {
+		var (
+			stored  = map[string]facts.Product{}
+			id      string
+			encoded []byte
+			emptied = `version = $2`
+		)
+		for _, column := range CatalogColumns {
+			emptied += ", " + column.Name + " = default"
+		}
+		rows, _ := c.tx.Query(ctx, `
+			with emptied as (update products set `+emptied+` where id = any($1))
+			delete from catalog_facts where id = any($1) returning id, facts`, ids, c.version)
+		if _, err := pgx.ForEachRow(rows, []any{&id, &encoded}, func() (err error) {
+			stored[id], err = facts.DecodeProduct(encoded)
+			return err
+		}); err != nil {
+			return err
+		}
+		return c.reviseCatalog(ctx, ids, func(id string, _ facts.Product) facts.Product { return stored[id] })
+	})
+}
+
+// WrongFlags finds the products whose sold_out does not follow from their variants, or whose blocked from the recorded changes.
+const WrongFlags = `
+	select * from (
+		select p.number, p.sold_out as was_sold_out, coalesce(v.sold_out, false) as sold_out, p.blocked as was_blocked, coalesce(c.action = 'block', false) as blocked
+		from products p
+		left join (select parent, not bool_or(in_stock) as sold_out from products where parent is not null group by parent) v on v.parent = p.number
+		left join (select distinct on (subject) subject, action from changes where action in ('block', 'unblock') order by subject, id desc) c on c.subject = p.id) f
+	where (was_sold_out, was_blocked) <> (sold_out, blocked)`
+
+// RewriteFlags corrects what WrongFlags finds.
+func (l *Ledger) RewriteFlags(ctx context.Context) error {
+	_, err := l.change(ctx, func(c *change) error {
+		c.writes.Queue(`set local enable_seqscan = on`)
+		c.writes.Queue(`set local enable_hashjoin = on`)
+		c.writes.Queue(`update products p set version = $1, sold_out = w.sold_out, blocked = w.blocked from (`+WrongFlags+`) w where w.number = p.number`, c.version)
+		c.writes.Queue(`update ledger_head set catalog_version = version`)
+		return nil
+	})
+	return err
+}
+
+// RecountOrders counts some orders again, by the present rates.
+func (l *Ledger) RecountOrders(ctx context.Context, ids []string) error {
+	return changeChunks(ctx, l, ids, func(c *change, ids []string) error { return c.reviseOrders(ctx, ids, func(string, *facts.Order) {}) })
+}
+
+// Renew makes every process read the ledger afresh, as after a restore, since what it holds may have come
+// from something damaged. Live and published boards are not served until they have been made again.
+func (l *Ledger) Renew(ctx context.Context) error {
+	_, err := l.change(ctx, func(c *change) error {
+		c.forgetVersions()
+		c.writes.Queue(`update boards set version = 0`)
+		c.writes.Queue(`update ledger_head set parents_version = version`)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("renew: %w", err)
+	}
+	return nil
+}

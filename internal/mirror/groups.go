@@ -1,0 +1,113 @@
+package mirror
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+// Group is a category or a brand. The zero Group is the whole shop.
+type Group struct{ Category, Brand string }
+
+// groups holds the products of each category and brand.
+type groups struct {
+	members map[Group]*members
+	// left holds the products that have left a group, until tidy takes them out of its list.
+	left map[*members]map[cells.Product]struct{}
+	// lastMark is the highest mark of any group.
+	lastMark uint64
+}
+
+type members struct {
+	products []cells.Product
+	mark     uint64 // see regroup
+}
+
+// regroup moves a product from the groups in joined to those of its listing, and reports whether they differ.
+// A product can be in thousands, so the old ones and the new ones are told apart by marking them, not by searching.
+func (g *groups) regroup(joined *[]*members, listing *ledger.Listing) (changed bool) {
+	p, wasIn, isIn := listing.Number, g.lastMark+1, g.lastMark+2
+	g.lastMark = isIn
+	for _, m := range *joined {
+		m.mark = wasIn
+	}
+	now := make([]*members, 0, 16)
+	join := func(group Group) {
+		m := g.members[group]
+		if m == nil {
+			m = new(members)
+			g.members[Group{strings.Clone(group.Category), strings.Clone(group.Brand)}] = m
+		}
+		if m.mark == isIn {
+			return
+		}
+		if _, returning := g.left[m][p]; returning {
+			delete(g.left[m], p)
+		} else if m.mark != wasIn {
+			m.products = append(m.products, p)
+		}
+		changed = changed || m.mark != wasIn
+		m.mark, now = isIn, append(now, m)
+	}
+	if listing.Brand != "" {
+		join(Group{Brand: listing.Brand})
+	}
+	for category := range WithAncestors(strings.Lines(listing.Categories)) {
+		join(Group{Category: category})
+	}
+	for _, m := range *joined {
+		if m.mark == wasIn {
+			if g.left[m] == nil {
+				g.left[m] = map[cells.Product]struct{}{}
+			}
+			g.left[m][p], changed = struct{}{}, true
+		}
+	}
+	*joined = append((*joined)[:0], now...)
+	return changed
+}
+
+// tidy takes products out of the groups that they have left, in one pass for each group.
+func (g *groups) tidy() {
+	for m, left := range g.left {
+		m.products = slices.DeleteFunc(m.products, func(p cells.Product) bool {
+			_, gone := left[p]
+			return gone
+		})
+	}
+	clear(g.left)
+}
+
+// WithAncestors yields each category after those that it is nested in. One may come more than once.
+func WithAncestors(categories iter.Seq[string]) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for path := range categories {
+			path = strings.TrimSuffix(path, "\n")
+			for end := range len(path) + 1 {
+				if (end == len(path) || strings.HasPrefix(path[end:], event.CategorySeparator)) && !yield(path[:end]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Groups yields the categories and brands that have a product which a segment's boards may list.
+// A variant counts only if its parent may be listed too, or its groups would give a hidden product away.
+func (c *Catalog) Groups(where Visibility) iter.Seq[Group] {
+	shown := func(p cells.Product) bool { return where.Listable(p) && where.Listable(c.RankedAs(p)) }
+	return func(yield func(Group) bool) {
+		for g, m := range c.groups.members {
+			if slices.ContainsFunc(m.products, shown) && !yield(g) {
+				return
+			}
+		}
+	}
+}
+
+// Knows reports whether any product has been in the group.
+func (c *Catalog) Knows(g Group) bool { return g == Group{} || c.groups.members[g] != nil }

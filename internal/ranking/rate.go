@@ -1,0 +1,37 @@
+package ranking
+
+import (
+	"fmt"
+	"math/big"
+	"regexp"
+)
+
+// Rate is what one unit of a currency is worth in the shop's, in units of 10^-12.
+// Four decimals would not do: a rupiah is worth about 0.00005 euros.
+type Rate int64
+
+const (
+	rateDecimals = 12
+	// Parity is the Rate 1.
+	Parity  Rate = 1e12
+	maxRate      = 1_000_000
+)
+
+var plainNumber = regexp.MustCompile(`^(\d{1,20}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d{1,2})?$`)
+
+// ParseRate reads "0.85", and rounds it to twelve decimals.
+func ParseRate(text string) (Rate, error) {
+	if plainNumber.MatchString(text) {
+		if exact, _ := new(big.Rat).SetString(text); exact.Cmp(big.NewRat(maxRate, 1)) <= 0 {
+			if rounded, _ := new(big.Int).SetString(exact.Mul(exact, big.NewRat(int64(Parity), 1)).FloatString(0), 10); rounded.Sign() > 0 {
+				return Rate(rounded.Int64()), nil
+			}
+		}
+	}
+	return 0, fmt.Errorf("must be a number above 0 and up to %d, such as 0.85, not %.40q", maxRate, text)
+}
+
+func (r Rate) String() string { return Wide(int64(r)).Decimal(rateDecimals) }
+
+// MarshalJSON spells r as a number.
+func (r Rate) MarshalJSON() ([]byte, error) { return []byte(r.String()), nil }
