@@ -57,9 +57,9 @@ func (g *gathering) add(ctx context.Context, decoder records.Decoder, from ledge
 	return move.To, nil
 }
 
-// startOf returns the offset and topic id at which a move starts, as a position.
+// startOf returns the position at which a move starts.
 func startOf(move ledger.Move) ledger.Position {
-	move.To.Next = move.From
+	move.To.Next, move.To.LeaderEpoch = move.From, move.FromEpoch
 	return move.To
 }
 

@@ -1,11 +1,14 @@
 package consumer
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/partitions"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -95,5 +98,29 @@ func TestAnOutageMakesNoDeadLetter(t *testing.T) {
 			r.awaitEnd()
 			r.wantOrdersAndLetters(2, 0)
 		})
+	}
+}
+
+func TestABatchFromBeforeALossIsFenced(t *testing.T) {
+	r := newRig(t)
+	l := r.openLedger()
+	book := func(from ledger.Position, next int64, epoch int32) (ledger.Position, error) {
+		move, batch := partitions.MoveFrom(from), l.NewBatch(ledger.Kafka)
+		move.To.Next, move.To.LeaderEpoch = next, epoch
+		if start := startOf(move); start != from {
+			t.Errorf("a half would start at %+v, want %+v", start, from)
+		}
+		batch.Advance(move)
+		_, err := l.Book(t.Context(), batch)
+		return move.To, err
+	}
+	frozenAt, err := book(ledger.Position{Stream: r.topic}, 100, 3)
+	r.must(err)
+	wentBack, err := book(frozenAt, 90, 3)
+	r.must(err)
+	_, err = book(wentBack, 100, 4)
+	r.must(err)
+	if _, err := book(frozenAt, 110, 3); !errors.Is(err, ledger.ErrFenced) {
+		t.Errorf("the same offset of the lost log: %v, want ErrFenced", err)
 	}
 }

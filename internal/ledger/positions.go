@@ -22,12 +22,14 @@ type Position struct {
 	LeaderEpoch int32
 }
 
-// Move takes a position from From to To. A position that was never stored is at 0.
+// Move takes a position from From to To. A position that was never stored is at 0, in epoch 0.
 type Move struct {
 	From int64
 	// FromStreamID, if given, must be the stored one too: a recreated topic uses the same offsets again.
 	FromStreamID string
-	To           Position
+	// FromEpoch must be the stored leader epoch: a leader that lost records uses the same offsets again.
+	FromEpoch int32
+	To        Position
 }
 
 // Positions returns the stored positions of the given streams.
@@ -50,14 +52,15 @@ func (c *change) move(ctx context.Context, moves []Move) error {
 	var batch pgx.Batch
 	for _, m := range moves {
 		batch.Queue(`
-			with stored as (select next_offset, stream_id from positions where stream = $1 and partition = $2)
+			with stored as (select next_offset, stream_id, leader_epoch from positions where stream = $1 and partition = $2)
 			insert into positions (stream, partition, next_offset, stream_id, leader_epoch) values ($1, $2, $3, $4, $5)
 			on conflict (stream, partition) do update set next_offset = $3, stream_id = $4, leader_epoch = $5
-			returning coalesce((select next_offset from stored), 0), coalesce((select stream_id from stored), '')`,
+			returning coalesce((select next_offset from stored), 0), coalesce((select stream_id from stored), ''),
+			          coalesce((select leader_epoch from stored), 0)`,
 			m.To.Stream, m.To.Partition, m.To.Next, m.To.StreamID, m.To.LeaderEpoch,
 		).QueryRow(func(row pgx.Row) error {
 			var stored Position
-			if err := row.Scan(&stored.Next, &stored.StreamID); err != nil {
+			if err := row.Scan(&stored.Next, &stored.StreamID, &stored.LeaderEpoch); err != nil {
 				return err
 			}
 			return m.startsAt(stored)
@@ -72,6 +75,9 @@ func (m Move) startsAt(stored Position) error {
 	}
 	if m.FromStreamID != "" && stored.StreamID != "" && stored.StreamID != m.FromStreamID {
 		return fmt.Errorf("%w: %s has been made again", ErrFenced, m.To.Stream)
+	}
+	if stored.LeaderEpoch != m.FromEpoch {
+		return fmt.Errorf("%w: %s/%d is in leader epoch %d, not %d", ErrFenced, m.To.Stream, m.To.Partition, stored.LeaderEpoch, m.FromEpoch)
 	}
 	return nil
 }

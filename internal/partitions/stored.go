@@ -91,5 +91,5 @@ func (s Stored) Problems(topic Topic) (problems []error) {
 
 // MoveFrom returns a move that starts at a position, and as yet ends there too.
 func MoveFrom(p ledger.Position) ledger.Move {
-	return ledger.Move{From: p.Next, FromStreamID: p.StreamID, To: p}
+	return ledger.Move{From: p.Next, FromStreamID: p.StreamID, FromEpoch: p.LeaderEpoch, To: p}
 }
