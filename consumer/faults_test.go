@@ -208,3 +208,18 @@ func TestReadOnItsTopicAndGroupIsAllThatItNeeds(t *testing.T) {
 	r.start(signIn("consumer"))
 	r.wantViews("shoe", 3)
 }
+
+// It is not parallel, for the same reason as the test of the session timeout.
+func TestFailedCommitsAreATroubleAndHoldUpNoBooking(t *testing.T) {
+	r := newSerialRig(t)
+	listed := func() bool {
+		return slices.ContainsFunc(ops.Failures(), func(f ops.Failure) bool { return strings.Contains(f.Error, "OFFSET_METADATA_TOO_LARGE") })
+	}
+	injected := r.cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetCommit}, Topic: r.topic, Err: kerr.OffsetMetadataTooLarge, Count: -1})
+	r.view(0, "shoe", 3)
+	r.start()
+	r.wantViews("shoe", 3)
+	testenv.Eventually(t, "the trouble is listed", listed)
+	injected.Remove()
+	testenv.Eventually(t, "the trouble is over", func() bool { return !listed() })
+}

@@ -86,6 +86,7 @@ func (c *Consumer) consume(ctx context.Context, sessionTimeout time.Duration) er
 		kgo.OnPartitionsCallbackBlocked(func(context.Context, *kgo.Client) { s.rebalanceWaits.Store(true) }),
 		kgo.AutoCommitMarks(),
 		kgo.AutoCommitInterval(time.Second),
+		kgo.AutoCommitCallback(noteCommit),
 		kgo.SessionTimeout(sessionTimeout),
 		kgo.HeartbeatInterval(time.Second),
 		kgo.FetchMaxWait(500 * time.Millisecond),
