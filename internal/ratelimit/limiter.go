@@ -47,6 +47,10 @@ var (
 		Name: "shelfrank_ratelimit_local_decisions_total",
 		Help: "Requests that this replica decided by itself, without Redis.",
 	})
+	forgottenTotal = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "shelfrank_ratelimit_local_forgotten_total",
+		Help: "Callers who got a fresh allowance because this replica, without Redis, had too many to remember.",
+	})
 	localGauge = promauto.NewGauge(prometheus.GaugeOpts{
 		Name: "shelfrank_ratelimit_local",
 		Help: "1 while this replica cannot reach Redis and limits by itself.",
@@ -191,7 +195,10 @@ func (l *Limiter) decide(s *shard, b *batch) {
 	for _, c := range b.claims {
 		// The local logs follow Redis's decisions too, so that losing Redis
 		// does not hand every caller a fresh allowance.
-		s.local.settle(c, now)
+		if forgotten := s.local.settle(c, now); forgotten > 0 {
+			forgottenTotal.Add(float64(forgotten))
+			forgettingTrouble.Note(context.Background(), fmt.Errorf("too many callers to limit without Redis: %d got a fresh allowance", forgotten))
+		}
 		if !c.decided {
 			localTotal.Add(float64(c.wanted))
 		}
@@ -202,7 +209,11 @@ func (l *Limiter) decide(s *shard, b *batch) {
 	refusedTotal.Add(float64(wanted - granted))
 }
 
-var sharingTrouble = ops.Trouble{Task: "share rate limits"}
+var (
+	sharingTrouble = ops.Trouble{Task: "share rate limits"}
+	// forgettingTrouble is only advice, since sharingTrouble already makes the deployment unhealthy.
+	forgettingTrouble = ops.Trouble{Task: "remember callers without Redis", ForgetAfter: time.Minute, Severity: ops.Advice}
+)
 
 func noteRedis(err error) {
 	sharingTrouble.Note(context.Background(), fmt.Errorf("this replica limits by itself until Redis answers: %w", err))

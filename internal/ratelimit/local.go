@@ -31,8 +31,15 @@ func newLocalLogs(bytes int) *localLogs {
 }
 
 // settle decides the claim, unless Redis has, and records what it was granted.
-func (l *localLogs) settle(c *claim, instant time.Time) {
+// It returns how many callers it had to hand a fresh allowance, to make room.
+func (l *localLogs) settle(c *claim, instant time.Time) (forgotten int) {
 	now := instant.Sub(l.start)
+	if l.bytes > l.maxBytes {
+		if !c.decided { // otherwise Redis remembers them
+			forgotten = l.countedOnlyInPrevious(now)
+		}
+		l.current, l.previous, l.bytes = map[counter]*localLog{}, l.current, 0
+	}
 	log := l.find(c.counter)
 	length := len(log.entries)
 	for len(log.entries) > 0 && log.entries[0].at <= now-c.Window {
@@ -49,12 +56,20 @@ func (l *localLogs) settle(c *claim, instant time.Time) {
 		c.reset = log.entries[0].at + c.Window - now
 	}
 	l.bytes += (len(log.entries) - length) * entryBytes
+	return forgotten
+}
+
+// countedOnlyInPrevious counts the logs that still hold a request in their window, and would go with that generation.
+func (l *localLogs) countedOnlyInPrevious(now time.Duration) (logs int) {
+	for key, log := range l.previous {
+		if last := len(log.entries) - 1; last >= 0 && log.entries[last].at > now-key.Window && l.current[key] == nil {
+			logs++
+		}
+	}
+	return logs
 }
 
 func (l *localLogs) find(key counter) *localLog {
-	if l.bytes > l.maxBytes {
-		l.current, l.previous, l.bytes = map[counter]*localLog{}, l.current, 0
-	}
 	log := l.current[key]
 	if log == nil {
 		if log = l.previous[key]; log == nil {

@@ -47,3 +47,28 @@ func TestFloodOfAddressesStaysBoundedAndSparesActiveCallers(t *testing.T) {
 		t.Errorf("%d logs are held and the active caller passed %d times", held, granted)
 	}
 }
+
+func TestOnlyCallersThatGainAnAllowanceCountAsForgotten(t *testing.T) {
+	for name, test := range map[string]struct {
+		redisDecides bool
+		pause        time.Duration
+		wantAny      bool
+	}{
+		"without Redis":       {wantAny: true},
+		"with Redis":          {redisDecides: true},
+		"after their windows": {pause: time.Hour},
+	} {
+		logs, forgotten := newLocalLogs(20*logBytes), 0
+		for i := range 100 {
+			c := &claim{counter: counter{Bucket{Caller: strconv.Itoa(i)}, tenAnHour}, wanted: 1, decided: test.redisDecides, room: 10}
+			forgotten += logs.settle(c, logs.start.Add(time.Duration(i)*test.pause))
+		}
+		want := 0
+		if test.wantAny {
+			want = 100 - len(logs.current) - len(logs.previous)
+		}
+		if forgotten != want || test.wantAny && want == 0 {
+			t.Errorf("%s: %d callers were reported as forgotten, want %d", name, forgotten, want)
+		}
+	}
+}
