@@ -48,7 +48,8 @@ func TestImportAndCorrectionCommands(t *testing.T) {
 		{"imports undo last", exitUsage, "0 views, 1 like"},
 		{"imports undo last --yes --no-wait", 0, "0 views, 1 like"},
 		{"imports undo 1 --yes", 0, "already undone"},
-		{importing, exitRejected, "3  counted"},
+		{importing, exitRejected, "1  skipped: a like of an erased user"},
+		{"imports undo last", exitUsage, "1 view, 1 like"},
 	} {
 		var output strings.Builder
 		if status := run(t.Context(), strings.Fields(step.command), &output, &output); status != step.status || !strings.Contains(output.String(), step.prints) {
