@@ -568,7 +568,13 @@ components:
           category: { type: string }
           brand: { type: string }
           windowDays: { type: integer, description: The days in the window that have data. }
-          aggregatedAt: { type: string, format: date-time, nullable: true, description: Null if the board was never built. }
+          aggregatedAt:
+            type: string
+            format: date-time
+            nullable: true
+            description: >-
+              When the board last changed or was built, or null without data. For a caller who may not see scores,
+              the start of the current minute, or null for an empty board.
           totalElements: { type: integer }
         staleSeconds: { type: integer, description: "While the ledger is out of reach, how long ago the page was right." }
         weights: { $ref: "#/components/schemas/Weights" }
@@ -695,9 +701,27 @@ components:
             required: [period, ageSeconds]
             properties:
               period: { type: string, enum: [HOURLY, DAILY, WEEKLY, MONTHLY] }
-              ageSeconds: { type: integer, nullable: true, description: "Since the current board changed or was built, or null if there is none." }
+              ageSeconds:
+                type: integer
+                nullable: true
+                description: >-
+                  Since the current board changed or was built, or null if there is none. For a caller who may not see scores,
+                  it follows the clock and counts from the start of the minute.
         lag: { type: integer, format: int64, description: Records in Kafka that are not booked yet. Needs a read key; absent while Kafka is away. }
         problems: { type: array, items: { type: string }, description: Why it is not healthy. Needs a read key. }
+        troubles:
+          type: array
+          description: The tasks that are failing in any role, oldest first, including a proxy that is not listed. Needs a read key; absent without any.
+          items:
+            type: object
+            required: [role, host, task, error, since, unhealthy]
+            properties:
+              role: { type: string }
+              host: { type: string }
+              task: { type: string }
+              error: { type: string, description: The latest. }
+              since: { type: string, format: date-time }
+              unhealthy: { type: boolean, description: "False for a failure that has only just begun, and for mere advice." }
         temporalUiUrl: { type: string, description: Needs a read key. }
     Block:
       type: object

@@ -109,7 +109,7 @@ func TestATriggerBuildsWhatTodaysSlotWould(t *testing.T) {
 
 // The CLI sends the policy Skip unless it is given another, whatever the schedule's own.
 func TestTheDocumentedTriggerRunsDuringABuild(t *testing.T) {
-	for _, page := range []string{"../docs/temporal.md", "../cmd/shelfrank/worker.go"} {
+	for _, page := range []string{"../README.md", "../docs/temporal.md", "../cmd/shelfrank/worker.go"} {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
