@@ -88,6 +88,25 @@ func TestRecordsWrittenToAShortenedLogAreBooked(t *testing.T) {
 	r.wantViews("shoe", 95+5)
 }
 
+func TestAShortenedLogThatCannotSayWhereItPartsHoldsUpNoOther(t *testing.T) {
+	r := newRig(t)
+	r.view(0, "shoe", 95)
+	stop := r.start()
+	r.awaitEnd()
+	stop()
+	r.exec(`update positions set next_offset = 100 where partition = 0`)
+
+	injected := r.cluster.Fault(kfake.Fault{
+		Keys: []kmsg.Key{kmsg.OffsetForLeaderEpoch}, Topic: r.topic, Partitions: []int32{0}, Err: kerr.UnknownServerError, Count: -1,
+	})
+	r.view(1, "cap", 1)
+	r.start()
+	r.awaitViews("cap", 1)
+	r.awaitLogged("UNKNOWN_SERVER_ERROR")
+	injected.Remove()
+	r.wantViews("shoe", 95)
+}
+
 func TestOneBadPartitionOrTopicHoldsUpNoOther(t *testing.T) {
 	onPartitions := []kmsg.Key{kmsg.Metadata, kmsg.ListOffsets, kmsg.Fetch}
 	for name, fault := range map[string]struct {

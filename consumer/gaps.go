@@ -20,6 +20,9 @@ var gaps = promauto.NewCounter(prometheus.CounterOpts{
 	Help: "Times that Kafka no longer had the records at a stored position.",
 })
 
+// errLossUnknown is the failure of one partition, which must wait while the others are read.
+var errLossUnknown = errors.New("a broker lost records, and does not say from which offset on")
+
 // loss says that a partition cannot be read on from its position, and where it can.
 type loss struct {
 	partitions.ID
@@ -69,7 +72,7 @@ func (s *session) reconcile(ctx context.Context, stored ledger.Position, log par
 		// Records that were written since the loss lie between the end of the booked epoch and the end of the log.
 		end, err := s.cluster.EpochEnd(ctx, log.ID, stored.LeaderEpoch)
 		if err != nil {
-			return stored, err
+			return stored, fmt.Errorf("%w: %w", errLossUnknown, err)
 		}
 		lost.next, lost.reason = log.End, fmt.Sprintf("the broker lost records: its log ends at offset %d, and any written to it since the loss were not booked", log.End)
 		if end >= 0 && end < log.End {

@@ -2,6 +2,7 @@ package consumer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -51,7 +52,11 @@ func (s *session) resume(ctx context.Context, assigned offsets) (offsets, error)
 			if !found {
 				position, anyNew = ledger.Position{Stream: topic.Name, Partition: number, Next: log.Start, StreamID: topic.ID, LeaderEpoch: partitions.NoEpoch}, true
 				starts.Advance(ledger.Move{To: position})
-			} else if position, err = s.reconcile(ctx, position, log); err != nil {
+			} else if position, err = s.reconcile(ctx, position, log); errors.Is(err, errLossUnknown) {
+				waiting[log.ID] = true
+				s.noteFailed(log.ID, err)
+				continue
+			} else if err != nil {
 				return nil, err
 			}
 			positions[log.ID], resumed[topic.Name][number] = position, kgo.NewOffset().At(position.Next).WithEpoch(position.LeaderEpoch)

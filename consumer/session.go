@@ -202,11 +202,16 @@ func (s *session) noteFailure(p kgo.FetchTopicPartition) error {
 	case p.Topic == "":
 		return fmt.Errorf("group %s: %w", s.Group, p.Err)
 	case p.Partition >= 0: // watch finds what is wrong with a whole topic
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.failed[id] = fetchFailure{partitions.Unreadable(id, p.Err), time.Now()}
+		s.noteFailed(id, partitions.Unreadable(id, p.Err))
 	}
 	return nil
+}
+
+// noteFailed leaves a partition's failure for watch to report.
+func (s *session) noteFailed(id partitions.ID, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failed[id] = fetchFailure{err, time.Now()}
 }
 
 // gather adds the next few fetched records to the batch.

@@ -77,10 +77,10 @@ func (s *session) checkTopic(topic partitions.Topic, resumable bool) (failures [
 		case partitions.InOtherTopic(position, topic):
 			return nil, fmt.Errorf("%w: the topic %s has a new id", errStartAgain, topic.Name)
 		case log.Err != nil || !resumable:
-		case s.waiting[log.ID]:
-			return nil, fmt.Errorf("%w: %s can be read", errStartAgain, log.ID)
 		case failed && time.Since(failure.at) < retryTime:
 			failures = append(failures, failure.err)
+		case s.waiting[log.ID]:
+			return nil, fmt.Errorf("%w: %s can be read", errStartAgain, log.ID)
 		case failed && log.End > position.Next:
 			// After some errors the client drops a partition until the next rebalance.
 			return nil, fmt.Errorf("%w: no record has come since %w", errStartAgain, failure.err)
