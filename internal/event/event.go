@@ -78,9 +78,10 @@ type Event struct {
 
 // Origin is where an event was read.
 type Origin struct {
-	Stream    string // a topic, or a file's name
-	Partition int32  // InFile for a file
-	Offset    int64  // or a file's line
+	Stream    string    // a topic, or a file's name
+	Partition int32     // InFile for a file
+	Offset    int64     // or a file's line
+	Arrived   time.Time // of a Kafka record
 }
 
 // InFile is the Partition of an event from a file.

@@ -67,7 +67,11 @@ func (b *Batch) Add(e *event.Event) {
 	case event.IsSignal:
 		b.addSignal(e, spot{b.placer.place(at), ranking.SeriesOf(b.signalIndex(e.Type), segment)})
 	case event.IsLike:
-		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, e.Segment, at, e.Type == event.Liked})
+		sent := at
+		if !e.Origin.Arrived.IsZero() {
+			sent = min(at, e.Origin.Arrived.UnixNano())
+		}
+		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, e.Segment, at, sent, e.Type == event.Liked})
 	case event.IsOrder, event.IsCancel, event.IsRefund:
 		if e.OrderID != "" {
 			b.orders[e.OrderID] = append(b.orders[e.OrderID], new(*e))

@@ -71,7 +71,7 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 		func() error { return c.admitSegments(ctx, b.source, b.segments[1:]) },
 		func() error { return c.bookWithoutFacts(ctx, b, c.renumbering(b), &outcome) },
 		func() (err error) {
-			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.at }, func(e *likeEvent) []string { return []string{e.user} })
+			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.sent }, func(e *likeEvent) []string { return []string{e.user} })
 			return err
 		},
 		func() error { return c.bookLikes(ctx, b.source, likes, &outcome) },

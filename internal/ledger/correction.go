@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -55,16 +54,19 @@ func (r *Removed) countSignal(b ranking.Bucket, c ranking.Counts) {
 // rowsPerChange is how many rows one transaction of a long correction handles, so that live booking goes on between them.
 const rowsPerChange = 5000
 
-// inChunks runs a query once, and hands do its rows, rowsPerChange at a time. Asking for
+// inChunks runs a query once, and hands do its rows in chunks that weigh rowsPerChange. Asking for
 // the next rows anew each time would pass over those before them again and again.
-func inChunks[T any](ctx context.Context, db Querier, query string, args []any, read pgx.RowToFunc[T], do func([]T) error) error {
-	var chunk []T
+func inChunks[T any](ctx context.Context, db Querier, query string, args []any, read func(pgx.CollectableRow) (_ T, weight int, _ error), do func([]T) error) error {
+	var (
+		chunk []T
+		total int
+	)
 	rows, _ := db.Query(ctx, query, args...)
 	defer rows.Close()
 	for rows.Next() {
-		row, err := read(rows)
-		if chunk = append(chunk, row); err == nil && len(chunk) == rowsPerChange {
-			err, chunk = do(chunk), nil
+		row, weight, err := read(rows)
+		if chunk, total = append(chunk, row), total+weight; err == nil && total >= rowsPerChange {
+			err, chunk, total = do(chunk), nil, 0
 		}
 		if err != nil {
 			return err
@@ -76,17 +78,15 @@ func inChunks[T any](ctx context.Context, db Querier, query string, args []any, 
 	return do(chunk)
 }
 
-// changeEach makes one change of each chunk of a query's rows.
-func changeEach[T any](ctx context.Context, l *Ledger, query string, args []any, read pgx.RowToFunc[T], do func(*change, []T) error) error {
-	return inChunks(ctx, l.pool, query, args, read, func(chunk []T) error { return changeChunks(ctx, l, chunk, do) })
-}
-
-// changeChunks makes one change of each chunk of a list.
-func changeChunks[T any](ctx context.Context, l *Ledger, list []T, do func(*change, []T) error) error {
-	for chunk := range slices.Chunk(list, rowsPerChange) {
-		if _, err := l.change(ctx, func(c *change) error { return do(c, chunk) }); err != nil {
-			return err
-		}
+// changeFacts hands do the ids of a table's rows that meet a condition, in changes of a bounded size.
+func (l *Ledger) changeFacts(ctx context.Context, table factsTable, condition string, args []any, do func(*change, []string) error) error {
+	const bytesPerRow = 2000 // larger facts weigh as several rows
+	read := func(row pgx.CollectableRow) (id string, weight int, err error) {
+		err = row.Scan(&id, &weight)
+		return id, 1 + weight/bytesPerRow, err
 	}
-	return nil
+	return inChunks(ctx, l.pool, `select id, length(facts) from `+string(table)+` where `+condition, args, read, func(ids []string) error {
+		_, err := l.change(ctx, func(c *change) error { return do(c, ids) })
+		return err
+	})
 }

@@ -20,20 +20,17 @@ import (
 // Erase removes all that names a user: likes, which stop counting, and dead letters. Orders are stored
 // without their user. The user's earlier likes and dead letters that are still on their way are never stored.
 func (l *Ledger) Erase(ctx context.Context, userID string, mode Mode) (Removed, error) {
-	removed, err := l.correct(ctx, mode, func(c *change, removed *Removed) error {
-		keys, err := likeKeys(ctx, c.tx, `select distinct user_id, product from likes where user_id = $1`, userID)
-		if err != nil {
-			return err
-		}
-		gained, err := c.reviseLikes(ctx, keys, func(likeKey, facts.Likes) facts.Likes { return nil })
-		removed.Likes = -gained
+	// The erasure is noted first, so that nothing can slip in behind the searches.
+	removed, err := l.correct(ctx, mode, func(c *change, _ *Removed) error {
 		c.writes.Queue(`insert into erased_users values ($1, $2) on conflict (user_hash) do update set erased_at = $2`, c.userHash(userID), l.Now().UnixNano())
-		return err
+		return nil
 	})
+	if err == nil {
+		removed.Likes, err = l.correctLikes(ctx, mode, `user_id = $1`, []any{userID}, func(facts.Likes) facts.Likes { return nil })
+	}
 	if err != nil {
 		return removed, fmt.Errorf("erase: %w", err)
 	}
-	// The search comes second, so that no letter can slip in between it and the note of the erasure.
 	letters, err := l.deadLettersNaming(ctx, userID)
 	if removed.DeadLetters = int64(len(letters)); err == nil && mode == Apply {
 		_, err = l.pool.Exec(ctx, `delete from dead_letters where id = any($1)`, letters)
@@ -91,17 +88,22 @@ func withoutErased[T any](ctx context.Context, c *change, things []T, timeOf fun
 	return kept, nil
 }
 
-// userField matches the name of a field that may hold a user's id, up to its value.
-const userField = `(?i:user|customer|anonymous|visitor|client|uid)[\w .-]*[\\"']*\s*[:=]\s*`
+// userField matches the name of a field that may hold a user's id, or an object with that id, up to the id.
+const userField = `(?i:user|customer|anonymous|visitor|client|uid)[\w .-]*[\\"']*\s*[:=]\s*(?:\{[^{}]*?"(?i:_?id)"\s*:\s*)?`
 
 var userValue = regexp.MustCompile(userField + `(?:"([^"]{1,128})"|'?([^\s"',;&}\]]{1,128}))`)
 
-// usersNamed returns the values of the letter's fields that are named like a user's.
+// distinctiveBytes is the length from which an id is taken to name its user wherever it stands.
+const distinctiveBytes = 8
+
+var distinctiveText = regexp.MustCompile(`"([^"]{8,128})"|([\w.@-]{8,128})`)
+
+// usersNamed returns the texts in the letter that deadLettersNaming would take for a user's id.
 func (d *DeadLetter) usersNamed() []string {
 	users := map[string]struct{}{}
 	headers, _ := json.Marshal(d.Headers) // a map of strings cannot fail
 	for _, text := range spellings(d.Payload, headers) {
-		for _, match := range userValue.FindAllSubmatch(text, -1) {
+		for _, match := range slices.Concat(userValue.FindAllSubmatch(text, -1), distinctiveText.FindAllSubmatch(text, -1)) {
 			users[string(match[1])+string(bytes.TrimSuffix(match[2], []byte(".0")))] = struct{}{}
 		}
 	}
@@ -111,9 +113,8 @@ func (d *DeadLetter) usersNamed() []string {
 // deadLettersNaming searches text, since a dead letter may be in any shape or none. A short id such
 // as 7 counts only as the value of a field that is named like a user's; a long one counts anywhere.
 func (l *Ledger) deadLettersNaming(ctx context.Context, userID string) ([]int64, error) {
-	const distinctive = 8
 	before := userField + `[\\"']*`
-	if len(userID) >= distinctive {
+	if len(userID) >= distinctiveBytes {
 		before = `(^|[^\w.@-])`
 	}
 	names, err := regexp.Compile(before + regexp.QuoteMeta(userID) + `(\.0)?($|[^\w.@-])`)

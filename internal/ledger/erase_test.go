@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
@@ -21,10 +22,11 @@ const payloads = `select convert_from(payload, 'UTF8') from dead_letters order b
 
 func TestEraseFindsAUserInEverySpellingAndStillOnTheWay(t *testing.T) {
 	for user, spellings := range map[string][]string{
-		"jörg":         {`{"userId":"jörg"}`, `{"userId":"j\u00f6rg"}`, `{"userId":"j\u00F6rg"`, `{"payload":"{\"userId\":\"j\\u00f6rg\"}"}`, `{"url":"/?uid=j%C3%B6rg&a=1"}`},
-		"gid://shop/7": {`{"customer_id":"gid:\/\/shop\/7"}`, `{"userId":"\u0067id://shop/7"}`},
-		"😀":            {`{"userId":"\ud83d\ude00"}`},
-		"7":            {`{"userId":7}`, `{"userId": 7.0}`},
+		"jörg":             {`{"userId":"jörg"}`, `{"userId":"j\u00f6rg"}`, `{"userId":"j\u00F6rg"`, `{"payload":"{\"userId\":\"j\\u00f6rg\"}"}`, `{"url":"/?uid=j%C3%B6rg&a=1"}`},
+		"gid://shop/7":     {`{"customer_id":"gid:\/\/shop\/7"}`, `{"userId":"\u0067id://shop/7"}`},
+		"😀":                {`{"userId":"\ud83d\ude00"}`},
+		"7":                {`{"userId":7}`, `{"userId": 7.0}`, `{"user":{"plan":"a","id":7}}`},
+		"jorg@example.com": {`{"email":"jorg@example.com"}`, `to: jorg@example.com`},
 	} {
 		t.Run(user, func(t *testing.T) {
 			t.Parallel()
@@ -50,6 +52,12 @@ func TestALikeFromBeforeAnErasureIsNeverStored(t *testing.T) {
 	s.Must(err)
 	s.Book(testshop.Like("A", "erased", s.Now), testshop.Unlike("B", "erased", s.Now), testshop.Like("A", "previewed", s.Now))
 	s.Expect("the likes", s.SQL(`select user_id from likes`), "previewed")
+
+	batch := s.Ledger.NewBatch(ledger.Kafka)
+	batch.Add(&event.Event{Type: event.Liked, Kind: event.IsLike, ProductID: "D", UserID: "erased", At: s.Now.Add(30 * time.Minute), Origin: event.Origin{Arrived: s.Now}})
+	_, err = s.Ledger.Book(t.Context(), batch)
+	s.Must(err)
+	s.Expect("with one from a clock that was ahead", s.SQL(`select user_id from likes`), "previewed")
 
 	s.Book(testshop.Like("C", "erased", s.Now.Add(30*time.Minute)))
 	s.Expect("after a new like", s.SQL(totals), "A 0 1 0 0, C 0 1 0 0")

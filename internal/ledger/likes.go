@@ -19,6 +19,7 @@ type likeEvent struct {
 	user, product string
 	segment       ranking.Segment
 	at            int64
+	sent          int64 // the same, unless its clock was ahead of its arrival
 	liked         bool
 }
 
@@ -118,19 +119,23 @@ func (c *change) loadLikes(ctx context.Context, keys []likeKey) ([]facts.Likes, 
 	return stored, nil
 }
 
-// likeKeys returns the keys that a query of user_id and product finds.
-func likeKeys(ctx context.Context, db Querier, query string, args ...any) ([]likeKey, error) {
-	rows, _ := db.Query(ctx, query, args...)
-	keys, err := pgx.CollectRows(rows, readLikeKey)
-	if err != nil {
-		return nil, fmt.Errorf("find likes: %w", err)
+// correctLikes revises the likes of the users and products that have a row which meets a condition, and returns how many
+// stop counting. A bot or a placeholder id may have left millions, so they go in changes of their own.
+func (l *Ledger) correctLikes(ctx context.Context, mode Mode, condition string, args []any, revise func(facts.Likes) facts.Likes) (lost int64, err error) {
+	read := func(row pgx.CollectableRow) (key likeKey, weight int, err error) {
+		err = row.Scan(&key.user, &key.product)
+		return key, 1, err
 	}
-	return keys, nil
-}
-
-func readLikeKey(row pgx.CollectableRow) (key likeKey, err error) {
-	err = row.Scan(&key.user, &key.product)
-	return key, err
+	err = inChunks(ctx, l.pool, `select distinct user_id, product from likes where `+condition, args, read, func(keys []likeKey) error {
+		removed, err := l.correct(ctx, mode, func(c *change, removed *Removed) error {
+			gained, err := c.reviseLikes(ctx, keys, func(_ likeKey, known facts.Likes) facts.Likes { return revise(known) })
+			removed.Likes = -gained
+			return err
+		})
+		lost += removed.Likes
+		return err
+	})
+	return lost, err
 }
 
 type likeRows struct {

@@ -122,9 +122,9 @@ func (l *Ledger) Recount(ctx context.Context) (orders int, err error) {
 	rows, _ := l.pool.Query(ctx, `select id from rate_recounts`)
 	pending, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	if err == nil && len(pending) > 0 {
-		err = changeEach(ctx, l, `
-			select distinct o.id from rate_recounts r join foreign_orders o on o.currency = r.currency and o.day between r.first_day and r.last_day
-			where r.id = any($1)`, []any{pending}, pgx.RowTo[string], func(c *change, ids []string) error {
+		err = l.changeFacts(ctx, orderFacts, `id in (
+			select o.id from rate_recounts r join foreign_orders o on o.currency = r.currency and o.day between r.first_day and r.last_day
+			where r.id = any($1))`, []any{pending}, func(c *change, ids []string) error {
 			orders += len(ids)
 			return c.reviseOrders(ctx, ids, func(string, *facts.Order) {})
 		})

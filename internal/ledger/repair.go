@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -80,7 +81,16 @@ func stillKnown(ctx context.Context, tx pgx.Tx, v Version) error {
 
 // RewriteProducts makes the columns of some products from their facts again.
 func (l *Ledger) RewriteProducts(ctx context.Context, ids []string) error {
-	return changeChunks(ctx, l, ids, func(c *change, ids []string) error {
+	for ids := range slices.Chunk(ids, rowsPerChange) {
+		if err := l.rewriteProducts(ctx, ids); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) rewriteProducts(ctx context.Context, ids []string) error {
+	_, err := l.change(ctx, func(c *change) error {
 		var (
 			stored  = map[string]facts.Product{}
 			id      string
@@ -101,6 +111,7 @@ func (l *Ledger) RewriteProducts(ctx context.Context, ids []string) error {
 		}
 		return c.reviseCatalog(ctx, ids, func(id string, _ facts.Product) facts.Product { return stored[id] })
 	})
+	return err
 }
 
 // WrongFlags finds the products whose sold_out does not follow from their variants, or whose blocked from the recorded changes.
@@ -126,7 +137,9 @@ func (l *Ledger) RewriteFlags(ctx context.Context) error {
 
 // RecountOrders counts some orders again, by the present rates.
 func (l *Ledger) RecountOrders(ctx context.Context, ids []string) error {
-	return changeChunks(ctx, l, ids, func(c *change, ids []string) error { return c.reviseOrders(ctx, ids, func(string, *facts.Order) {}) })
+	return l.changeFacts(ctx, orderFacts, `id = any($1)`, []any{ids}, func(c *change, ids []string) error {
+		return c.reviseOrders(ctx, ids, func(string, *facts.Order) {})
+	})
 }
 
 // Renew makes every process read the ledger afresh, as after a restore, since what it holds may have come

@@ -12,7 +12,7 @@ import (
 )
 
 // sharedTables are written by bookings whatever they hold, so a constraint that fails there blames no event.
-var sharedTables = []string{"ledger_head", "ledger_versions", "positions", "journal", "coverage"}
+var sharedTables = []string{"ledger_head", "ledger_versions", "positions", "journal", "buckets", "coverage", "products", "named_products"}
 
 // Unbookable reports whether Book failed for what the batch holds, so that trying it again as it is cannot help.
 // PostgreSQL uses a few of these codes for its own troubles too: before giving up on an event, see that an

@@ -25,18 +25,6 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 	product := products[0].Number
 	from, until := l.Calendar.At(span.First, 0), l.Calendar.At(span.Last+1, 0)
 	within := func(at int64) bool { return !time.Unix(0, at).Before(from) && time.Unix(0, at).Before(until) }
-	voidLikes := func(c *change, keys []likeKey, removed *Removed) error {
-		// An unlike at the same instant also outweighs the like if it is sent again.
-		gained, err := c.reviseLikes(ctx, keys, func(_ likeKey, known facts.Likes) facts.Likes {
-			for i := range known {
-				known[i].Liked = known[i].Liked && !within(known[i].At)
-			}
-			return known
-		})
-		removed.Likes = -gained
-		return err
-	}
-
 	removed, err := l.correct(ctx, mode, func(c *change, removed *Removed) error {
 		c.writes.Queue(`delete from view_repeats where product = $1 and day between $2 and $3`, product, int32(span.First), int32(span.Last))
 		c.record(actor, "void", fmt.Sprintf("%s from %s to %s", productID, span.First, span.Last))
@@ -45,13 +33,14 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 			c.voidSignals(ctx, product, ranking.Window{Grain: ranking.Hours, First: from.Unix(), Last: until.Unix() - 1}, removed))
 	})
 	if err == nil {
-		// A bot may have left millions of likes, so they go in changes of their own.
-		const liked = `select distinct user_id, product from likes where product = $1 and liked and at >= $2 and at < $3`
-		err = inChunks(ctx, l.pool, liked, []any{product, from.UnixNano(), until.UnixNano()}, readLikeKey, func(keys []likeKey) error {
-			part, err := l.correct(ctx, mode, func(c *change, part *Removed) error { return voidLikes(c, keys, part) })
-			removed.Likes += part.Likes
-			return err
-		})
+		// An unlike at the same instant also outweighs the like if it is sent again.
+		removed.Likes, err = l.correctLikes(ctx, mode, `product = $1 and liked and at >= $2 and at < $3`, []any{product, from.UnixNano(), until.UnixNano()},
+			func(known facts.Likes) facts.Likes {
+				for i := range known {
+					known[i].Liked = known[i].Liked && !within(known[i].At)
+				}
+				return known
+			})
 	}
 	if err != nil {
 		return removed, fmt.Errorf("void: %w", err)

@@ -104,20 +104,20 @@ func (c *change) withdrawSourceCounts(ctx context.Context, source Source) (int, 
 }
 
 func (l *Ledger) withdrawLikes(ctx context.Context, source Source) error {
-	return changeEach(ctx, l, `select user_id, product from likes where source = $1 and source <> 0`, []any{source}, readLikeKey, func(c *change, keys []likeKey) error {
-		_, err := c.reviseLikes(ctx, keys, func(_ likeKey, known facts.Likes) facts.Likes { return known.Forget(source) })
-		return err
-	})
+	_, err := l.correctLikes(ctx, Apply, `source = $1 and source <> 0`, []any{source}, func(known facts.Likes) facts.Likes { return known.Forget(source) })
+	return err
 }
 
+const hasSource = `sources @> array[$1::integer]`
+
 func (l *Ledger) withdrawOrders(ctx context.Context, source Source) error {
-	return changeEach(ctx, l, orderFacts.idsOfSource(), []any{source}, pgx.RowTo[string], func(c *change, ids []string) error {
+	return l.changeFacts(ctx, orderFacts, hasSource, []any{source}, func(c *change, ids []string) error {
 		return c.reviseOrders(ctx, ids, func(_ string, o *facts.Order) { o.Forget(source) })
 	})
 }
 
 func (l *Ledger) withdrawCatalog(ctx context.Context, source Source, removed *Removed) error {
-	return changeEach(ctx, l, catalogFacts.idsOfSource(), []any{source}, pgx.RowTo[string], func(c *change, ids []string) error {
+	return l.changeFacts(ctx, catalogFacts, hasSource, []any{source}, func(c *change, ids []string) error {
 		return c.reviseCatalog(ctx, ids, func(_ string, p facts.Product) facts.Product {
 			p, stays := p.Forget(source)
 			if stays {
@@ -126,8 +126,4 @@ func (l *Ledger) withdrawCatalog(ctx context.Context, source Source, removed *Re
 			return p
 		})
 	})
-}
-
-func (table factsTable) idsOfSource() string {
-	return `select id from ` + string(table) + ` where sources @> array[$1::integer]`
 }

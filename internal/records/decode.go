@@ -159,5 +159,5 @@ func DeadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
 }
 
 func originOf(record *kgo.Record) event.Origin {
-	return event.Origin{Stream: record.Topic, Partition: record.Partition, Offset: record.Offset}
+	return event.Origin{Stream: record.Topic, Partition: record.Partition, Offset: record.Offset, Arrived: record.Timestamp}
 }

@@ -1,5 +1,13 @@
 -- +goose Up
 
+-- A process of format 1 does not know this schema, and would skip events, mix up series and give out product numbers twice.
+-- These three changes stop it.
+alter table ledger_versions add schema integer default 0;
+alter table ledger_versions alter schema drop default,
+    add constraint "this process is older than the database: upgrade it" check (schema is not null);
+alter table ledger_head rename families_version to parents_version;
+alter table bucket_upkeep rename to upkeep_cursors;
+
 -- An undo finds what its import booked by index.
 create index on view_ids (source) where source <> 0;
 create index on view_repeats (source);

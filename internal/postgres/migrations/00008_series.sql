@@ -2,13 +2,6 @@
 
 -- Format 2. No stored count or fact is rewritten: what is there becomes series 0.
 
--- A process of format 1 does not know this schema, and would skip events and mix up series. These three changes stop it.
-alter table ledger_versions add schema integer default 0;
-alter table ledger_versions alter schema drop default,
-    add constraint "this process is older than the database: upgrade it" check (schema is not null);
-alter table ledger_head rename families_version to parents_version;
-alter table bucket_upkeep rename to upkeep_cursors;
-
 -- It is stamped when a weight, a signal, a segment or a rate changes, so that processes read those again.
 alter table ledger_head add definitions_version bigint not null default 0;
 
