@@ -142,12 +142,12 @@ linters:
           deny:
             - { pkg: github.com/shelfrank/shelfrank/internal/demo, desc: this belongs to a command }
             - { pkg: github.com/shelfrank/shelfrank/internal/devstack, desc: this belongs to a command }
-        model:
+        oracle:
           files:
-            - "**/internal/model/*.go"
+            - "**/internal/testenv/oracle/*.go"
             - "!$test"
           deny:
-            - { pkg: github.com/shelfrank/shelfrank, desc: "the model must not share a mistake with what it checks" }
+            - { pkg: github.com/shelfrank/shelfrank, desc: "the oracle must not share a mistake with what it checks" }
         tests-use-the-standard-library:
           deny:
             - { pkg: github.com/stretchr/testify, desc: use testing and go-cmp }

@@ -11,8 +11,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/workflows"
 )
@@ -31,7 +31,7 @@ func TestABuildTakesItsDateFromItsInputOrElseYesterday(t *testing.T) {
 
 func TestABoardIsBuiltDeeperWhenItsSpareProductsHaveSoldOut(t *testing.T) {
 	s := newShop(t)
-	var sales, soldOut []model.Event
+	var sales, soldOut []oracle.Event
 	for n := 1; n <= 12*s.Depth; n++ {
 		sales = append(sales, ts.View(strconv.Itoa(n), s.Noon(april15)))
 		if n <= 10*s.Depth-1 {
@@ -121,7 +121,7 @@ func TestACancelledOrFailedBuildLeavesTheOldBoardAndNothingStaged(t *testing.T) 
 
 func TestAFailedPartitionAloneIsRepeatedFromWhereItWas(t *testing.T) {
 	s := newShop(t)
-	want := model.New(s.Ledger.Calendar.Zone, s.bookManyProducts()).Board(model.Query{Period: "WEEKLY", Date: "2026-04-15", Depth: 100})
+	want := oracle.New(s.Ledger.Calendar.Zone, s.bookManyProducts()).Board(oracle.Query{Period: "WEEKLY", Date: "2026-04-15", Depth: 100})
 	// Sequences count even what is rolled back.
 	_, err := s.Pool.Exec(t.Context(), `
 		create sequence stagings; create sequence failures;
@@ -137,7 +137,7 @@ func TestAFailedPartitionAloneIsRepeatedFromWhereItWas(t *testing.T) {
 		"plan done 1 f, publish done 1 f, stage done 1 f, sum part 1 done 1 f, sum part 2 done 2 t, sum part 3 done 1 f, sum part 4 done 1 f")
 	s.Expect("shards staged, with the failure", s.SQL(`select last_value from stagings`), "9")
 	s.Expect("rows read", s.SQL(`select sum(rows_read) from run_steps where name like 'sum%'`), "8500")
-	s.Expect("the week", s.Published(week), ts.Join(want, model.Entry.String))
+	s.Expect("the week", s.Published(week), ts.Join(want, oracle.Entry.String))
 }
 
 func TestAnOlderBuildNeverReplacesANewer(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/audit"
 	"github.com/shelfrank/shelfrank/internal/health"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/workflows"
 )
@@ -81,7 +81,7 @@ func (s *shop) awaitEnd(runID string) runs.Run {
 
 func TestADamagedDayFailsItsBoardsAtOnceAndHoldsUpNoOther(t *testing.T) {
 	s := newShop(t)
-	var views []model.Event
+	var views []oracle.Event
 	for day := april15 - 98; day <= april15; day += 7 { // enough boards for more shares than run at once
 		views = append(views, ts.View("A", s.Noon(day)))
 	}

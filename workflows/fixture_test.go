@@ -16,8 +16,8 @@ import (
 	sdkworker "go.temporal.io/sdk/worker"
 
 	"github.com/shelfrank/shelfrank/activities"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/worker"
 	"github.com/shelfrank/shelfrank/workflows"
@@ -86,7 +86,7 @@ func (s *shop) stagedRows() string {
 }
 
 // bookManyProducts books enough of them for a build in partitions.
-func (s *shop) bookManyProducts() (events []model.Event) {
+func (s *shop) bookManyProducts() (events []oracle.Event) {
 	for n := range 8500 {
 		events = append(events, ts.View(strconv.Itoa(n), s.Noon(april15)))
 		if n%100 == 0 {

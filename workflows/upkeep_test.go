@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/workflows"
 )
@@ -16,7 +16,7 @@ func TestRefreshBuildsAYearInASmallHistoryAndThenOnlyWhatChanged(t *testing.T) {
 	s := newShop(t)
 	newYear, err := ranking.ParseDay("2025-01-01")
 	s.Must(err)
-	var views []model.Event
+	var views []oracle.Event
 	for day := newYear; day < newYear+365; day += 7 {
 		views = append(views, ts.View("A", s.Noon(day)))
 	}
@@ -52,7 +52,9 @@ func TestCarryOverOpensTheNextDayAndIsHarmlessToRepeat(t *testing.T) {
 
 func TestRetentionPrunesWorkingStateOnly(t *testing.T) {
 	s := newShop(t)
-	view := func(id string) model.Event { return model.Event{Type: model.Viewed, ID: id, Product: "A", At: s.Now} }
+	view := func(id string) oracle.Event {
+		return oracle.Event{Type: oracle.Viewed, ID: id, Product: "A", At: s.Now}
+	}
 	batch := s.Batch(ledger.Kafka, view("old"), view("new"), ts.Order("1", "B", 1, "", s.Noon(april15)), ts.Like("B", "u", s.Noon(april15)))
 	batch.Reject(ledger.DeadLetter{Reason: "bad"})
 	_, err := s.Ledger.Book(t.Context(), batch)

@@ -14,8 +14,8 @@ import (
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/ledger"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
@@ -26,7 +26,7 @@ func newShop(t *testing.T) *ts.Shop {
 	t.Parallel()
 	s := ts.New(t, ts.Midday())
 	yesterday := s.Noon(s.Today - 1)
-	s.Book(slices.Concat(ts.Views(10, "hat", yesterday), ts.Views(2, "shoe", yesterday), ts.Views(4, "hat", s.Now), ts.Views(50, "secret", s.Now), []model.Event{
+	s.Book(slices.Concat(ts.Views(10, "hat", yesterday), ts.Views(2, "shoe", yesterday), ts.Views(4, "hat", s.Now), ts.Views(50, "secret", s.Now), []oracle.Event{
 		ts.View("shoe", s.Now), ts.Like("shoe", "u", s.Now), ts.Order("1", "shoe/41", 3, "99", s.Now),
 		ts.Update("shoe", yesterday, ts.Fields{"productName": "Shoe", "brandName": "Acme", "price": "33", "imageUrl": "https://example.com/s.jpg", "categories": []string{"Shoes > Trail"}}),
 		ts.Update("shoe/41", yesterday, ts.Fields{"parentId": "shoe"}),
@@ -161,7 +161,7 @@ func TestETagsAndCaching(t *testing.T) {
 
 func TestExportsReachAnyDepthAndLongAnswersAreCompressed(t *testing.T) {
 	s := newShop(t)
-	var views []model.Event
+	var views []oracle.Event
 	for n := range 300 {
 		views = append(views, ts.View(`"`+strconv.Itoa(n), s.Now))
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/live"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
@@ -29,17 +29,17 @@ const (
 // comparison holds the shop against the model of what Kafka has. Traffic must have ended.
 type comparison struct {
 	*shop
-	model    *model.Shop
+	model    *oracle.Shop
 	events   int
 	rejected []string
-	expected map[model.Query][]model.Entry
+	expected map[oracle.Query][]oracle.Entry
 
 	counts, boards int // how many were compared
 }
 
 func (s *shop) newComparison() *comparison {
 	events, rejected := s.traffic.delivered()
-	return &comparison{shop: s, model: model.New(s.calendar.Zone, events), events: len(events), rejected: rejected, expected: map[model.Query][]model.Entry{}}
+	return &comparison{shop: s, model: oracle.New(s.calendar.Zone, events), events: len(events), rejected: rejected, expected: map[oracle.Query][]oracle.Entry{}}
 }
 
 // wantExact fails the test unless every count and every board is the model's.
@@ -63,14 +63,14 @@ func (s *shop) wantExact() *comparison {
 // compareCounts gives no second chance: once the positions are at the end, the counts are final.
 func (c *comparison) compareCounts() {
 	c.traffic.awaitBooked()
-	want := map[string]model.Counts{}
+	want := map[string]oracle.Counts{}
 	for date, counts := range c.model.Daily() {
 		for product, count := range counts {
 			want[date+" "+product] = count
 		}
 	}
 	c.compareView(`metric_date || ' ' || product_id`, "product_metrics_daily", want)
-	c.compareView(`product_id`, "product_metrics", c.model.Counts(model.Window{Until: time.Now().Add(time.Hour)}))
+	c.compareView(`product_id`, "product_metrics", c.model.Counts(oracle.Window{Until: time.Now().Add(time.Hour)}))
 
 	rows, _ := c.pool.Query(c.t.Context(), `select origin || case when gap then ' ' || reason else '' end from dead_letters`)
 	letters, err := pgx.CollectRows(rows, pgx.RowTo[string])
@@ -80,10 +80,10 @@ func (c *comparison) compareCounts() {
 	}
 }
 
-func (c *comparison) compareView(name, view string, want map[string]model.Counts) {
+func (c *comparison) compareView(name, view string, want map[string]oracle.Counts) {
 	var (
 		key, revenue string
-		got          model.Counts
+		got          oracle.Counts
 	)
 	rows, _ := c.pool.Query(c.t.Context(), `select `+name+`, view_count, like_count, order_count, units, order_amount::text from `+view)
 	_, err := pgx.ForEachRow(rows, []any{&key, &got.Views, &got.Likes, &got.Orders, &got.Units, &revenue}, func() error {
@@ -105,7 +105,7 @@ func (c *comparison) compareView(name, view string, want map[string]model.Counts
 }
 
 // compareBoard waits until a source has caught up with the model. After one that never does, it waits for no other.
-func (c *comparison) compareBoard(source string, q model.Query, read func(context.Context) ([]row, error)) {
+func (c *comparison) compareBoard(source string, q oracle.Query, read func(context.Context) ([]row, error)) {
 	if len(c.found("board")) > 0 {
 		return
 	}
@@ -124,7 +124,7 @@ func (c *comparison) compareBoard(source string, q model.Query, read func(contex
 		rows, err := read(ctx)
 		var got []string
 		for _, r := range rows {
-			got = append(got, fmt.Sprint(r.Rank, " ", r.ProductID, " ", model.Text(r.score())))
+			got = append(got, fmt.Sprint(r.Rank, " ", r.ProductID, " ", oracle.Text(r.score())))
 		}
 		if err == nil && !slices.Equal(want, got) {
 			err = fmt.Errorf("(-want +got)\n%.2000s", cmp.Diff(want, got))
@@ -136,7 +136,7 @@ func (c *comparison) compareBoard(source string, q model.Query, read func(contex
 }
 
 // compareHTTP asks every API, with a key and, where that is allowed, without.
-func (c *comparison) compareHTTP(q model.Query) {
+func (c *comparison) compareHTTP(q oracle.Query) {
 	path, parameters := "", url.Values{"size": {"100"}}
 	if q.Date == "" {
 		path = "/" + strings.ToLower(q.Period)
@@ -163,11 +163,11 @@ func (c *comparison) compareHTTP(q model.Query) {
 	}
 }
 
-func liveQuery(board ranking.Bucket) model.Query {
+func liveQuery(board ranking.Bucket) oracle.Query {
 	if board.Grain == ranking.Hours {
-		return model.Query{Period: "HOURLY", At: time.Unix(board.Slot, 0)}
+		return oracle.Query{Period: "HOURLY", At: time.Unix(board.Slot, 0)}
 	}
-	return model.Query{Period: "DAILY", Date: ranking.Day(board.Slot).String()}
+	return oracle.Query{Period: "DAILY", Date: ranking.Day(board.Slot).String()}
 }
 
 // compareLive reads Redis to its full depth, and then the same boards over HTTP.
@@ -194,7 +194,7 @@ func (c *comparison) comparePublished() {
 	editions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ranking.Edition])
 	c.must(err)
 	for _, edition := range editions {
-		q := model.Query{Period: string(edition.Period), Date: min(edition.Last, c.calendar.Day(time.Now())).String(), Depth: depth}
+		q := oracle.Query{Period: string(edition.Period), Date: min(edition.Last, c.calendar.Day(time.Now())).String(), Depth: depth}
 		c.compareBoard("its SQL view", q, func(ctx context.Context) ([]row, error) { return c.readPublished(ctx, edition) })
 		c.compareHTTP(q)
 	}
@@ -204,17 +204,17 @@ func (c *comparison) comparePublished() {
 func (c *comparison) compareComputed() {
 	now := time.Now()
 	today := c.model.Date(now)
-	queries := []model.Query{
+	queries := []oracle.Query{
 		{Period: "TRENDING", At: now},
 		{Period: "HOURLY", At: now.Add(-2 * time.Hour)},
 		{Period: "LAST_30_DAYS", Date: today},
 		{Period: "DAILY", Date: today, By: "units"},
 		{Period: "WEEKLY", Date: today, By: "revenue"},
-		{Period: "DAILY", Date: today, Category: model.Categories[0]},
-		{Period: "WEEKLY", Date: today, Brand: model.Brands[0]},
+		{Period: "DAILY", Date: today, Category: oracle.Categories[0]},
+		{Period: "WEEKLY", Date: today, Brand: oracle.Brands[0]},
 	}
 	for ago := 2; ago <= historyDays; ago++ {
-		queries = append(queries, model.Query{Period: "DAILY", Date: model.AddDays(today, -ago)})
+		queries = append(queries, oracle.Query{Period: "DAILY", Date: oracle.AddDays(today, -ago)})
 	}
 	for _, q := range queries {
 		c.compareHTTP(q)

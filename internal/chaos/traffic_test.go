@@ -14,9 +14,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/partitions"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 )
 
 // The twins are only ever ordered together, so they tie on every whole board. The flock, which is now and then
@@ -50,9 +50,9 @@ type traffic struct {
 	shop      *shop
 	kafka     *kgo.Client
 	random    *rand.Rand
-	generator *model.Generator
+	generator *oracle.Generator
 
-	sent       []*model.Event // by the number in a record's key; nil for a record that must be rejected
+	sent       []*oracle.Event // by the number in a record's key; nil for a record that must be rejected
 	ticks      int
 	nextParent int
 	flockOrder string // to be cancelled next
@@ -64,7 +64,7 @@ type traffic struct {
 func newTraffic(s *shop, seed uint64) *traffic {
 	kafka, err := newProducer(s.Kafka.Addr)
 	s.must(err)
-	tr := &traffic{shop: s, kafka: kafka, random: rand.New(rand.NewPCG(seed, 2)), generator: model.NewGenerator(seed, products, historyDays*24*time.Hour)}
+	tr := &traffic{shop: s, kafka: kafka, random: rand.New(rand.NewPCG(seed, 2)), generator: oracle.NewGenerator(seed, products, historyDays*24*time.Hour)}
 	s.t.Cleanup(func() { tr.kafka.Close() })
 	return tr
 }
@@ -127,7 +127,7 @@ func (tr *traffic) step() {
 		tr.send(e)
 	}
 	// Nothing but the positions keeps a view without an id from counting twice.
-	tr.send(model.Event{Type: model.Viewed, At: now.Truncate(time.Microsecond), Product: model.ProductID(tr.random.IntN(products))})
+	tr.send(oracle.Event{Type: oracle.Viewed, At: now.Truncate(time.Microsecond), Product: oracle.ProductID(tr.random.IntN(products))})
 	tr.sendTwice(tr.twinOrder(now.AddDate(0, 0, -tr.random.IntN(2)*tr.random.IntN(historyDays)), 0))
 	if tr.random.IntN(20) == 0 {
 		tr.produce(nil, `{"eventType":"PRODUCT_LIKED","productId":"no user"}`)
@@ -139,23 +139,23 @@ func (tr *traffic) step() {
 		tr.flockOrder = order.Order
 		tr.send(order)
 	default:
-		tr.send(model.Event{Type: model.Cancelled, At: now, Order: tr.flockOrder})
+		tr.send(oracle.Event{Type: oracle.Cancelled, At: now, Order: tr.flockOrder})
 		tr.flockOrder = ""
 	}
 }
 
-func (tr *traffic) twinOrder(at time.Time, flock int) model.Event {
-	e := model.Event{Type: model.Ordered, At: at.Truncate(time.Microsecond), Order: fmt.Sprint("twins-", len(tr.sent))}
-	e.Items = []model.Item{{Product: firstTwin, FinalAmount: "25"}, {Product: secondTwin, FinalAmount: "25"}}
+func (tr *traffic) twinOrder(at time.Time, flock int) oracle.Event {
+	e := oracle.Event{Type: oracle.Ordered, At: at.Truncate(time.Microsecond), Order: fmt.Sprint("twins-", len(tr.sent))}
+	e.Items = []oracle.Item{{Product: firstTwin, FinalAmount: "25"}, {Product: secondTwin, FinalAmount: "25"}}
 	for i := range flock {
-		e.Items = append(e.Items, model.Item{Product: fmt.Sprint("twin-m", i)})
+		e.Items = append(e.Items, oracle.Item{Product: fmt.Sprint("twin-m", i)})
 	}
 	return e
 }
 
-func (tr *traffic) send(e model.Event) { tr.produce(&e, e.JSON()) }
+func (tr *traffic) send(e oracle.Event) { tr.produce(&e, e.JSON()) }
 
-func (tr *traffic) sendTwice(e model.Event) {
+func (tr *traffic) sendTwice(e oracle.Event) {
 	record := tr.newRecord(&e, e.JSON(), partitions.ID{Topic: compactedTopic, Partition: tr.random.Int32N(partitionCount)})
 	for _, sent := range []kgo.Record{*record, *record} {
 		tr.kafka.Produce(context.Background(), &sent, nil)
@@ -166,7 +166,7 @@ func (tr *traffic) sendTwice(e model.Event) {
 func (tr *traffic) sendViews(ctx context.Context, kafka *kgo.Client, to partitions.ID, count int) error {
 	var records []*kgo.Record
 	for i := range count {
-		e := model.Event{Type: model.Viewed, At: time.Now().Truncate(time.Microsecond), Product: model.ProductID(i)}
+		e := oracle.Event{Type: oracle.Viewed, At: time.Now().Truncate(time.Microsecond), Product: oracle.ProductID(i)}
 		records = append(records, tr.newRecord(&e, e.JSON(), to))
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -174,12 +174,12 @@ func (tr *traffic) sendViews(ctx context.Context, kafka *kgo.Client, to partitio
 	return kafka.ProduceSync(ctx, records...).FirstErr()
 }
 
-func (tr *traffic) produce(e *model.Event, value string) {
+func (tr *traffic) produce(e *oracle.Event, value string) {
 	to := partitions.ID{Topic: plainTopics[tr.random.IntN(len(plainTopics))], Partition: tr.random.Int32N(partitionCount)}
 	tr.kafka.Produce(context.Background(), tr.newRecord(e, value, to), nil) // delivered finds any that failed
 }
 
-func (tr *traffic) newRecord(e *model.Event, value string, to partitions.ID) *kgo.Record {
+func (tr *traffic) newRecord(e *oracle.Event, value string, to partitions.ID) *kgo.Record {
 	record := kgo.KeyStringRecord(strconv.Itoa(len(tr.sent)), value)
 	record.Topic, record.Partition = to.Topic, to.Partition
 	tr.sent = append(tr.sent, e)
@@ -212,7 +212,7 @@ func (s *shop) awaitPosition(ctx context.Context, id partitions.ID, offset int64
 }
 
 // delivered reads Kafka back. It returns the events that it holds or was made to lose, and the dead letters to expect.
-func (tr *traffic) delivered() (events []model.Event, rejected []string) {
+func (tr *traffic) delivered() (events []oracle.Event, rejected []string) {
 	s := tr.shop
 	left := map[partitions.ID]int64{}
 	tr.ends().Each(func(end kadm.ListedOffset) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
@@ -39,7 +39,7 @@ func TestEveryStoreBreaksTiesByLengthAndThenBytes(t *testing.T) {
 
 func TestHiddenProductsLeaveNoGaps(t *testing.T) {
 	s := newShop(t)
-	var events []model.Event
+	var events []oracle.Event
 	for n := 1; n <= 150; n++ {
 		id := strconv.Itoa(n)
 		events = append(events, ts.Order(id, id, 1, strconv.Itoa(1000-n), s.Now), ts.Update(id, s.Now, ts.Fields{"hidden": n <= 8}))
@@ -68,7 +68,7 @@ func TestHiddenProductsLeaveNoGaps(t *testing.T) {
 func TestAPublishedBoardIsFilledFromTheLedgerWhenItsSpareRunsOut(t *testing.T) {
 	s := newShop(t)
 	s.Depth = 1
-	var events, hidings []model.Event
+	var events, hidings []oracle.Event
 	for n := 1; n <= 12; n++ {
 		events = append(events, ts.View(strconv.Itoa(n), s.Noon(monday)))
 		hidings = append(hidings, ts.Update(strconv.Itoa(n), s.Now, ts.Fields{"hidden": n < 12}))

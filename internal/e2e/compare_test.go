@@ -10,9 +10,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
@@ -21,7 +21,7 @@ func (p *pipeline) compare() {
 	want := p.model()
 	p.Expect("product_metrics_daily", dailyMetrics(p.Shop), modelMetrics(want))
 	p.Expect("product_metrics", p.SQL(`select product_id, `+countColumns+` from product_metrics order by product_id`),
-		spellCounts("", want.Counts(model.Window{Until: p.Now.Add(time.Hour)})))
+		spellCounts("", want.Counts(oracle.Window{Until: p.Now.Add(time.Hour)})))
 	p.compareCatalog(want)
 	p.comparePublished(want)
 	p.compareLive(want)
@@ -37,18 +37,18 @@ func dailyMetrics(s *testshop.Shop) string {
 	return s.SQL(`select metric_date, product_id, ` + countColumns + ` from product_metrics_daily order by metric_date, product_id`)
 }
 
-func modelMetrics(shop *model.Shop) string {
+func modelMetrics(shop *oracle.Shop) string {
 	days := shop.Daily()
 	return testshop.Join(slices.Sorted(maps.Keys(days)), func(date string) string { return spellCounts(date+" ", days[date]) })
 }
 
-func spellCounts(prefix string, counts map[string]model.Counts) string {
+func spellCounts(prefix string, counts map[string]oracle.Counts) string {
 	return testshop.Join(slices.Sorted(maps.Keys(counts)), func(id string) string { return prefix + id + " " + counts[id].String() })
 }
 
-func spell(entries []model.Entry) string { return testshop.Join(entries, model.Entry.String) }
+func spell(entries []oracle.Entry) string { return testshop.Join(entries, oracle.Entry.String) }
 
-func (p *pipeline) compareCatalog(want *model.Shop) {
+func (p *pipeline) compareCatalog(want *oracle.Shop) {
 	ids := slices.Collect(maps.Keys(want.Catalog))
 	stored, err := p.Ledger.ProductsByID(p.t.Context(), ids...)
 	p.Must(err)
@@ -69,14 +69,14 @@ func or[T any](value *T, fallback T) T {
 	return *value
 }
 
-func (p *pipeline) comparePublished(want *model.Shop) {
+func (p *pipeline) comparePublished(want *oracle.Shop) {
 	expect := func(how string, e ranking.Edition) {
-		q := model.Query{Period: string(e.Period), Date: e.Last.String(), IncludeAll: true, Depth: 10 * p.Depth}
+		q := oracle.Query{Period: string(e.Period), Date: e.Last.String(), IncludeAll: true, Depth: 10 * p.Depth}
 		built := want.Board(q)
 		// The views list what is left of the rows that were built.
 		q.IncludeAll, q.Depth = false, p.Depth
-		listed := slices.DeleteFunc(want.Board(q), func(e model.Entry) bool {
-			return !slices.ContainsFunc(built, func(b model.Entry) bool { return b.Product == e.Product })
+		listed := slices.DeleteFunc(want.Board(q), func(e oracle.Entry) bool {
+			return !slices.ContainsFunc(built, func(b oracle.Entry) bool { return b.Product == e.Product })
 		})
 		p.Expect(e.String()+", built "+how, p.Published(e), spell(listed))
 	}
@@ -95,20 +95,20 @@ func (p *pipeline) comparePublished(want *model.Shop) {
 	}
 }
 
-func (p *pipeline) compareLive(want *model.Shop) {
+func (p *pipeline) compareLive(want *oracle.Shop) {
 	p.Project()
 	for _, bucket := range live.Recent(p.Ledger.Calendar, p.Now) {
-		q := model.Query{Period: "HOURLY", At: time.Unix(bucket.Slot, 0)}
+		q := oracle.Query{Period: "HOURLY", At: time.Unix(bucket.Slot, 0)}
 		if bucket.Grain == ranking.Days {
-			q = model.Query{Period: "DAILY", Date: ranking.Day(bucket.Slot).String()}
+			q = oracle.Query{Period: "DAILY", Date: ranking.Day(bucket.Slot).String()}
 		}
 		p.Expect(fmt.Sprintf("%+v in Redis", q), p.LiveBoard(bucket), spell(want.Board(q)))
 	}
 }
 
-func (p *pipeline) anyQuery() model.Query {
+func (p *pipeline) anyQuery() oracle.Query {
 	date := p.Today - ranking.Day(pick(p, 0, 0, 0, 1, 1, 2, 8))
-	q := model.Query{Period: pick(p, "HOURLY", "DAILY", "DAILY", "WEEKLY", "MONTHLY", "LAST_30_DAYS", "CUSTOM", "TRENDING"), IncludeAll: p.random.IntN(5) == 0}
+	q := oracle.Query{Period: pick(p, "HOURLY", "DAILY", "DAILY", "WEEKLY", "MONTHLY", "LAST_30_DAYS", "CUSTOM", "TRENDING"), IncludeAll: p.random.IntN(5) == 0}
 	switch q.Period {
 	case "HOURLY", "TRENDING":
 		q.At = p.Now.Add(-time.Duration(pick(p, 0, 0, 1, 2, 30)) * time.Hour)
@@ -122,14 +122,14 @@ func (p *pipeline) anyQuery() model.Query {
 	}
 	switch p.random.IntN(5) {
 	case 0:
-		q.Category = pick(p, append([]string{"Shoes > Road", "Shoes"}, model.Categories...)...)
+		q.Category = pick(p, append([]string{"Shoes > Road", "Shoes"}, oracle.Categories...)...)
 	case 1:
-		q.Brand = pick(p, model.Brands...)
+		q.Brand = pick(p, oracle.Brands...)
 	}
 	return q
 }
 
-func request(q model.Query) boards.Request {
+func request(q oracle.Query) boards.Request {
 	r := boards.Request{Period: q.Period, Date: q.Date, By: q.By, Category: q.Category, Brand: q.Brand}
 	if q.Period == "CUSTOM" {
 		r.Period, r.Date, r.From, r.To = "", "", q.From, q.Date
@@ -144,7 +144,7 @@ func request(q model.Query) boards.Request {
 }
 
 // compareBoard compares an export, and a page with its breakdowns.
-func (p *pipeline) compareBoard(want *model.Shop, asked model.Query) {
+func (p *pipeline) compareBoard(want *oracle.Shop, asked oracle.Query) {
 	state, what := p.State(), fmt.Sprintf("%+v", asked)
 	q, err := request(asked).Query(state, p.Ledger.Calendar, p.Now)
 	p.Must(err)
@@ -161,7 +161,7 @@ func (p *pipeline) compareBoard(want *model.Shop, asked model.Query) {
 			b := item.Breakdown
 			return fmt.Sprintf("%s %s views=%d likes=%d orders=%d units=%d revenue=%s", item.ProductID, item.Score, b.Views, b.Likes, b.Orders, b.Units, b.Revenue)
 		}),
-		testshop.Join(entries[:min(p.Depth, len(entries))], func(e model.Entry) string { return e.String() + " " + e.Counts.String() }))
+		testshop.Join(entries[:min(p.Depth, len(entries))], func(e oracle.Entry) string { return e.String() + " " + e.Counts.String() }))
 
 	before := want.Board(p.periodBefore(asked))
 	for _, item := range page.Content {
@@ -169,32 +169,32 @@ func (p *pipeline) compareBoard(want *model.Shop, asked model.Query) {
 	}
 }
 
-func rankOn(board []model.Entry, product string) int {
-	return 1 + slices.IndexFunc(board, func(e model.Entry) bool { return e.Product == product })
+func rankOn(board []oracle.Entry, product string) int {
+	return 1 + slices.IndexFunc(board, func(e oracle.Entry) bool { return e.Product == product })
 }
 
-func (p *pipeline) periodBefore(q model.Query) model.Query {
+func (p *pipeline) periodBefore(q oracle.Query) oracle.Query {
 	switch q.Depth = p.Depth; q.Period {
 	case "HOURLY":
 		q.At = q.At.Add(-time.Hour)
 	case "TRENDING":
 		q.At = q.At.Add(-24 * time.Hour)
 	case "MONTHLY":
-		q.Date = model.AddDays(q.Date[:len("2026-04-")]+"01", -1)
+		q.Date = oracle.AddDays(q.Date[:len("2026-04-")]+"01", -1)
 	case "CUSTOM":
 		for first := q.From; q.Date >= first; {
-			q.From, q.Date = model.AddDays(q.From, -1), model.AddDays(q.Date, -1)
+			q.From, q.Date = oracle.AddDays(q.From, -1), oracle.AddDays(q.Date, -1)
 		}
 	default:
-		q.Date = model.AddDays(q.Date, -map[string]int{"DAILY": 1, "WEEKLY": 7, "LAST_30_DAYS": 30}[q.Period])
+		q.Date = oracle.AddDays(q.Date, -map[string]int{"DAILY": 1, "WEEKLY": 7, "LAST_30_DAYS": 30}[q.Period])
 	}
 	return q
 }
 
-func (p *pipeline) compareRanks(want *model.Shop) {
+func (p *pipeline) compareRanks(want *oracle.Shop) {
 	ids := slices.Sorted(maps.Keys(want.Catalog))
 	state, calendar := p.State(), p.Ledger.Calendar
-	today := model.Query{Period: "DAILY", Date: p.Today.String()}
+	today := oracle.Query{Period: "DAILY", Date: p.Today.String()}
 	q, err := request(today).Query(state, calendar, p.Now)
 	p.Must(err)
 	var standings []*boards.Standing
@@ -208,18 +208,18 @@ func (p *pipeline) compareRanks(want *model.Shop) {
 		return // these are the ranks of another hour than the one that was asked about
 	}
 
-	newest := func(period ranking.Period) []model.Entry {
+	newest := func(period ranking.Period) []oracle.Entry {
 		publication, _ := state.Newest(period)
-		return want.Board(model.Query{Period: string(period), Date: publication.Edition.Last.String(), Depth: p.Depth})
+		return want.Board(oracle.Query{Period: string(period), Date: publication.Edition.Last.String(), Depth: p.Depth})
 	}
-	hourly, daily, weekly, monthly := want.Board(model.Query{Period: "HOURLY", At: p.Now}), want.Board(today), newest(ranking.Weekly), newest(ranking.Monthly)
-	byCategory := map[string][]model.Entry{}
-	for _, today.Category = range append([]string{"Shoes > Road"}, model.Categories...) {
+	hourly, daily, weekly, monthly := want.Board(oracle.Query{Period: "HOURLY", At: p.Now}), want.Board(today), newest(ranking.Weekly), newest(ranking.Monthly)
+	byCategory := map[string][]oracle.Entry{}
+	for _, today.Category = range append([]string{"Shoes > Road"}, oracle.Categories...) {
 		today.Depth = p.Depth
 		byCategory[today.Category] = want.Board(today)
 	}
 	for i, id := range ids {
-		rank := func(board []model.Entry) int { return rankOn(board, want.Owner(id)) }
+		rank := func(board []oracle.Entry) int { return rankOn(board, want.Owner(id)) }
 		got := standings[i].Ranks
 		p.Expect("ranks of "+id, fmt.Sprint(or(got.Hourly, 0), or(got.Daily, 0), or(got.Weekly, 0), or(got.Monthly, 0)),
 			fmt.Sprint(rank(hourly), rank(daily), rank(weekly), rank(monthly)))

@@ -12,9 +12,9 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/ledger"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
@@ -46,7 +46,7 @@ func TestEachOrderHasItsOwnLogarithmInEveryPeriod(t *testing.T) {
 
 func TestTheSameSignalsInAnotherOrderTieExactly(t *testing.T) {
 	s := newShop(t)
-	for _, e := range []model.Event{ts.Like("B", "u", s.Now), ts.View("B", s.Now), ts.View("B", s.Now), ts.View("A", s.Now), ts.Like("A", "u", s.Now), ts.View("A", s.Now)} {
+	for _, e := range []oracle.Event{ts.Like("B", "u", s.Now), ts.View("B", s.Now), ts.View("B", s.Now), ts.View("A", s.Now), ts.Like("A", "u", s.Now), ts.View("A", s.Now)} {
 		s.Book(e)
 		s.Project()
 	}
@@ -57,7 +57,7 @@ func TestTheSameSignalsInAnotherOrderTieExactly(t *testing.T) {
 func TestAHundredShuffledLikesAndUnlikesCountOnce(t *testing.T) {
 	s := newShop(t)
 	at := s.Noon(monday)
-	var events []model.Event
+	var events []oracle.Event
 	for i := range 100 {
 		events = append(events, ts.Unlike("A", "u", at.Add(time.Duration(2*i)*time.Second)), ts.Like("A", "u", at.Add(time.Duration(2*i+1)*time.Second)))
 	}
@@ -95,7 +95,7 @@ func TestACancelBeforeAndAfterItsOrderWithdrawsItOnce(t *testing.T) {
 func TestARefundLowersTheDayOfTheOrderAndACancelTakesTheRest(t *testing.T) {
 	s := newShop(t)
 	s.Book(ts.Order("1", "A", 5, "50", s.Noon(monday)))
-	s.Book(ts.Refund("r", "1", s.Noon(monday+3), model.Item{Product: "A", Quantity: "2"}))
+	s.Book(ts.Refund("r", "1", s.Noon(monday+3), oracle.Item{Product: "A", Quantity: "2"}))
 	s.Expect("after the refund", dailyMetrics(s), "2026-04-13 A views=0 likes=0 orders=1 units=3 revenue=30")
 	s.Book(ts.Cancel("1", s.Noon(monday+4)))
 	s.Expect("after the cancel", dailyMetrics(s), "")
@@ -112,7 +112,7 @@ func TestOfTwoVersionsOfAnOrderTheLargerStands(t *testing.T) {
 func TestARefundOfAnAmountAloneKeepsTheUnit(t *testing.T) {
 	s := newShop(t)
 	s.Book(ts.Order("1", "A", 1, "20", s.Noon(monday)))
-	s.Book(ts.Refund("r", "1", s.Noon(monday+1), model.Item{Product: "A", FinalAmount: "5"}))
+	s.Book(ts.Refund("r", "1", s.Noon(monday+1), oracle.Item{Product: "A", FinalAmount: "5"}))
 	s.Expect("counts", dailyMetrics(s), "2026-04-13 A views=0 likes=0 orders=1 units=1 revenue=15")
 }
 
@@ -137,7 +137,7 @@ func TestAnOrderAndItsCancelOnTwoConsumersMeet(t *testing.T) {
 func TestTwoThousandOrdersOfTheLargestAmountSumExactly(t *testing.T) {
 	s := newShop(t)
 	for batch := range 2 {
-		var orders []model.Event
+		var orders []oracle.Event
 		for i := range 1000 {
 			orders = append(orders, ts.Order(fmt.Sprint(batch, "-", i), "A", 1e9, "1000000000000", s.Noon(monday)))
 		}
@@ -161,7 +161,7 @@ func TestCancellingYesterdaysOrderTakesItsCarryOverAway(t *testing.T) {
 	s.Expect("after", s.LiveBoard(ranking.DayBucket(s.Today)), "B 0.1")
 }
 
-func records(events ...model.Event) (texts []string) {
+func records(events ...oracle.Event) (texts []string) {
 	for _, e := range events {
 		texts = append(texts, e.JSON())
 	}
@@ -275,7 +275,7 @@ func TestTwoRefundsThatDifferOnlyInTheirProductSettleAlikeInAnyOrder(t *testing.
 	for _, products := range [][2]string{{"A", "B"}, {"B", "A"}} {
 		s := ts.New(t, ts.Midday())
 		for _, id := range products {
-			s.Book(ts.Order("o", id, 2, "20", s.Now), ts.Refund("r", "o", s.Now, model.Item{Product: id, Quantity: "1"}))
+			s.Book(ts.Order("o", id, 2, "20", s.Now), ts.Refund("r", "o", s.Now, oracle.Item{Product: id, Quantity: "1"}))
 		}
 		results = append(results, s.Board(by("units", s.Today)))
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
@@ -41,20 +41,20 @@ type pipeline struct {
 	random  *rand.Rand
 	service *boards.Service // lives as long as the shop, so its caches are put to the test
 
-	traffic *model.Generator
-	waiting []model.Event // made but not yet delivered
-	booked  []model.Event
+	traffic *oracle.Generator
+	waiting []oracle.Event // made but not yet delivered
+	booked  []oracle.Event
 	files   []ledger.Source
 	serial  int
 	voided  map[string]bool // ids of views
-	weights model.Weights
+	weights oracle.Weights
 	blocked map[string]bool
 }
 
 func newPipeline(t testing.TB, zone string, seed uint64, depth int) *pipeline {
 	p := &pipeline{
-		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: model.NewGenerator(seed, products, history),
-		voided: map[string]bool{}, weights: model.DefaultWeights, blocked: map[string]bool{},
+		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: oracle.NewGenerator(seed, products, history),
+		voided: map[string]bool{}, weights: oracle.DefaultWeights, blocked: map[string]bool{},
 	}
 	p.Depth, p.service = depth, boards.New(p.Mirror, p.Live, depth)
 	return p
@@ -96,17 +96,17 @@ func (t trial) Fatalf(format string, args ...any) { t.run.Fatalf(format, args...
 
 func pick[T any](p *pipeline, choices ...T) T { return choices[p.random.IntN(len(choices))] }
 
-func (p *pipeline) anyProduct() string { return model.ProductID(p.random.IntN(12)) }
+func (p *pipeline) anyProduct() string { return oracle.ProductID(p.random.IntN(12)) }
 
 // spreadOverShards puts idle products between the busy ones, which then fall in different shards.
 func (p *pipeline) spreadOverShards() {
 	for n := 0; n < products; n += 10 {
-		var views []model.Event
+		var views []oracle.Event
 		for i := range 1024 {
 			views = append(views, testshop.View(fmt.Sprint("idle-", n, "-", i), time.Date(2020, 1, 1, 12, 0, 0, 0, time.UTC)))
 		}
 		for i := n / 10; i < products; i += products / 10 {
-			views[i].Product = model.ProductID(i)
+			views[i].Product = oracle.ProductID(i)
 		}
 		const scaffold = ledger.Source(1000)
 		p.BookFrom(scaffold, views...)
@@ -116,7 +116,7 @@ func (p *pipeline) spreadOverShards() {
 }
 
 // take returns some of the traffic out of order, so that a cancel or a refund may come long before its order.
-func (p *pipeline) take() []model.Event {
+func (p *pipeline) take() []oracle.Event {
 	p.waiting = append(p.waiting, p.traffic.Events(150-len(p.waiting), p.Now)...)
 	p.random.Shuffle(len(p.waiting), func(i, j int) { p.waiting[i], p.waiting[j] = p.waiting[j], p.waiting[i] })
 	count := 40 + p.random.IntN(80)
@@ -126,8 +126,8 @@ func (p *pipeline) take() []model.Event {
 }
 
 // book cuts events into batches of any size.
-func (p *pipeline) book(source ledger.Source, events []model.Event) {
-	events = slices.DeleteFunc(events, func(e model.Event) bool { return p.voided[e.ID] })
+func (p *pipeline) book(source ledger.Source, events []oracle.Event) {
+	events = slices.DeleteFunc(events, func(e oracle.Event) bool { return p.voided[e.ID] })
 	p.booked = append(p.booked, events...)
 	for len(events) > 0 {
 		size := min(len(events), pick(p, 1, 2, 15, 60, 200))
@@ -140,9 +140,9 @@ func (p *pipeline) deliver() { p.book(ledger.Kafka, p.take()) }
 
 // repeat sends again, live, some of what any source has brought.
 func (p *pipeline) repeat() {
-	var again []model.Event
+	var again []oracle.Event
 	for _, e := range p.booked {
-		onlyForFiles := e.Row || e.Source != "" && e.Type == model.Viewed || e.Type == model.Ordered && e.Order == ""
+		onlyForFiles := e.Row || e.Source != "" && e.Type == oracle.Viewed || e.Type == oracle.Ordered && e.Order == ""
 		if !onlyForFiles && p.random.IntN(len(p.booked)) < 40 {
 			e.Source = ""
 			again = append(again, e)
@@ -155,14 +155,14 @@ func (p *pipeline) repeat() {
 func (p *pipeline) importFile() {
 	p.serial++
 	source, asRows := ledger.Source(p.serial), pick(p, true, false)
-	var events []model.Event
+	var events []oracle.Event
 	for _, e := range p.take() {
 		e.Source = strconv.Itoa(p.serial)
 		// A view's id stays with the first source to bring it, and a refund's rows add up to another refund than its message.
-		if e.ID != "" && (e.Type == model.Viewed || asRows) {
+		if e.ID != "" && (e.Type == oracle.Viewed || asRows) {
 			e.ID += "-file-" + e.Source
 		}
-		if e.Type == model.Ordered && p.random.IntN(6) == 0 {
+		if e.Type == oracle.Ordered && p.random.IntN(6) == 0 {
 			e.Order = ""
 		}
 		if !asRows || len(e.Items) == 0 {
@@ -170,7 +170,7 @@ func (p *pipeline) importFile() {
 			continue
 		}
 		for _, item := range e.Items {
-			e.Row, e.Items = true, []model.Item{item}
+			e.Row, e.Items = true, []oracle.Item{item}
 			events = append(events, e)
 		}
 	}
@@ -191,7 +191,7 @@ func (p *pipeline) undo() {
 		p.Must(err)
 	}
 	p.files = slices.DeleteFunc(p.files, func(s ledger.Source) bool { return s == source })
-	p.booked = slices.DeleteFunc(p.booked, func(e model.Event) bool { return e.Source == strconv.Itoa(int(source)) })
+	p.booked = slices.DeleteFunc(p.booked, func(e oracle.Event) bool { return e.Source == strconv.Itoa(int(source)) })
 }
 
 func (p *pipeline) void() {
@@ -211,15 +211,15 @@ func (p *pipeline) void() {
 		return
 	}
 
-	var left []model.Event
+	var left []oracle.Event
 	for _, e := range p.booked {
 		within := e.Product == product && !e.At.Before(window.From) && e.At.Before(window.Until)
-		if within && e.Type == model.Viewed {
+		if within && e.Type == oracle.Viewed {
 			p.voided[e.ID] = e.ID != ""
 			continue
 		}
-		if within && e.Type == model.Liked {
-			e.Type = model.Unliked
+		if within && e.Type == oracle.Liked {
+			e.Type = oracle.Unliked
 		}
 		left = append(left, e)
 	}
@@ -230,7 +230,7 @@ func (p *pipeline) upkeep() { p.Must(p.Ledger.Upkeep(p.t.Context())) }
 
 func (p *pipeline) reweigh() {
 	weight := func() string { return pick(p, "0", "0.0001", "0.1", "0.3333", "2", "1000") }
-	p.weights = model.Weights{View: weight(), Like: weight(), Order: weight(), Amount: weight(), CarryOver: pick(p, "0", "0.1", "0.3333", "1")}
+	p.weights = oracle.Weights{View: weight(), Like: weight(), Order: weight(), Amount: weight(), CarryOver: pick(p, "0", "0.1", "0.3333", "1")}
 	_, err := p.Ledger.SetWeights(p.t.Context(), p.weights.String(), "test")
 	p.Must(err)
 }
@@ -241,8 +241,8 @@ func (p *pipeline) block() {
 	p.Must(p.Ledger.SetBlocked(p.t.Context(), product, p.blocked[product], "test"))
 }
 
-func (p *pipeline) model() *model.Shop {
-	shop := model.New(p.Ledger.Calendar.Zone, p.booked)
+func (p *pipeline) model() *oracle.Shop {
+	shop := oracle.New(p.Ledger.Calendar.Zone, p.booked)
 	shop.Weights, shop.Blocked = p.weights, p.blocked
 	return shop
 }

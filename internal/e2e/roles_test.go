@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/shelfrank/shelfrank/api/rankings"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/schedules"
 )
@@ -22,8 +22,8 @@ func TestEventsOnKafkaReachEveryBoardOverHTTP(t *testing.T) {
 	s.StartConsumer(kafka, "group")
 	temporal, replica := s.StartWorker(), s.Serve(rankings.Settings{})
 
-	traffic := model.NewGenerator(11, 150, history)
-	var events []model.Event
+	traffic := oracle.NewGenerator(11, 150, history)
+	var events []oracle.Event
 	for range 2 {
 		more := traffic.Events(1000, s.Now)
 		events = append(events, more...)
@@ -33,10 +33,10 @@ func TestEventsOnKafkaReachEveryBoardOverHTTP(t *testing.T) {
 		_, err := schedules.RefreshNow(t.Context(), temporal, s.Names(), "a test")
 		s.Must(err)
 
-		want := model.New(s.Ledger.Calendar.Zone, events)
+		want := oracle.New(s.Ledger.Calendar.Zone, events)
 		s.Expect("counts", dailyMetrics(s), modelMetrics(want))
 		hour, yesterday := s.Now.UTC().Format("2006-01-02T15:04Z"), (s.Today - 1).String()
-		for path, q := range map[string]model.Query{
+		for path, q := range map[string]oracle.Query{
 			"?date=" + s.Today.String():                 {Period: "DAILY", Date: s.Today.String()},
 			"/hourly?hour=" + hour:                      {Period: "HOURLY", At: s.Now},
 			"/trending?hour=" + hour:                    {Period: "TRENDING", At: s.Now},

@@ -19,12 +19,12 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/postgres"
 	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 )
 
 // Shop is a migrated database and a namespace. Its methods fail the test on any error.
@@ -77,7 +77,7 @@ func (s *Shop) Must(err error) {
 func (s *Shop) Noon(day ranking.Day) time.Time { return s.Ledger.Calendar.At(day, 12*time.Hour) }
 
 // Batch reads events from their JSON, as the consumer or an import would.
-func (s *Shop) Batch(source ledger.Source, events ...model.Event) *ledger.Batch {
+func (s *Shop) Batch(source ledger.Source, events ...oracle.Event) *ledger.Batch {
 	s.t.Helper()
 	shop, err := s.Ledger.Definitions(s.t.Context())
 	s.Must(err)
@@ -94,13 +94,13 @@ func (s *Shop) Batch(source ledger.Source, events ...model.Event) *ledger.Batch 
 }
 
 // Book books live events in one batch.
-func (s *Shop) Book(events ...model.Event) ledger.Result {
+func (s *Shop) Book(events ...oracle.Event) ledger.Result {
 	s.t.Helper()
 	return s.BookFrom(ledger.Kafka, events...)
 }
 
 // BookFrom books the events of a source in one batch.
-func (s *Shop) BookFrom(source ledger.Source, events ...model.Event) ledger.Result {
+func (s *Shop) BookFrom(source ledger.Source, events ...oracle.Event) ledger.Result {
 	s.t.Helper()
 	result, err := s.Ledger.Book(s.t.Context(), s.Batch(source, events...))
 	s.Must(err)

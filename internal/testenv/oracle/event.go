@@ -1,7 +1,7 @@
-// Package model restates shelfrank's counting and ranking rules in the plainest way, for tests to compare
+// Package oracle restates shelfrank's counting and ranking rules in the plainest way, for tests to compare
 // the real pipeline with. It shares no code with that pipeline, holds every event in memory and
 // computes with exact fractions.
-package model
+package oracle
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package model_test
+package oracle_test
 
 import (
 	"fmt"
@@ -9,21 +9,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/shelfrank/shelfrank/internal/event"
-	"github.com/shelfrank/shelfrank/internal/model"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 )
 
 var noon = time.Date(2026, 4, 15, 12, 0, 0, 0, time.UTC)
 
 func TestBoardsWorkedOutByHand(t *testing.T) {
-	shop := model.New(time.UTC, []model.Event{
-		{Type: model.Ordered, At: noon, Order: "1", Items: []model.Item{{Product: "A", Quantity: "4", UnitPrice: "33"}}},
-		{Type: model.Refunded, At: noon, Order: "1", ID: "r", Items: []model.Item{{Product: "A", Quantity: "1"}}},
-		{Type: model.Liked, At: noon.AddDate(0, 0, -1), Product: "B-41", User: "7"},
-		{Type: model.Viewed, At: noon, Product: "B"},
-		{Type: model.Updated, At: noon, Product: "B-41", Fields: map[string]any{"parentId": "B"}},
+	shop := oracle.New(time.UTC, []oracle.Event{
+		{Type: oracle.Ordered, At: noon, Order: "1", Items: []oracle.Item{{Product: "A", Quantity: "4", UnitPrice: "33"}}},
+		{Type: oracle.Refunded, At: noon, Order: "1", ID: "r", Items: []oracle.Item{{Product: "A", Quantity: "1"}}},
+		{Type: oracle.Liked, At: noon.AddDate(0, 0, -1), Product: "B-41", User: "7"},
+		{Type: oracle.Viewed, At: noon, Product: "B"},
+		{Type: oracle.Updated, At: noon, Product: "B-41", Fields: map[string]any{"parentId": "B"}},
 	})
-	for query, want := range map[model.Query]string{
+	for query, want := range map[oracle.Query]string{
 		{Period: "DAILY", Date: "2026-04-15"}:                  "[A 0.72 B 0.12]",
 		{Period: "WEEKLY", Date: "2026-04-15"}:                 "[A 0.72 B 0.3]",
 		{Period: "MONTHLY", Date: "2026-04-01", By: "revenue"}: "[A 99]",
@@ -36,16 +36,16 @@ func TestBoardsWorkedOutByHand(t *testing.T) {
 }
 
 func TestGeneratedEventsAreValidAndCountTheSameBackwards(t *testing.T) {
-	events := model.NewGenerator(1, 30, 10*24*time.Hour).Events(3000, noon)
+	events := oracle.NewGenerator(1, 30, 10*24*time.Hour).Events(3000, noon)
 	rules := event.Rules{Calendar: ranking.Calendar{Zone: time.UTC}, Now: noon}
 	for _, e := range events {
 		if parsed, err := rules.Parse(e.JSON(), time.Time{}); err != nil || !parsed.At.Equal(e.At) {
 			t.Fatalf("%s: read as %+v, %v", e.JSON(), parsed, err)
 		}
 	}
-	forwards := model.New(time.UTC, events)
+	forwards := oracle.New(time.UTC, events)
 	slices.Reverse(events)
-	backwards := model.New(time.UTC, events)
+	backwards := oracle.New(time.UTC, events)
 	if diff := cmp.Diff(fmt.Sprint(forwards.Daily(), forwards.Catalog), fmt.Sprint(backwards.Daily(), backwards.Catalog)); diff != "" {
 		t.Error(diff)
 	}
