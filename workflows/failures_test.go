@@ -28,7 +28,7 @@ func (s *shop) exec(sql string, args ...any) {
 // record returns what `shelfrank runs` lists of a run, or nothing before it is recorded.
 func (s *shop) record(runID string) (run runs.Run) {
 	s.t.Helper()
-	runs, err := s.Ledger.Runs(s.t.Context(), runs.Filter{ID: runID})
+	runs, err := runs.Store{Pool: s.Pool}.List(s.t.Context(), runs.Filter{ID: runID})
 	if s.Must(err); len(runs) > 0 {
 		run = runs[0]
 	}
@@ -87,7 +87,7 @@ func TestADamagedDayFailsItsBoardsAtOnceAndHoldsUpNoOther(t *testing.T) {
 	}
 	s.Book(views...)
 	s.Must(s.Ledger.Upkeep(t.Context()))
-	s.exec(`update segments set cells = '\xff' where grain = 'day' and slot = $1`, int64(april15))
+	s.exec(`update packed_counts set cells = '\xff' where grain = 'day' and slot = $1`, int64(april15))
 	s.Book(ts.View("A", s.Noon(april15))) // so that packing meets the damage too
 
 	for workflow, input := range map[string][]any{workflows.RefreshRankingsType: nil, workflows.WeeklyRankingType: {on(april15 + 2)}} {

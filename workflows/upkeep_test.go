@@ -38,13 +38,13 @@ func TestRefreshBuildsAYearInASmallHistoryAndThenOnlyWhatChanged(t *testing.T) {
 
 func TestCarryOverOpensTheNextDayAndIsHarmlessToRepeat(t *testing.T) {
 	s := newShop(t)
-	tomorrow := ranking.DayBucket(s.Today + 1)
+	tomorrow := ranking.Daily.On(s.Today + 1)
 	s.Book(append(ts.Views(10, "A", s.Now), ts.Views(5, "A", s.Noon(s.Today-1))...)...)
 	for _, input := range [][]any{nil, {on(s.Today)}, {on(s.Today - 1)}, {on(april15)}} {
 		s.execute(workflows.CarryOverType, input...)
 		s.Expect(fmt.Sprint("tomorrow after ", input), s.LiveBoard(tomorrow), "A 0.1")
 	}
-	s.Expect("today", s.LiveBoard(ranking.DayBucket(s.Today)), "A 1.05")
+	s.Expect("today", s.LiveBoard(ranking.Daily.On(s.Today)), "A 1.05")
 	s.Book(ts.View("B", s.Now))
 	s.Project()
 	s.Expect("tomorrow after one more view", s.LiveBoard(tomorrow), "A 0.1, B 0.01")
@@ -60,7 +60,7 @@ func TestRetentionPrunesWorkingStateOnly(t *testing.T) {
 	_, err := s.Ledger.Book(t.Context(), batch)
 	s.Must(err)
 	s.Publish(week)
-	s.activities.Retention.Runs = 90 * 24 * time.Hour
+	s.activities.RunsKept = 90 * 24 * time.Hour
 	_, err = s.Pool.Exec(t.Context(), `
 		update view_ids set seen_at = now() - interval '8 days' where id = 'old';
 		update dead_letters set rejected_at = '2001-01-01';

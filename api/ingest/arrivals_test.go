@@ -15,15 +15,12 @@ import (
 
 func (f *fixture) withDatabase() *fixture {
 	f.t.Helper()
-	pool, err := postgres.Open(f.t.Context(), testenv.Postgres(f.t))
-	if err != nil {
+	if _, err := postgres.Migrate(f.t.Context(), f.useDatabase(testenv.Postgres(f.t))); err != nil {
 		f.t.Fatal(err)
 	}
-	f.t.Cleanup(pool.Close)
-	if _, err := postgres.Migrate(f.t.Context(), pool); err != nil {
+	if err := f.config.Ledger.Await(f.t.Context()); err != nil {
 		f.t.Fatal(err)
 	}
-	f.config.Ledger.Pool() = pool
 	return f
 }
 
@@ -44,11 +41,12 @@ func TestARetryHasTheTimeOfTheFirstTryWithPostgresAlone(t *testing.T) {
 func TestARetryIsRecognisedWhenTheEventBesideItIsJudgedDifferently(t *testing.T) {
 	f := newFixture(t).withDatabase()
 	const body = `[` + giveBack + `,{"eventType":"ORDER_CREATED","orderId":2,"productId":1,"currency":"USD"}]`
-	knowsCurrency := f.replica()
-	knowsCurrency.currency.Store("EUR")
 	f.expect(f.post("", body, "Idempotency-Key", "a"), http.StatusAccepted, `"accepted":2`)
 	first := f.records(2)[0]
-	f.expect(f.postTo(knowsCurrency, "", body, "Idempotency-Key", "a"), http.StatusAccepted, `"accepted":1`)
+	if _, err := f.config.Ledger.ClaimCurrency(t.Context(), "EUR"); err != nil {
+		t.Fatal(err)
+	}
+	f.expect(f.post("", body, "Idempotency-Key", "a"), http.StatusAccepted, `"accepted":1`)
 	if retry := f.records(2); !slices.Contains(retry, first) {
 		t.Errorf("the return was first %s, and then one of %q", first, retry)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/tidwall/gjson"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -21,8 +22,8 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mapping"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
@@ -32,15 +33,6 @@ const (
 	update   = `{"eventType":"PRODUCT_UPDATED","productId":1,"price":5}`
 	giveBack = `{"eventType":"ORDER_CREATED","orderId":1,"productId":1,"quantity":-1}`
 )
-
-func berlin(t *testing.T) ranking.Calendar {
-	t.Helper()
-	calendar, err := ranking.NewCalendar("Europe/Berlin")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return calendar
-}
 
 type fixture struct {
 	t      *testing.T
@@ -67,9 +59,24 @@ func newFixture(t *testing.T, topicSettings ...string) *fixture {
 		t.Fatal(err)
 	}
 	f := &fixture{t: t, broker: broker, config: Config{
-		Calendar: berlin(t), Kafka: []kgo.Opt{kgo.SeedBrokers(broker.ListenAddrs()...)}, CatalogTopic: "catalog-events", OrderTopic: "order-events",
+		Kafka: []kgo.Opt{kgo.SeedBrokers(broker.ListenAddrs()...)}, CatalogTopic: "catalog-events", OrderTopic: "order-events",
 	}}
+	f.useDatabase("postgres://127.0.0.1/never-connected").Close()
 	return f
+}
+
+// useDatabase gives later replicas a ledger of their own. Most tests have PostgreSQL out of reach.
+func (f *fixture) useDatabase(url string) *pgxpool.Pool {
+	f.t.Helper()
+	pool, err := pgxpool.New(f.t.Context(), url)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	f.t.Cleanup(pool.Close)
+	if f.config.Ledger, err = ledger.New(pool, ledger.Shop{Timezone: "Europe/Berlin"}); err != nil {
+		f.t.Fatal(err)
+	}
+	return pool
 }
 
 func (f *fixture) replica() *API {

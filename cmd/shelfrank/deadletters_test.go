@@ -38,9 +38,9 @@ func TestOperatorCommands(t *testing.T) {
 	batch.Reject(ledger.DeadLetter{Stream: "a", Reason: "lost", Gap: true})
 	_, err = l.Book(t.Context(), batch)
 	check(err)
-	check(l.StartRun(t.Context(), runs.Run{ID: "run-1", WorkflowID: "weekly", Workflow: "WeeklyRanking"}))
-	check(l.RecordStep(t.Context(), runs.Step{RunID: "run-1", Name: "plan", Status: runs.Failed, Attempts: 3, Error: "no luck"}))
-	check(l.StartRun(t.Context(), runs.Run{ID: "run-2"}))
+	check(runs.Store{Pool: pool}.Start(t.Context(), runs.Run{ID: "run-1", WorkflowID: "weekly", Workflow: "WeeklyRanking"}))
+	check(runs.Store{Pool: pool}.RecordStep(t.Context(), runs.Step{RunID: "run-1", Name: "plan", Status: runs.Failed, Attempts: 3, Error: "no luck"}))
+	check(runs.Store{Pool: pool}.Start(t.Context(), runs.Run{ID: "run-2"}))
 
 	want := func(command string, status int, prints string) {
 		t.Helper()

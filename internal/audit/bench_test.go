@@ -20,9 +20,9 @@ func BenchmarkVerify(b *testing.B) {
 		at, batch := time.Now().AddDate(0, 0, -day), s.Ledger.NewBatch(ledger.Kafka)
 		for i := range *products {
 			id := strconv.Itoa(i)
-			batch.Add(&event.Event{Type: event.Viewed, ProductID: id, At: at})
+			batch.Add(&event.Event{Type: event.Viewed, Kind: event.IsSignal, ProductID: id, At: at})
 			if i%20 == 0 {
-				batch.Add(&event.Event{Type: event.Ordered, OrderID: strconv.Itoa(day) + "-" + id, At: at, Items: []event.Item{{ProductID: id, Quantity: 1, Amount: 199_900}}})
+				batch.Add(&event.Event{Type: event.Ordered, Kind: event.IsOrder, OrderID: strconv.Itoa(day) + "-" + id, At: at, Items: []event.Item{{ProductID: id, Quantity: 1, Amount: 199_900}}})
 			}
 			if i%100_000 == 99_999 || i == *products-1 {
 				_, err := s.Ledger.Book(b.Context(), batch)

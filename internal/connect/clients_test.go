@@ -56,7 +56,7 @@ func openLedger(t *testing.T, url string) *ledger.Ledger {
 func showsNewView(t *testing.T, l *ledger.Ledger, rdb redis.UniversalClient, product string) {
 	t.Helper()
 	now, batch := time.Now(), l.NewBatch(ledger.Kafka)
-	batch.Add(&event.Event{Type: event.Viewed, ProductID: product, At: now})
+	batch.Add(&event.Event{Type: event.Viewed, Kind: event.IsSignal, ProductID: product, At: now})
 	must(l.Book(t.Context(), batch))
 	projector := live.Projector{Mirror: mirror.New(l, mirror.Overall), Store: live.New(rdb, "shop:")}
 	testenv.Eventually(t, product+" leads the live board", func() bool {
@@ -65,7 +65,7 @@ func showsNewView(t *testing.T, l *ledger.Ledger, rdb redis.UniversalClient, pro
 		if projector.ProjectRecent(ctx, now) != nil {
 			return false
 		}
-		top, _, err := projector.Store.Top(ctx, ranking.DayBucket(l.Calendar.Day(now)), 1)
+		top, _, err := projector.Store.Top(ctx, ranking.Daily.At(l.Calendar, now), 1)
 		return err == nil && len(top) == 1 && top[0].ID == product
 	})
 }

@@ -45,7 +45,7 @@ func TestReplaysCountOnceAndLeaveWhatFailsAgain(t *testing.T) {
 	kafka.Reject(ledger.DeadLetter{Stream: "tracking", Reason: "broken", Payload: []byte(`{`)})
 	kafka.Reject(ledger.DeadLetter{Stream: "tracking", Gap: true})
 	// The first row was in the future when it was imported. The import itself refused the second.
-	rows.Reject(ledger.DeadLetter{Stream: "a.csv", Payload: []byte(`{"eventType":"PRODUCT_VIEWED","productId":"b","occurredAt":"2024-05-01T00:00Z"}`)})
+	rows.Reject(ledger.DeadLetter{Stream: "a.csv", Reason: "occurredAt 2024-05-01T00:00:00Z is more than an hour ahead", Payload: []byte(`{"eventType":"PRODUCT_VIEWED","productId":"b","occurredAt":"2024-05-01T00:00Z"}`)})
 	rows.Reject(ledger.DeadLetter{Stream: "a.csv", Payload: []byte(`{"eventType":"PRODUCT_VIEWED","productId":"1.2E+15","occurredAt":"2024-03-01T00:00Z"}`)})
 	for _, batch := range []*ledger.Batch{kafka, rows} {
 		_, err = l.Book(ctx, batch)

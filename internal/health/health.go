@@ -68,9 +68,8 @@ func seconds(d time.Duration) Seconds { return Seconds(max(d, 0).Round(time.Mill
 func (s Seconds) String() string { return (time.Duration(s) * time.Second).String() }
 
 // Check looks at all parts at once, and returns within about twice the patience.
-func (c Checker) Check(ctx context.Context) Report { return c.checkAt(ctx, c.Ledger.Now()) }
-
-func (c Checker) checkAt(ctx context.Context, now time.Time) Report {
+func (c Checker) Check(ctx context.Context) Report {
+	now := c.Ledger.Now()
 	if c.Patience == 0 {
 		c.Patience = DefaultPatience
 	}
@@ -112,6 +111,7 @@ func (r Report) Problems(limits Limits) []string {
 	}
 	if r.Temporal != nil {
 		r.Temporal.judge(&p)
+		p.addIf(r.Ledger.Up() && r.Temporal.RunsError != "", "the record of runs cannot be read: %s", r.Temporal.RunsError)
 	}
 	return p
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/postgres"
+	"github.com/shelfrank/shelfrank/internal/publish"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/workflows"
@@ -36,8 +38,14 @@ func newChecker(t *testing.T) (c Checker, closeDatabase func()) {
 
 func bookView(t *testing.T, l *ledger.Ledger, at time.Time) {
 	batch := l.NewBatch(ledger.Kafka)
-	batch.Add(&event.Event{Type: event.Viewed, ProductID: "a", At: at})
+	batch.Add(&event.Event{Type: event.Viewed, Kind: event.IsSignal, ProductID: "a", At: at})
 	must(l.Book(t.Context(), batch))
+}
+
+// checkAt checks with the shop's clock stopped at a time.
+func checkAt(t *testing.T, c Checker, now time.Time) Report {
+	c.Ledger = must(ledger.New(c.Ledger.Pool(), ledger.Shop{Timezone: "UTC", Clock: func() time.Time { return now }}))
+	return c.Check(t.Context())
 }
 
 func wantProblems(t *testing.T, r Report, limits Limits, want ...string) {
@@ -58,9 +66,9 @@ func TestStalenessRisesWhileTheWorkerIsDown(t *testing.T) {
 	c, _ := newChecker(t)
 	now := time.Now()
 	bookView(t, c.Ledger, now)
-	wantProblems(t, c.checkAt(t.Context(), now), DefaultLimits)
+	wantProblems(t, checkAt(t, c, now), DefaultLimits)
 	for night := 1; night <= 3; night++ {
-		report := c.checkAt(t.Context(), c.Ledger.Calendar.At(c.Ledger.Calendar.Day(now), time.Duration(night)*24*time.Hour+4*time.Hour+10*time.Minute))
+		report := checkAt(t, c, c.Ledger.Calendar.At(c.Ledger.Calendar.Day(now), time.Duration(night)*24*time.Hour+4*time.Hour+10*time.Minute))
 		if weekly := report.Ledger.Published[0]; weekly.Missing != night || weekly.Wait != Seconds(3600+(night-1)*86400) {
 			t.Errorf("after night %d: %+v", night, weekly)
 		}
@@ -75,15 +83,15 @@ func TestStaleBoardWaitsFromItsFirstChange(t *testing.T) {
 	bookView(t, c.Ledger, past)
 	wantProblems(t, c.Check(t.Context()), DefaultLimits) // late data has only just begun to wait
 
-	head := must(c.Ledger.Head(t.Context()))
-	must(0, c.Ledger.StartRun(t.Context(), runs.Run{ID: "run"}))
-	month := ledger.Publication{Version: head.Version, Weights: head.Weights, Depth: 100}
-	month.Edition.Period, month.Edition.Last = "MONTHLY", c.Ledger.Calendar.Day(past)+15
-	must(c.Ledger.Publish(t.Context(), "run", ledger.Board{Publication: month}))
+	must(0, runs.Store{Pool: c.Ledger.Pool()}.Start(t.Context(), runs.Run{ID: "run"}))
+	builder := publish.Builder{Ledger: c.Ledger, State: must(mirror.New(c.Ledger, mirror.Overall).Sync(t.Context())), Depth: 100}
+	if _, _, err := builder.Publish(t.Context(), "run", ranking.Monthly.Edition(c.Ledger.Calendar.Day(past))); err != nil {
+		t.Fatal(err)
+	}
 	bookView(t, c.Ledger, past)
 	first := must(c.Ledger.Head(t.Context())).Version.Time()
 	bookView(t, c.Ledger, past)
-	if got := c.checkAt(t.Context(), first.Add(time.Hour)).Ledger.Published[1]; got.Stale != 1 || got.Missing != 0 || got.Wait != 3600 || got.Newest != "month 2024-04" {
+	if got := checkAt(t, c, first.Add(time.Hour)).Ledger.Published[1]; got.Stale != 1 || got.Missing != 0 || got.Wait != 3600 || got.Newest != "month 2024-04" {
 		t.Errorf("%+v", got)
 	}
 }
@@ -116,10 +124,10 @@ func TestLiveBoardsAndSchedules(t *testing.T) {
 	namespace, now := testenv.Namespace(t), time.Now()
 	c.Live = live.New(testenv.Redis(t), namespace)
 	must(0, live.Projector{Mirror: mirror.New(c.Ledger, mirror.Overall), Store: c.Live}.ProjectRecent(t.Context(), now))
-	wantProblems(t, c.checkAt(t.Context(), now), Limits{})
+	wantProblems(t, checkAt(t, c, now), Limits{})
 	bookView(t, c.Ledger, now)
 	c.Temporal, c.Namespace = testenv.Temporal(t), workflows.Namespace(namespace)
-	wantProblems(t, c.checkAt(t.Context(), now), Limits{LiveDelay: -1}, "no worker", "weekly-ranking is missing")
+	wantProblems(t, checkAt(t, c, now), Limits{LiveDelay: -1}, "no worker", "weekly-ranking is missing")
 	testenv.Eventually(t, "the board is behind", func() bool { return *c.redis(t.Context(), now).Boards[0].Behind > 0 })
 }
 
@@ -139,4 +147,12 @@ func TestServersThatNeverAnswerAreEachReported(t *testing.T) {
 	defer c.Temporal.Close()
 	defer func() { _ = silent.Close() }()
 	wantProblems(t, c.Check(t.Context()), DefaultLimits, "PostgreSQL: ", "Redis: ", "Kafka: ", "Temporal: ")
+}
+
+func TestRunsThatCannotBeReadAreNotTakenForHealthy(t *testing.T) {
+	t.Parallel()
+	c, _ := newChecker(t)
+	c.Temporal, c.Namespace = testenv.Temporal(t), workflows.Namespace(testenv.Namespace(t))
+	must(c.Ledger.Pool().Exec(t.Context(), `alter table runs rename to gone`))
+	wantProblems(t, c.Check(t.Context()), DefaultLimits, "the record of runs cannot be read", "no worker")
 }

@@ -9,10 +9,12 @@ import (
 // lastingFailures is how often a step must have failed to need an operator. A restart of a worker or a server costs fewer.
 const lastingFailures = 5
 
-// failingRuns is empty while PostgreSQL is down, which the ledger's part reports.
-func (c Checker) failingRuns(ctx context.Context) []runs.Run {
-	failing, _ := runs.Store{Pool: c.Ledger.Pool()}.Failing(ctx, lastingFailures)
-	return failing
+func (c Checker) failingRuns(ctx context.Context) (failing []runs.Run, whyUnknown string) {
+	failing, err := runs.Store{Pool: c.Ledger.Pool()}.Failing(ctx, lastingFailures)
+	if err != nil {
+		return nil, Down(err).Error
+	}
+	return failing, ""
 }
 
 func judgeRuns(p *problems, failing []runs.Run) {

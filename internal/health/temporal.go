@@ -19,6 +19,8 @@ type Temporal struct {
 	Schedules []Schedule `json:"schedules,omitempty"`
 	// FailingRuns have a step that keeps failing, or are the last of their workflow and failed.
 	FailingRuns []runs.Run `json:"failingRuns,omitempty"`
+	// RunsError is why those are unknown. They are read from PostgreSQL, so it does not mean that Temporal is down.
+	RunsError string `json:"runsError,omitempty"`
 }
 
 // ScheduleState says whether a schedule starts its workflow.
@@ -48,7 +50,7 @@ func (c Checker) temporal(ctx context.Context) *Temporal {
 		part.HasWorker, err = schedules.HasWorker(ctx, c.Temporal, c.Namespace)
 		return err
 	})
-	calls.Go(func() error { part.FailingRuns = c.failingRuns(ctx); return nil })
+	calls.Go(func() error { part.FailingRuns, part.RunsError = c.failingRuns(ctx); return nil })
 	for i, s := range schedules.All {
 		calls.Go(func() (err error) {
 			part.Schedules[i], err = c.schedule(ctx, c.Namespace.Name(s.ID))

@@ -12,7 +12,7 @@ import (
 
 func TestABoardThatCannotBeProjectedHoldsUpNoOther(t *testing.T) {
 	r := newRig(t)
-	hour := ranking.HourBucket(r.ledger.Calendar.Hour(r.now))
+	hour := ranking.Hourly.At(r.ledger.Calendar, r.now)
 	hourShows := func(want string) bool {
 		entries, _, err := r.store.Top(r.Context(), hour, 1)
 		return err == nil && len(entries) == 1 && ranking.Show(entries[0].Value) == want

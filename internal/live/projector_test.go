@@ -26,7 +26,7 @@ type rig struct {
 	ledger *ledger.Ledger
 	store  *Store
 	now    time.Time
-	board  ranking.Bucket
+	board  ranking.Timeframe
 }
 
 func newRig(t *testing.T) *rig {
@@ -40,7 +40,7 @@ func newRig(t *testing.T) *rig {
 	r.must(err)
 	r.ledger, err = ledger.Open(t.Context(), r.pool, ledger.Shop{Timezone: "UTC"})
 	r.must(err)
-	r.board = ranking.DayBucket(r.ledger.Calendar.Day(r.now))
+	r.board = ranking.Daily.At(r.ledger.Calendar, r.now)
 	return r
 }
 
@@ -57,7 +57,7 @@ func (r *rig) view(products ...string) {
 	r.Helper()
 	batch := r.ledger.NewBatch(ledger.Kafka)
 	for _, id := range products {
-		batch.Add(&event.Event{Type: event.Viewed, ProductID: id, At: r.now})
+		batch.Add(&event.Event{Type: event.Viewed, Kind: event.IsSignal, ProductID: id, At: r.now})
 	}
 	_, err := r.ledger.Book(r.Context(), batch)
 	r.must(err)

@@ -44,10 +44,10 @@ func TestProductsInTheMostCategoriesThatAreAllowed(t *testing.T) {
 		for p := cells.Product(1); p <= products; p++ {
 			c.set(&ledger.Listing{Number: p, ID: fmt.Sprint(p), Categories: categories})
 		}
-		c.tidy()
+		c.groups.tidy()
 	}
 	for category, want := range map[string]int{"0": 0, paths[0]: 0, "1": products, paths[1]: products} {
-		if got := len(slices.Collect(c.Members(Group{Category: category}))); got != want {
+		if got := len(c.groups.members[Group{Category: category}].products); got != want {
 			t.Errorf("%s has %d products, want %d", category, got, want)
 		}
 	}
@@ -58,8 +58,8 @@ func TestAProductThatLeavesAGroupAndReturnsIsInItOnce(t *testing.T) {
 	for _, brand := range []string{"Acme", "Other", "Acme"} {
 		c.set(&ledger.Listing{Number: 1, ID: "shoe", Brand: brand})
 	}
-	c.tidy()
-	if got := fmt.Sprint(slices.Collect(c.Members(Group{Brand: "Acme"})), slices.Collect(c.Members(Group{Brand: "Other"}))); got != "[1] []" {
+	c.groups.tidy()
+	if got := fmt.Sprint(c.groups.members[Group{Brand: "Acme"}].products, c.groups.members[Group{Brand: "Other"}].products); got != "[1] []" {
 		t.Errorf("the brands hold %s", got)
 	}
 }

@@ -30,7 +30,7 @@ func TestAHalfLoadedDumpIsNeitherFollowedNorWritten(t *testing.T) {
 	}
 	first, second := open(), open()
 	batch := first.NewBatch(ledger.Kafka)
-	batch.Add(&event.Event{Type: event.Viewed, ProductID: "shoe", At: time.Now()})
+	batch.Add(&event.Event{Type: event.Viewed, Kind: event.IsSignal, ProductID: "shoe", At: time.Now()})
 	must(first.Book(ctx, batch))
 
 	// As pg_restore leaves it for a while: the head is there, and the products are not.

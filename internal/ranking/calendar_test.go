@@ -77,7 +77,7 @@ func TestSpansOfPeriods(t *testing.T) {
 		Monthly:    "{2028-03-01 2028-03-31} {2028-02-01 2028-02-29}",
 		Last30Days: "{2028-02-01 2028-03-01} {2028-01-02 2028-01-31}",
 	} {
-		if got := fmt.Sprint(period.Span(date), period.Before(period.Span(date))); got != want {
+		if got := fmt.Sprint(period.Span(date), period.On(date).Before(Calendar{}).Span); got != want {
 			t.Errorf("%s: got %s, want %s", period, got, want)
 		}
 	}

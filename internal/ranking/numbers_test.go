@@ -88,24 +88,31 @@ func FuzzParseDecimalAgreesWithBigRat(f *testing.F) {
 	})
 }
 
+var defaultWeights = BuiltInSignals.Weights(nil)
+
 func TestWeightsAreChangedByName(t *testing.T) {
-	got, err := DefaultWeights.With("view=0, ORDER=1000,carry-over=1,amount=0.0001")
-	if want := "view=0,like=0.2,order=1000,amount=0.0001,carryOver=1"; err != nil || got.String() != want {
+	got, err := BuiltInSignals[:4].Weights(nil).With("view=0, ORDER=1000,carry-over=1,amount=0.0001")
+	if want := "view=0,like=0.2,order=1000,amount=0.0001,carryOver=1,cart=0"; err != nil || got.String() != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 	for changes, named := range map[string]string{
 		"views=1": "views", "view": "view", "view=-1": "view", "like=0.00001": "like", "order=1000.0001": "order", "carryOver=1.0001": "carryOver", "view=1,": "no weight",
 	} {
-		if _, err := DefaultWeights.With(changes); err == nil || !strings.Contains(err.Error(), named) {
+		if _, err := defaultWeights.With(changes); err == nil || !strings.Contains(err.Error(), named) {
 			t.Errorf("%s: got %v, want an error about %s", changes, err, named)
 		}
 	}
 }
 
+// coreValue is a score from the views, likes and orders of a period and of the one before.
+func coreValue(period Period, w Weights, own, earlier Counts) Value {
+	return NewFormula(Timeframe{Period: period}, ByScore, "", BuiltInSignals[:3], w).Value([]Counts{own, earlier})
+}
+
 func TestAScoreIsRoundedOnceToEightDecimals(t *testing.T) {
 	// Each part alone is a quarter of the last place, and would round to nothing.
-	w := Weights{Amount: 1, CarryOver: One}
-	if got := w.Score(Counts{Logs: 25}, Counts{Logs: 25}); got != Wide(1) {
+	w := Weights{AmountWeight: 1, CarryOverWeight: One}
+	if got := coreValue(Daily, w, Counts{Logs: 25}, Counts{Logs: 25}); got != Wide(1) {
 		t.Errorf("got %s hundred-millionths, want 1", got)
 	}
 }
@@ -116,13 +123,13 @@ func TestTrendIsExact(t *testing.T) {
 		recent, earlier Counts
 		want            string
 	}{
-		{DefaultWeights, Counts{Views: 9}, Counts{}, "0"},
-		{DefaultWeights, Counts{Views: 10}, Counts{}, "0.1"},
-		{DefaultWeights, Counts{Views: 10}, Counts{Views: 20}, "-0.08333333"},
-		{Weights{View: One, Amount: 1}, Counts{Views: 1e7}, Counts{Logs: 49}, "999999.99951"},
-		{Weights{View: maxWeight}, Counts{Views: 3e9}, Counts{Views: 1e9}, "2"},
+		{defaultWeights, Counts{Views: 9}, Counts{}, "0"},
+		{defaultWeights, Counts{Views: 10}, Counts{}, "0.1"},
+		{defaultWeights, Counts{Views: 10}, Counts{Views: 20}, "-0.08333333"},
+		{Weights{"view": One, AmountWeight: 1}, Counts{Views: 1e7}, Counts{Logs: 49}, "999999.99951"},
+		{Weights{"view": maxWeight}, Counts{Views: 3e9}, Counts{Views: 1e9}, "2"},
 	} {
-		if got := c.weights.Trend(c.recent, c.earlier).Decimal(8); got != c.want {
+		if got := coreValue(Trending, c.weights, c.recent, c.earlier).Decimal(8); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
