@@ -8,20 +8,25 @@ import (
 	"time"
 )
 
-// Weights turn counts into points. Each is decimal text.
-type Weights struct{ View, Like, Order, Amount, CarryOver string }
+// Weights turn counts into points. Each is decimal text; that of a signal which the shop lacks is empty.
+type Weights struct{ View, Like, Order, Amount, CarryOver, Cart, Share string }
 
 // DefaultWeights are those of a new shop.
-var DefaultWeights = Weights{"0.1", "0.2", "0.7", "0.01", "0.1"}
+var DefaultWeights = Weights{"0.1", "0.2", "0.7", "0.01", "0.1", "0", ""}
 
 // String spells w as `shelfrank weights set` reads it.
 func (w Weights) String() string {
-	return "view=" + w.View + ",like=" + w.Like + ",order=" + w.Order + ",amount=" + w.Amount + ",carryOver=" + w.CarryOver
+	text := "view=" + w.View + ",like=" + w.Like + ",order=" + w.Order + ",amount=" + w.Amount + ",carryOver=" + w.CarryOver + ",cart=" + w.Cart
+	if w.Share != "" {
+		text += ",share=" + w.Share
+	}
+	return text
 }
 
 func (w Weights) points(c Counts) *big.Rat {
 	return sum(times(number(w.View), whole(c.Views)), times(number(w.Like), whole(c.Likes)),
-		times(number(w.Order), whole(c.Orders)), times(number(w.Amount), c.Logs))
+		times(number(w.Order), whole(c.Orders)), times(number(w.Amount), c.Logs),
+		times(number(w.Cart), whole(c.Further["cart"])), times(number(cmp.Or(w.Share, "0")), whole(c.Further["share"])))
 }
 
 // Query names a board.
@@ -30,9 +35,10 @@ type Query struct {
 	Date       string    // as 2026-04-15; the last day of a CUSTOM span
 	From       string    // the first day of a CUSTOM span
 	At         time.Time // an instant in the hour of HOURLY, or the present for TRENDING
-	By         string    // score (the default), units or revenue
+	By         string    // score (the default), orders, units or revenue
 	Category   string
 	Brand      string
+	Segment    Filter
 	IncludeAll bool // also lists hidden, blocked and out-of-stock products
 	Depth      int  // 0 lists every product
 }
@@ -72,6 +78,7 @@ func (s *Shop) Window(q Query) Window {
 
 // Board returns the entries of a board, in rank order.
 func (s *Shop) Board(q Query) []Entry {
+	s = s.within(q.Segment)
 	window := s.Window(q)
 	own, earlier := s.byOwner(window), map[string]Counts{}
 	switch q.Period {
@@ -85,10 +92,10 @@ func (s *Shop) Board(q Query) []Entry {
 	}
 
 	var entries []Entry
-	unlisted := s.unlisted()
+	variants := s.variants()
 	for id, counts := range own {
 		value, product := s.value(q, counts, earlier[id]), s.Catalog[id]
-		if value.Sign() > 0 && (q.IncludeAll || !unlisted[id]) &&
+		if value.Sign() > 0 && (q.IncludeAll || s.listed(q.Segment, id, variants[id])) &&
 			(q.Category == "" || product.In(q.Category)) && (q.Brand == "" || product.Text("brandName") == q.Brand) {
 			entries = append(entries, Entry{id, value, counts})
 		}
@@ -113,6 +120,8 @@ func (s *Shop) byOwner(w Window) map[string]Counts {
 func (s *Shop) value(q Query, own, earlier Counts) *big.Rat {
 	now, then := s.Weights.points(own), s.Weights.points(earlier)
 	switch {
+	case q.By == "orders":
+		return whole(own.Orders)
 	case q.By == "units":
 		return whole(own.Units)
 	case q.By == "revenue":

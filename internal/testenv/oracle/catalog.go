@@ -22,21 +22,35 @@ func (p Product) In(category string) bool {
 	})
 }
 
-func catalog(events []Event) map[string]Product {
+// segmentFields are those of which a segment can have its own value.
+var segmentFields = []string{"productName", "price", "currency", "url", "imageUrl", "hidden", "inStock"}
+
+// catalogs returns the whole shop's products, and what each label has set for itself.
+func catalogs(events []Event) (shop map[string]Product, byLabel map[string]map[string]Product) {
 	updates := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Type != Updated })
 	slices.SortStableFunc(updates, func(a, b Event) int { return a.At.Compare(b.At) })
-	products := map[string]Product{}
-	for _, e := range updates {
-		if products[e.Product] == nil {
-			products[e.Product] = Product{}
+	byLabel = map[string]map[string]Product{"": {}}
+	entry := func(label, id string) Product {
+		if byLabel[label] == nil {
+			byLabel[label] = map[string]Product{}
 		}
+		if byLabel[label][id] == nil {
+			byLabel[label][id] = Product{}
+		}
+		return byLabel[label][id]
+	}
+	for _, e := range updates {
 		for field, value := range e.Fields {
-			if products[e.Product][field] = value; value == nil {
-				delete(products[e.Product], field)
+			product := entry("", e.Product)
+			if len(e.Segment) > 0 && slices.Contains(segmentFields, field) {
+				product = entry(e.Segment.Labels()[0], e.Product)
+			}
+			if product[field] = value; value == nil {
+				delete(product, field)
 			}
 		}
 	}
-	return products
+	return byLabel[""], byLabel
 }
 
 // Owner returns the product that the counts of id are added to: its parent, or else itself.
@@ -47,28 +61,39 @@ func (s *Shop) Owner(id string) string {
 	return id
 }
 
-// unlisted returns the products that are hidden, blocked or out of stock.
-func (s *Shop) unlisted() map[string]bool {
-	variants, soldOut := map[string]int{}, map[string]int{}
-	unlisted := map[string]bool{}
-	for id, blocked := range s.Blocked {
-		unlisted[id] = blocked
-	}
-	for id, p := range s.Catalog {
-		if p["hidden"] == true || p["inStock"] == false {
-			unlisted[id] = true
-		}
+func (s *Shop) variants() map[string][]string {
+	variants := map[string][]string{}
+	for id := range s.Catalog {
 		if parent := s.Owner(id); parent != id {
-			variants[parent]++
-			if p["inStock"] == false {
-				soldOut[parent]++
-			}
+			variants[parent] = append(variants[parent], id)
 		}
 	}
-	for parent, count := range variants {
-		if soldOut[parent] == count {
-			unlisted[parent] = true
+	return variants
+}
+
+// listed reports whether a product is not blocked, and is on show and in stock in any one place of a filter.
+func (s *Shop) listed(filter Filter, id string, variants []string) bool {
+	return !s.Blocked[id] && slices.ContainsFunc(filter.places(), func(place []string) bool {
+		return !s.says(place, id, "hidden", true) && s.inStock(place, id, variants)
+	})
+}
+
+// inStock needs one of a parent's variants to be in stock too.
+func (s *Shop) inStock(place []string, id string, variants []string) bool {
+	has := func(id string) bool { return !s.says(place, id, "inStock", false) }
+	return has(id) && (len(variants) == 0 || slices.ContainsFunc(variants, has))
+}
+
+// says reports whether any label of a place gives a flag that value. If none sets the flag, the whole shop's holds.
+func (s *Shop) says(place []string, id, flag string, value bool) bool {
+	var said []any
+	for _, label := range place {
+		if own := s.own(label, id)[flag]; own != nil {
+			said = append(said, own)
 		}
 	}
-	return unlisted
+	if said == nil {
+		said = []any{s.Catalog[id][flag]}
+	}
+	return slices.Contains(said, any(value))
 }

@@ -2,7 +2,9 @@ package oracle
 
 import (
 	"fmt"
+	"maps"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 )
@@ -11,14 +13,28 @@ import (
 type Counts struct {
 	Views, Likes, Orders, Units int64
 	Revenue                     *big.Rat
-	Logs                        *big.Rat // the sum over the orders of log10(amount + 1)
+	Logs                        *big.Rat         // the sum over the orders of log10(amount + 1)
+	Further                     map[string]int64 // the other signals, by name
 }
 
 func (c Counts) plus(d Counts) Counts {
-	return Counts{c.Views + d.Views, c.Likes + d.Likes, c.Orders + d.Orders, c.Units + d.Units, sum(c.Revenue, d.Revenue), sum(c.Logs, d.Logs)}
+	further := map[string]int64{}
+	maps.Copy(further, c.Further)
+	for name, count := range d.Further {
+		further[name] += count
+	}
+	return Counts{c.Views + d.Views, c.Likes + d.Likes, c.Orders + d.Orders, c.Units + d.Units, sum(c.Revenue, d.Revenue), sum(c.Logs, d.Logs), further}
 }
 
-// String leaves out Logs, as the analysts' views do.
+// Signals returns the count of each signal that has any, by its name.
+func (c Counts) Signals() map[string]int64 {
+	signals := map[string]int64{"view": c.Views, "like": c.Likes, "order": c.Orders}
+	maps.Copy(signals, c.Further)
+	maps.DeleteFunc(signals, func(_ string, count int64) bool { return count == 0 })
+	return signals
+}
+
+// String leaves out Logs and Further, as the analysts' views of metrics do.
 func (c Counts) String() string {
 	return fmt.Sprintf("views=%d likes=%d orders=%d units=%d revenue=%s", c.Views, c.Likes, c.Orders, c.Units, Text(c.Revenue))
 }
@@ -28,6 +44,7 @@ type fact struct {
 	at      time.Time
 	product string
 	counts  Counts
+	segment Segment
 }
 
 // Shop is the outcome of a set of events. Its exported fields may be changed at any time.
@@ -35,25 +52,38 @@ type Shop struct {
 	Weights Weights
 	Blocked map[string]bool
 	Catalog map[string]Product
+	// Removed are the labels, such as market:de, that `segments remove` took away after their last event.
+	Removed map[string]bool
 
-	zone  *time.Location
-	facts []fact
+	zone            *time.Location
+	facts           []fact
+	rates           Rates
+	segmentCatalogs map[string]map[string]Product // by label
 }
 
 // New counts events, which stand in their order of arrival. To undo an import, leave its events out.
-func New(zone *time.Location, events []Event) *Shop {
-	shop := &Shop{Weights: DefaultWeights, Blocked: map[string]bool{}, Catalog: catalog(events), zone: zone}
-	shop.facts = append(append(views(events), likes(events)...), orders(events)...)
+func New(zone *time.Location, events []Event) *Shop { return NewWithRates(zone, events, nil) }
+
+// NewWithRates is New for events in other currencies. Only the rates as they stand matter, not when they were set.
+func NewWithRates(zone *time.Location, events []Event, rates Rates) *Shop {
+	shop := &Shop{Weights: DefaultWeights, Blocked: map[string]bool{}, zone: zone, rates: rates}
+	shop.Catalog, shop.segmentCatalogs = catalogs(events)
+	shop.facts = slices.Concat(views(events), likes(events), shop.orders(events))
 	return shop
 }
 
+// views also counts carts and shares.
 func views(events []Event) []fact {
 	var facts []fact
-	seen := map[string]bool{}
+	seen := map[[2]string]bool{}
 	for _, e := range events {
-		if e.Type == Viewed && (e.ID == "" || !seen[e.ID]) {
-			seen[e.ID] = true
-			facts = append(facts, fact{e.At, e.Product, Counts{Views: 1}})
+		if id := [2]string{e.Type, e.ID}; e.CountsAsView() && (e.ID == "" || !seen[id]) {
+			seen[id] = true
+			counts := Counts{Views: 1}
+			if e.Type != Viewed {
+				counts = Counts{Further: map[string]int64{furtherSignals[e.Type]: 1}}
+			}
+			facts = append(facts, fact{e.At, e.Product, counts, e.Segment})
 		}
 	}
 	return facts
@@ -66,14 +96,14 @@ func likes(events []Event) []fact {
 			continue
 		}
 		key := [2]string{e.Product, e.User}
-		if old := latest[key]; e.At.After(old.At) || e.At.Equal(old.At) && e.Type == Unliked {
+		if old := latest[key]; e.At.After(old.At) || e.At.Equal(old.At) && (e.Type == Unliked || old.Type == Liked && e.Segment.winsTie(old.Segment)) {
 			latest[key] = e
 		}
 	}
 	var facts []fact
 	for _, e := range latest {
 		if e.Type == Liked {
-			facts = append(facts, fact{e.At, e.Product, Counts{Likes: 1}})
+			facts = append(facts, fact{e.At, e.Product, Counts{Likes: 1}, e.Segment})
 		}
 	}
 	return facts
@@ -127,12 +157,15 @@ func (s *Shop) Counts(w Window) map[string]Counts {
 		}
 	}
 	for product, c := range totals {
-		if c.String() == (Counts{}).String() {
+		if c.String() == (Counts{}).String() && len(c.Further) == 0 {
 			delete(totals, product)
 		}
 	}
 	return totals
 }
+
+// Metrics returns the shop without its carts and shares, as the analysts' views of metrics have it.
+func (s *Shop) Metrics() *Shop { return s.only(func(f fact) bool { return f.counts.Further == nil }) }
 
 // Daily returns Counts for each date that has any.
 func (s *Shop) Daily() map[string]map[string]Counts {

@@ -13,6 +13,8 @@ import (
 // The event types.
 const (
 	Viewed    = "PRODUCT_VIEWED"
+	Carted    = "PRODUCT_CARTED"
+	Shared    = "PRODUCT_SHARED" // of the shop's own signal, share
 	Liked     = "PRODUCT_LIKED"
 	Unliked   = "PRODUCT_UNLIKED"
 	Ordered   = "ORDER_CREATED"
@@ -22,22 +24,30 @@ const (
 	Updated   = "PRODUCT_UPDATED"
 )
 
+// furtherSignals names the signals that count as views do, by their event types.
+var furtherSignals = map[string]string{Carted: "cart", Shared: "share"}
+
 // Event is a valid event.
 type Event struct {
-	Source  string // the import that brought it, or empty for Kafka
-	Row     bool   // one row of a file, with at most one item
-	Type    string
-	ID      string
-	At      time.Time
-	Product string
-	User    string
-	Order   string
-	Items   []Item
+	Source   string // the import that brought it, or empty for Kafka
+	Row      bool   // one row of a file, with at most one item
+	Type     string
+	ID       string
+	At       time.Time
+	Product  string
+	User     string
+	Order    string
+	Items    []Item
+	Segment  Segment
+	Currency string
 	// Fields are those of a catalog update, by their JSON names. A value is a string, a []string, a bool, or nil to clear.
 	Fields map[string]any
 	// Spelling chooses among the equivalent ways to write the event as JSON.
 	Spelling uint8
 }
+
+// CountsAsView reports whether e is a view, a cart or a share.
+func (e Event) CountsAsView() bool { return e.Type == Viewed || furtherSignals[e.Type] != "" }
 
 // Item is a line of an order or a refund. Numbers are decimal text, and empty when absent.
 type Item struct{ Product, Quantity, FinalAmount, UnitPrice string }
@@ -54,7 +64,10 @@ const (
 func (e Event) JSON() string {
 	body := map[string]any{}
 	maps.Copy(body, e.Fields)
-	e.spell(body, map[string]string{"productId": e.Product, "userId": e.User, "orderId": e.Order})
+	e.spell(body, map[string]string{"productId": e.Product, "userId": e.User, "orderId": e.Order, "currency": e.Currency})
+	if e.Segment != nil {
+		body["segment"] = e.Segment
+	}
 	var lines []map[string]any
 	for _, item := range e.Items {
 		line := body

@@ -24,6 +24,7 @@ type Generator struct {
 	serial   int
 	past     []Event
 	orders   []Event
+	markets  bool
 }
 
 // NewGenerator returns a generator over that many products, whose events happen up to history ago.
@@ -53,8 +54,10 @@ func (g *Generator) Events(count int, now time.Time) []Event {
 func (g *Generator) Next(now time.Time) Event {
 	g.serial++
 	e := Event{At: g.time(now)}
-	switch roll := g.random.IntN(100); {
-	case roll < 8 && len(g.past) > 0:
+	roll := g.random.IntN(100)
+	isRepeat := roll < 8 && len(g.past) > 0
+	switch {
+	case isRepeat:
 		e = pick(g, g.past...)
 	case roll < 40:
 		e.Type, e.Product, e.ID = Viewed, g.product(), pick(g, "", g.id("v"))
@@ -75,6 +78,9 @@ func (g *Generator) Next(now time.Time) Event {
 		// No two updates share a time, since then their order of arrival would matter.
 		e.At = e.At.Truncate(time.Second).Add(time.Duration(g.serial%1e6)*time.Microsecond - time.Second)
 		e.Type, e.Product, e.Fields = Updated, g.product(), g.fields()
+	}
+	if g.markets && !isRepeat {
+		e = g.localize(e)
 	}
 	e.Spelling = uint8(g.random.IntN(16))
 	g.past = remember(g.past, e)

@@ -35,18 +35,57 @@ func TestBoardsWorkedOutByHand(t *testing.T) {
 	}
 }
 
+func TestMarketsWorkedOutByHand(t *testing.T) {
+	de, app := oracle.Segment{"market": "de"}, oracle.Segment{"market": "at", "channel": "app"}
+	shop := oracle.NewWithRates(time.UTC, []oracle.Event{
+		{Type: oracle.Ordered, At: noon, Order: "1", Currency: "EUR", Items: []oracle.Item{{Product: "A", Quantity: "4", UnitPrice: "50"}}},
+		{Type: oracle.Refunded, At: noon.AddDate(0, 0, 2), Order: "1", ID: "r", Segment: de, Items: []oracle.Item{{Product: "A", FinalAmount: "2"}}},
+		{Type: oracle.Refunded, At: noon.AddDate(0, 0, 3), Order: "1", ID: "s", Segment: app, Items: []oracle.Item{{Product: "A", Quantity: "1"}}},
+		{Type: oracle.Carted, At: noon, ID: "1", Product: "B", Segment: app},
+		{Type: oracle.Viewed, At: noon, ID: "1", Product: "B", Segment: app},
+		{Type: oracle.Viewed, At: noon, Product: "B", Segment: de},
+		{Type: oracle.Updated, At: noon, Product: "B", Segment: de, Fields: map[string]any{"inStock": false, "price": "3", "currency": "EUR"}},
+	}, oracle.Rates{"EUR": {"2026-04-16": "0.5", "2026-04-17": "2"}})
+	shop.Weights.Cart, shop.Weights.Amount = "2", "0"
+	for query, want := range map[oracle.Query]string{
+		{}:                                    "[B 2.2 A 0.7]",
+		{Segment: "market:de"}:                "[A 0.7]",
+		{Segment: "market:de", By: "revenue"}: "[A 74]",
+		{Segment: "market:de", By: "orders"}:  "[A 1]",
+		{Segment: "channel:app"}:              "[B 2.1]",
+		{Segment: "market:de,channel:app"}:    "[]",
+		{Segment: "market:de,market:at"}:      "[B 2.2 A 0.7]",
+	} {
+		query.Period, query.Date = "DAILY", "2026-04-15"
+		if got := fmt.Sprint(shop.Board(query)); got != want {
+			t.Errorf("%+v: got %s, want %s", query, got, want)
+		}
+	}
+	if got := shop.Shown("market:de", "B"); got["price"] != "3" || got["currency"] != "EUR" || got["inStock"] != false {
+		t.Errorf("in its market, B is %v", got)
+	}
+}
+
 func TestGeneratedEventsAreValidAndCountTheSameBackwards(t *testing.T) {
-	events := oracle.NewGenerator(1, 30, 10*24*time.Hour).Events(3000, noon)
-	rules := event.Rules{Calendar: ranking.Calendar{Zone: time.UTC}, Now: noon}
+	events := oracle.NewGenerator(1, 30, 10*24*time.Hour).WithMarkets().Events(3000, noon)
+	signals := append(slices.Clone(ranking.BuiltInSignals), ranking.Signal{Name: "share", EventType: oracle.Shared})
+	rules := event.Rules{Calendar: ranking.Calendar{Zone: time.UTC}, Now: noon, Shop: event.Shop{Signals: signals, Currency: oracle.Currency, Rated: oracle.ForeignCurrencies}}
 	for _, e := range events {
 		if parsed, err := rules.Parse(e.JSON(), time.Time{}); err != nil || !parsed.At.Equal(e.At) {
 			t.Fatalf("%s: read as %+v, %v", e.JSON(), parsed, err)
 		}
 	}
-	forwards := oracle.New(time.UTC, events)
+	outcome := func() map[string]string {
+		shop := oracle.NewWithRates(time.UTC, events, oracle.Rates{"EUR": {"2026-04-10": "0.85", "2026-04-15": "0.9"}, "JPY": {"2026-01-01": "0.005"}})
+		spelled := map[string]string{"the whole shop": fmt.Sprint(shop.Daily(), shop.Catalog)}
+		for name, part := range shop.BySegment() {
+			spelled[name] = fmt.Sprint(part.Daily())
+		}
+		return spelled
+	}
+	forwards := outcome()
 	slices.Reverse(events)
-	backwards := oracle.New(time.UTC, events)
-	if diff := cmp.Diff(fmt.Sprint(forwards.Daily(), forwards.Catalog), fmt.Sprint(backwards.Daily(), backwards.Catalog)); diff != "" {
+	if diff := cmp.Diff(forwards, outcome()); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -16,29 +16,31 @@ type line struct {
 	quantity       int64
 	unpriced       int64 // the refunded units that came with no amount
 	amount         *big.Rat
+	currency       string // as the event named it
 }
+
+// orderID makes an order without an id one of its own, by its place among the events.
+func orderID(place int, e Event) string { return cmp.Or(e.Order, fmt.Sprint("\x00", place)) }
 
 // lines adds up, by message and product, the items of the events of one type.
 func lines(events []Event, eventType string) []*line {
 	var all []*line
-	byKey := map[[3]string]*line{}
+	byKey := map[[4]string]*line{}
 	for i, e := range events {
 		if e.Type != eventType {
 			continue
 		}
-		order, message := e.Order, fmt.Sprint("message ", i)
+		order, message := orderID(i, e), fmt.Sprint("message ", i)
 		switch {
-		case order == "":
-			order = "\x00" + message
 		case e.Row && e.Type == Refunded:
 			message = fmt.Sprintf("file %q %q", e.Source, e.ID)
 		case e.Row:
 			message = "file " + e.Source
 		}
 		for _, item := range e.Items {
-			key := [3]string{message, order, item.Product}
+			key := [4]string{message, order, item.Product, foreign(e.Currency)}
 			if byKey[key] == nil {
-				byKey[key] = &line{order: order, product: item.Product, id: e.ID, at: e.At}
+				byKey[key] = &line{order: order, product: item.Product, id: e.ID, at: e.At, currency: e.Currency}
 				all = append(all, byKey[key])
 			}
 			byKey[key].add(e, item)
@@ -72,12 +74,14 @@ func (l *line) add(e Event, item Item) {
 	}
 }
 
-// standsOver settles a conflict: the earlier stands, then the larger quantity, then the larger amount.
+// standsOver settles a conflict: the earlier stands, then the larger quantity, then the larger amount,
+// then the shop's currency, then the lower code.
 func (l *line) standsOver(other *line) bool {
-	return other == nil || cmp.Or(other.at.Compare(l.at), cmp.Compare(l.quantity, other.quantity), l.amount.Cmp(other.amount)) > 0
+	return other == nil || cmp.Or(other.at.Compare(l.at), cmp.Compare(l.quantity, other.quantity), l.amount.Cmp(other.amount),
+		cmp.Compare(foreign(other.currency), foreign(l.currency))) > 0
 }
 
-func orders(events []Event) []fact {
+func (s *Shop) orders(events []Event) []fact {
 	withdrawn := map[string]bool{}
 	for _, e := range events {
 		if e.Type == Cancelled || e.Type == Expired || e.Type == Refunded && len(e.Items) == 0 {
@@ -96,37 +100,47 @@ func orders(events []Event) []fact {
 		}
 	}
 
-	refunds, seen := map[[2]string]line{}, map[[3]string]bool{}
+	refunds, seen := map[[2]string][]*line{}, map[[3]string]bool{}
 	for _, l := range lines(events, Refunded) {
 		if id := [3]string{l.order, l.id, l.product}; !seen[id] {
 			seen[id] = true
 			key := [2]string{l.order, l.product}
-			old := refunds[key]
-			refunds[key] = line{quantity: old.quantity + l.quantity, unpriced: old.unpriced + l.unpriced, amount: sum(old.amount, l.amount)}
+			refunds[key] = append(refunds[key], l)
 		}
 	}
 
 	var facts []fact
+	segments := orderSegments(events)
 	for _, l := range standing {
-		refund := refunds[[2]string{l.order, l.product}]
-		if l.quantity < 1 {
-			facts = append(facts, fact{l.at, l.product, Counts{Units: l.quantity, Revenue: l.amount}})
-		} else if refund.quantity < l.quantity {
-			facts = append(facts, fact{l.at, l.product, sale(l, refund)})
+		counts := Counts{Units: l.quantity, Revenue: round(times(l.amount, s.rate(l.currency, l.at)), 4)}
+		if l.quantity >= 1 {
+			counts = s.sale(l, refunds[[2]string{l.order, l.product}])
 		}
+		facts = append(facts, fact{l.at, l.product, counts, segments[l.order]})
 	}
 	return facts
 }
 
-func sale(l *line, refund line) Counts {
-	net := l.amount
+// sale returns what refunds leave of a line. They count at the rates of the line's day.
+func (s *Shop) sale(l *line, refunds []*line) Counts {
+	units, unpriced, refunded := l.quantity, int64(0), whole(0)
+	for _, r := range refunds {
+		units, unpriced = units-r.quantity, unpriced+r.unpriced
+		refunded = sum(refunded, times(r.amount, s.rate(cmp.Or(r.currency, l.currency), l.at)))
+	}
+	if units < 1 {
+		return Counts{}
+	}
+	rate := s.rate(l.currency, l.at)
+	net := times(l.amount, rate)
 	if net.Sign() > 0 {
-		share := round(times(net, big.NewRat(refund.unpriced, l.quantity)), 4)
-		if net = minus(net, sum(refund.amount, share)); net.Sign() < 0 {
+		share := round(times(l.amount, big.NewRat(unpriced, l.quantity)), 4) // an amount in the order's currency, like any other refund
+		if net = minus(net, sum(refunded, times(share, rate))); net.Sign() < 0 {
 			net = whole(0)
 		}
 	}
+	net = round(net, 4)
 	amount, _ := net.Float64()
 	logarithm := round(new(big.Rat).SetFloat64(math.Log10(max(amount, 0)+1)), 6)
-	return Counts{Orders: 1, Units: l.quantity - refund.quantity, Revenue: net, Logs: logarithm}
+	return Counts{Orders: 1, Units: units, Revenue: net, Logs: logarithm}
 }

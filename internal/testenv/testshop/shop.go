@@ -41,7 +41,8 @@ type Shop struct {
 	Now   time.Time
 	Today ranking.Day
 
-	t testing.TB
+	t            testing.TB
+	clockStopped bool
 }
 
 // Midday returns a time zone in which it is now about noon, so that no day ends during a test.
@@ -57,10 +58,22 @@ func New(t testing.TB, zone string) *Shop {
 	t.Cleanup(s.Pool.Close)
 	_, err = postgres.Migrate(t.Context(), s.Pool)
 	s.Must(err)
-	s.Ledger, err = ledger.Open(t.Context(), s.Pool, ledger.Shop{Timezone: zone})
+	s.Ledger, err = ledger.Open(t.Context(), s.Pool, ledger.Shop{Timezone: zone, Clock: s.clock})
 	s.Must(err)
 	s.Mirror, s.Live, s.Today = mirror.New(s.Ledger, mirror.Searchable), live.New(s.Redis, s.prefix()), s.Ledger.Calendar.Day(s.Now)
 	return s
+}
+
+// StopClock sets Now and Today. From then on, the ledger's present is whatever Now is.
+func (s *Shop) StopClock(at time.Time) {
+	s.clockStopped, s.Now, s.Today = true, at, s.Ledger.Calendar.Day(at)
+}
+
+func (s *Shop) clock() time.Time {
+	if s.clockStopped {
+		return s.Now
+	}
+	return time.Now()
 }
 
 func (s *Shop) prefix() string { return s.Namespace + ":shelfrank:" }
@@ -146,12 +159,18 @@ func (s *Shop) Publish(editions ...ranking.Edition) {
 	s.Must(runs.Store{Pool: s.Pool}.Finish(s.t.Context(), run, runs.Done, ""))
 }
 
-// Refresh publishes the boards that RefreshRankings would.
-func (s *Shop) Refresh() {
+// Due returns the boards that RefreshRankings would build.
+func (s *Shop) Due() []ranking.Edition {
 	s.t.Helper()
 	due, err := s.Builder().Due(s.t.Context())
 	s.Must(err)
-	s.Publish(due...)
+	return due
+}
+
+// Refresh publishes the boards that are Due.
+func (s *Shop) Refresh() {
+	s.t.Helper()
+	s.Publish(s.Due()...)
 }
 
 // Page returns a whole board, as a replica that has just started gives it.
@@ -178,6 +197,14 @@ func (s *Shop) LiveBoard(board ranking.Timeframe) string {
 		return err.Error()
 	}
 	return Join(entries, func(e mirror.Entry) string { return e.ID + " " + ranking.Show(e.Value) })
+}
+
+// LiveQuery names an hourly or a daily board for the oracle.
+func LiveQuery(board ranking.Timeframe) oracle.Query {
+	if board.Period == ranking.Hourly {
+		return oracle.Query{Period: "HOURLY", At: time.Unix(int64(board.Hour), 0)}
+	}
+	return oracle.Query{Period: "DAILY", Date: board.Span.Last.String()}
 }
 
 // Spell gives a board as "B 1.5, A 1.49".

@@ -1,0 +1,98 @@
+package testshop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
+)
+
+// Markets is a shop that takes the traffic of oracle.Generator.WithMarkets. It remembers its settings for the oracle.
+type Markets struct {
+	Ledger  *ledger.Ledger
+	Weights oracle.Weights
+	rates   oracle.Rates
+}
+
+// OpenMarkets gives a migrated shop its currency, the signal share, weights for all signals, and rates from yesterday on.
+func OpenMarkets(ctx context.Context, pool *pgxpool.Pool, zone string) (*Markets, error) {
+	l, err := ledger.Open(ctx, pool, ledger.Shop{Timezone: zone, Currency: oracle.Currency})
+	if err != nil {
+		return nil, err
+	}
+	m := &Markets{Ledger: l, Weights: oracle.DefaultWeights, rates: oracle.Rates{}}
+	m.Weights.Cart, m.Weights.Share = "0.3", "0.05"
+	added := l.AddSignal(ctx, "share", oracle.Shared, "test")
+	_, err = l.SetWeights(ctx, m.Weights.String(), "test")
+	for _, currency := range oracle.ForeignCurrencies {
+		m.rates[currency] = map[string]string{}
+		err = errors.Join(err, m.SetRate(ctx, currency, l.Calendar.Day(time.Now())-1, "0.85"))
+	}
+	return m, errors.Join(added, err)
+}
+
+// SetRate sets a rate and counts its days again. After an error, call it again with the same rate.
+func (m *Markets) SetRate(ctx context.Context, currency string, from ranking.Day, text string) error {
+	m.rates[currency][from.String()] = text
+	rate, err := ranking.ParseRate(text)
+	if err == nil {
+		_, err = m.Ledger.SetRates(ctx, []ledger.Rate{{Currency: currency, From: from, Rate: rate}}, "test")
+	}
+	if err == nil {
+		_, err = m.Ledger.Recount(ctx)
+	}
+	return err
+}
+
+// Oracle returns what the shop should make of some events.
+func (m *Markets) Oracle(events []oracle.Event) *oracle.Shop {
+	shop := oracle.NewWithRates(m.Ledger.Calendar.Zone, events, m.rates)
+	shop.Weights = m.Weights
+	return shop
+}
+
+// CountColumns spells the columns of a view of metrics as oracle.Counts does.
+const CountColumns = `format('views=%s likes=%s orders=%s units=%s revenue=%s', view_count, like_count, order_count, units, trim_scale(order_amount))`
+
+// CompareViews returns an error unless the analysts' views of segments and signals are as the oracle has them.
+func (m *Markets) CompareViews(ctx context.Context, shop *oracle.Shop) (compared int, err error) {
+	const labels = `(select string_agg(key || ':' || value, ',' order by key collate "C") from jsonb_each_text(segment))`
+	rows, _ := m.Ledger.Pool().Query(ctx, `
+		select concat_ws(' ', '', metric_date, product_id, signal, count) from product_signals_daily
+		union all select concat_ws(' ', `+labels+`, metric_date, product_id, signal, count) from product_segment_signals_daily
+		union all select concat_ws(' ', `+labels+`, metric_date, product_id, `+CountColumns+`) from product_segment_metrics_daily`)
+	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return 0, err
+	}
+
+	var want []string
+	parts := shop.BySegment()
+	parts[""] = shop
+	for segment, part := range parts {
+		for date, products := range part.Daily() {
+			for id, counts := range products {
+				for signal, count := range counts.Signals() {
+					want = append(want, fmt.Sprintf("%s %s %s %s %d", segment, date, id, signal, count))
+				}
+				if segment != "" && counts.String() != (oracle.Counts{}).String() {
+					want = append(want, fmt.Sprintf("%s %s %s %s", segment, date, id, counts))
+				}
+			}
+		}
+	}
+	if diff := cmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); diff != "" {
+		return 0, fmt.Errorf("the views of segments and signals (-want +got):\n%.4000s", diff)
+	}
+	return len(got), nil
+}
