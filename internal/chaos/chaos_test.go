@@ -42,7 +42,7 @@ func TestChaos(t *testing.T) {
 	s.traffic.open()
 	var boardsRead, runs atomic.Int64
 	stopReading := s.background(s.readers(&boardsRead)...)
-	stopWork := s.background(append(s.workflowRunners(&runs), s.traffic.flow)...)
+	stopWork := s.background(append(s.workflowRunners(&runs), s.traffic.flow, s.changeRates)...)
 
 	count := *faults
 	if testing.Short() {
@@ -74,7 +74,7 @@ func TestChaos(t *testing.T) {
 		total += survived[name]
 		fmt.Fprintf(&table, "%4d  %s\n", survived[name], name)
 	}
-	t.Logf("seed %d: survived %d faults\n%s%d events, %d dead letters and gaps, %d workflow runs, %d whole boards read\n%d counts and %d boards equal the model: 0 lost, 0 doubled",
+	t.Logf("seed %d: survived %d faults\n%s%d events, %d dead letters and gaps, %d workflow runs, %d whole boards read\n%d counts and %d boards equal the oracle: 0 lost, 0 doubled",
 		*seed, total, &table, c.events, len(c.rejected), runs.Load(), boardsRead.Load(), c.counts, c.boards)
 }
 

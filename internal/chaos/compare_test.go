@@ -18,6 +18,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
+	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
@@ -26,10 +27,10 @@ const (
 	lost    = "lost"
 )
 
-// comparison holds the shop against the model of what Kafka has. Traffic must have ended.
+// comparison holds the shop against the oracle of what Kafka has. Traffic must have ended.
 type comparison struct {
 	*shop
-	model    *oracle.Shop
+	oracle   *oracle.Shop
 	events   int
 	rejected []string
 	expected map[oracle.Query][]oracle.Entry
@@ -39,10 +40,10 @@ type comparison struct {
 
 func (s *shop) newComparison() *comparison {
 	events, rejected := s.traffic.delivered()
-	return &comparison{shop: s, model: oracle.New(s.calendar.Zone, events), events: len(events), rejected: rejected, expected: map[oracle.Query][]oracle.Entry{}}
+	return &comparison{shop: s, oracle: s.markets.Oracle(events), events: len(events), rejected: rejected, expected: map[oracle.Query][]oracle.Entry{}}
 }
 
-// wantExact fails the test unless every count and every board is the model's.
+// wantExact fails the test unless every count and every board is the oracle's.
 func (s *shop) wantExact() *comparison {
 	s.t.Helper()
 	c := s.newComparison()
@@ -64,13 +65,18 @@ func (s *shop) wantExact() *comparison {
 func (c *comparison) compareCounts() {
 	c.traffic.awaitBooked()
 	want := map[string]oracle.Counts{}
-	for date, counts := range c.model.Daily() {
+	for date, counts := range c.oracle.Metrics().Daily() {
 		for product, count := range counts {
 			want[date+" "+product] = count
 		}
 	}
 	c.compareView(`metric_date || ' ' || product_id`, "product_metrics_daily", want)
-	c.compareView(`product_id`, "product_metrics", c.model.Counts(oracle.Window{Until: time.Now().Add(time.Hour)}))
+	c.compareView(`product_id`, "product_metrics", c.oracle.Metrics().Counts(oracle.Window{Until: time.Now().Add(time.Hour)}))
+
+	compared, err := c.markets.CompareViews(c.t.Context(), c.oracle)
+	if c.counts += compared; err != nil {
+		c.find("%v", err)
+	}
 
 	rows, _ := c.pool.Query(c.t.Context(), `select origin || case when gap then ' ' || reason else '' end from dead_letters`)
 	letters, err := pgx.CollectRows(rows, pgx.RowTo[string])
@@ -104,14 +110,14 @@ func (c *comparison) compareView(name, view string, want map[string]oracle.Count
 	}
 }
 
-// compareBoard waits until a source has caught up with the model. After one that never does, it waits for no other.
+// compareBoard waits until a source has caught up with the oracle. After one that never does, it waits for no other.
 func (c *comparison) compareBoard(source string, q oracle.Query, read func(context.Context) ([]row, error)) {
 	if len(c.found("board")) > 0 {
 		return
 	}
 	limit := q.Depth
 	if q.Depth = 0; c.expected[q] == nil {
-		c.expected[q] = c.model.Board(q)
+		c.expected[q] = c.oracle.Board(q)
 	}
 	var want []string
 	for i, e := range c.expected[q] {
@@ -120,7 +126,7 @@ func (c *comparison) compareBoard(source string, q oracle.Query, read func(conte
 		}
 	}
 	c.boards++
-	if err := await(c.t.Context(), "it equals the model", func(ctx context.Context) error {
+	if err := await(c.t.Context(), "it equals the oracle", func(ctx context.Context) error {
 		rows, err := read(ctx)
 		var got []string
 		for _, r := range rows {
@@ -137,7 +143,7 @@ func (c *comparison) compareBoard(source string, q oracle.Query, read func(conte
 
 // compareHTTP asks every API, with a key and, where that is allowed, without.
 func (c *comparison) compareHTTP(q oracle.Query) {
-	path, parameters := "", url.Values{"size": {"100"}}
+	path, parameters := "", url.Values{"size": {"100"}, "segment": q.Segment.Labels()}
 	if q.Date == "" {
 		path = "/" + strings.ToLower(q.Period)
 		parameters.Set("hour", q.At.Format(time.RFC3339))
@@ -163,26 +169,19 @@ func (c *comparison) compareHTTP(q oracle.Query) {
 	}
 }
 
-func liveQuery(board ranking.Bucket) oracle.Query {
-	if board.Grain == ranking.Hours {
-		return oracle.Query{Period: "HOURLY", At: time.Unix(board.Slot, 0)}
-	}
-	return oracle.Query{Period: "DAILY", Date: ranking.Day(board.Slot).String()}
-}
-
 // compareLive reads Redis to its full depth, and then the same boards over HTTP.
 func (c *comparison) compareLive() {
 	c.runWorkflow(workflows.CarryOverType, 0)
 	now := time.Now()
-	for _, board := range append(live.Recent(c.calendar, now), ranking.DayBucket(c.calendar.Day(now)+1)) {
-		c.compareBoard("Redis", liveQuery(board), func(ctx context.Context) ([]row, error) { return c.readLive(ctx, board, 0) })
+	for _, board := range append(live.Recent(c.calendar, now), ranking.Daily.On(c.calendar.Day(now)+1)) {
+		c.compareBoard("Redis", testshop.LiveQuery(board), func(ctx context.Context) ([]row, error) { return c.readLive(ctx, board, 0) })
 	}
 	c.compareRecent()
 }
 
 func (c *comparison) compareRecent() {
 	for _, board := range live.Recent(c.calendar, time.Now()) {
-		c.compareHTTP(liveQuery(board))
+		c.compareHTTP(testshop.LiveQuery(board))
 	}
 }
 
@@ -203,15 +202,21 @@ func (c *comparison) comparePublished() {
 // compareComputed checks the boards that the API works out from the ledger.
 func (c *comparison) compareComputed() {
 	now := time.Now()
-	today := c.model.Date(now)
+	today := c.oracle.Date(now)
 	queries := []oracle.Query{
 		{Period: "TRENDING", At: now},
 		{Period: "HOURLY", At: now.Add(-2 * time.Hour)},
 		{Period: "LAST_30_DAYS", Date: today},
 		{Period: "DAILY", Date: today, By: "units"},
 		{Period: "WEEKLY", Date: today, By: "revenue"},
+		{Period: "MONTHLY", Date: today, By: "orders"},
 		{Period: "DAILY", Date: today, Category: oracle.Categories[0]},
 		{Period: "WEEKLY", Date: today, Brand: oracle.Brands[0]},
+	}
+	for i, segment := range oracle.Filters {
+		other := queries[i%len(queries)]
+		other.Segment = segment
+		queries = append(queries, other, oracle.Query{Period: "DAILY", Date: today, Segment: segment})
 	}
 	for ago := 2; ago <= historyDays; ago++ {
 		queries = append(queries, oracle.Query{Period: "DAILY", Date: oracle.AddDays(today, -ago)})

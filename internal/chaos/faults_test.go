@@ -31,8 +31,8 @@ type injector func(context.Context, *rand.Rand) error
 const (
 	takesLedger   = `update ledger_head set version`
 	movesPosition = `insert into positions`
-	publishes     = `update boards_revision`
-	sumsPartition = `(?s)select shard, cells from staged_shards.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`
+	publishes     = `insert into boards select`
+	sumsPartition = `(?s)select cells, signal_cells from staged_shards.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`
 )
 
 const bookingUnanswered = "cut after a booking's COMMIT"

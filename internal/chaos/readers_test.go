@@ -70,7 +70,7 @@ func readPage(ctx context.Context, api, path, key string) (page, error) {
 	return envelope.Data, err
 }
 
-func (s *shop) readLive(ctx context.Context, board ranking.Bucket, depth int) (rows []row, err error) {
+func (s *shop) readLive(ctx context.Context, board ranking.Timeframe, depth int) (rows []row, err error) {
 	entries, _, err := s.live.Top(ctx, board, depth)
 	for i, e := range entries {
 		rows = append(rows, row{i + 1, e.ID, json.Number(ranking.Show(e.Value))})
@@ -129,14 +129,16 @@ func (s *shop) readers(read *atomic.Int64) (readers []func(context.Context)) {
 	for i, api := range s.apiURLs {
 		// A key changes how a live board is read. A new hour's board, or a week never built, is rightly empty.
 		key := []string{"", s.AdminKey}[i%2]
-		for path, twinsLead := range map[string]bool{"?size=100": true, "/hourly?size=100": false, "?size=100&period=weekly": false, "?size=100&period=monthly": false} {
+		for path, twinsLead := range map[string]bool{
+			"?size=100": true, "?size=100&segment=market:de": true, "/hourly?size=100": false, "?size=100&period=weekly": false, "?size=100&period=monthly": false,
+		} {
 			poll(api+path, 100*time.Millisecond, twinsLead, func(ctx context.Context) ([]row, error) {
 				got, err := readPage(ctx, api, path, key)
 				return got.Content, err
 			})
 		}
 	}
-	poll("Redis", 10*time.Millisecond, false, func(ctx context.Context) ([]row, error) { return s.readLive(ctx, ranking.DayBucket(today), depth) })
+	poll("Redis", 10*time.Millisecond, false, func(ctx context.Context) ([]row, error) { return s.readLive(ctx, ranking.Daily.On(today), depth) })
 	poll("the weekly view", 200*time.Millisecond, false, func(ctx context.Context) ([]row, error) {
 		return s.readPublished(ctx, ranking.Weekly.Edition(today))
 	})

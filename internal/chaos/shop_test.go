@@ -25,6 +25,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/postgres"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
 const (
@@ -48,6 +49,7 @@ type shop struct {
 	redis    redis.UniversalClient
 	live     *live.Store
 	temporal client.Client
+	markets  *testshop.Markets
 	traffic  *traffic
 	brokers  *brokers // nil while the stack's own broker runs
 
@@ -86,6 +88,8 @@ func newShop(t *testing.T, binary string, seed uint64, replicas int) *shop {
 	s.pool, err = postgres.Open(ctx, s.DatabaseURL)
 	s.must(err)
 	t.Cleanup(s.pool.Close)
+	s.markets, err = testshop.OpenMarkets(ctx, s.pool, timezone)
+	s.must(err)
 	s.redis, err = connect.Redis{URL: s.RedisURL}.Client()
 	s.must(err)
 	t.Cleanup(func() { _ = s.redis.Close() })

@@ -16,6 +16,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/partitions"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 )
 
@@ -64,14 +65,14 @@ type traffic struct {
 func newTraffic(s *shop, seed uint64) *traffic {
 	kafka, err := newProducer(s.Kafka.Addr)
 	s.must(err)
-	tr := &traffic{shop: s, kafka: kafka, random: rand.New(rand.NewPCG(seed, 2)), generator: oracle.NewGenerator(seed, products, historyDays*24*time.Hour)}
+	tr := &traffic{shop: s, kafka: kafka, random: rand.New(rand.NewPCG(seed, 2)), generator: oracle.NewGenerator(seed, products, historyDays*24*time.Hour).WithMarkets()}
 	s.t.Cleanup(func() { tr.kafka.Close() })
 	return tr
 }
 
 func newProducer(brokers ...string) (*kgo.Client, error) {
 	return kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()),
-		// A retry may write a record twice. The model is given what the log holds.
+		// A retry may write a record twice. The oracle is given what the log holds.
 		kgo.DisableIdempotentWrite(), kgo.MaxBufferedRecords(1<<20), kgo.MetadataMinAge(250*time.Millisecond))
 }
 
@@ -103,6 +104,18 @@ func (tr *traffic) open() {
 func (tr *traffic) flow(ctx context.Context) {
 	for ops.Sleep(ctx, tick) == nil {
 		tr.step()
+	}
+}
+
+// changeRates sets a rate every few seconds until ctx ends, while orders are booked at it. It finishes its last change.
+func (s *shop) changeRates(ctx context.Context) {
+	random, rates := rand.New(rand.NewPCG(*seed, 4)), oracle.NewGenerator(*seed, 0, 0)
+	for turn := 0; ops.Sleep(ctx, 5*time.Second) == nil; turn++ {
+		currency, rate := oracle.ForeignCurrencies[turn%len(oracle.ForeignCurrencies)], rates.Rate()
+		from := s.calendar.Day(time.Now()) - ranking.Day(random.IntN(historyDays))
+		if err := await(s.t.Context(), "the rate is set", func(ctx context.Context) error { return s.markets.SetRate(ctx, currency, from, rate) }); err != nil {
+			s.find("rates: %v", err)
+		}
 	}
 }
 
@@ -147,6 +160,9 @@ func (tr *traffic) step() {
 func (tr *traffic) twinOrder(at time.Time, flock int) oracle.Event {
 	e := oracle.Event{Type: oracle.Ordered, At: at.Truncate(time.Microsecond), Order: fmt.Sprint("twins-", len(tr.sent))}
 	e.Items = []oracle.Item{{Product: firstTwin, FinalAmount: "25"}, {Product: secondTwin, FinalAmount: "25"}}
+	if flock == 0 {
+		e.Segment, e.Currency = oracle.Segment{"market": "de"}, "EUR"
+	}
 	for i := range flock {
 		e.Items = append(e.Items, oracle.Item{Product: fmt.Sprint("twin-m", i)})
 	}

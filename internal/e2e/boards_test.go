@@ -24,7 +24,7 @@ func TestEveryStoreBreaksTiesByLengthAndThenBytes(t *testing.T) {
 	s.Project()
 	s.Publish(week, month)
 	const want = "2 0.1, B 0.1, a 0.1, 10 0.1, 100 0.1"
-	s.Expect("Redis", s.LiveBoard(ranking.DayBucket(s.Today-1)), want)
+	s.Expect("Redis", s.LiveBoard(ranking.Daily.On(s.Today-1)), want)
 	s.Expect("the weekly view", s.Published(week), want)
 	s.Expect("the monthly view", s.Published(month), want)
 	replica := s.Serve(rankings.Settings{})
@@ -127,7 +127,7 @@ func TestASoldOutProductReturnsWithItsScoreAndNothingIsRebuilt(t *testing.T) {
 		replica.Await("/rankings?date="+week.Last.String(), want)
 		replica.Await("/rankings?period=WEEKLY", want)
 		s.Expect("the view", s.Published(week), want)
-		s.Expect("boards due", fmt.Sprint(s.Builder().Due(s.Now)), "[]")
+		s.Expect("boards due", fmt.Sprint(s.Due()), "[]")
 	}
 }
 
@@ -156,6 +156,6 @@ func TestNamesStayTextInASpreadsheet(t *testing.T) {
 	s.Book(ts.Update("A", s.Now, ts.Fields{"productName": "=1+1", "brandName": "@SUM(1)"}), ts.Update("B", s.Now, ts.Fields{"productName": `<script>,"x"`}))
 	replica := s.Serve(rankings.Settings{})
 	s.Expect("page", replica.Get("/rankings?format=csv", ts.NoKey).Body,
-		"\uFEFFrank,productId,productName,brandName,price,previousRank\n1,A,'=1+1,'@SUM(1),,\n2,B,\"<script>,\"\"x\"\"\",,,\n3,'-2+3,,,,\n")
+		"\uFEFFrank,productId,productName,brandName,price,previousRank,currency,url,inStock\n1,A,'=1+1,'@SUM(1),,,,,true\n2,B,\"<script>,\"\"x\"\"\",,,,,,true\n3,'-2+3,,,,,,,true\n")
 	s.Expect("export", replica.Get("/rankings/export?format=csv", ts.AdminKey).Body, "\uFEFFrank,productId,score\n1,A,0.3\n2,B,0.2\n3,'-2+3,0.1\n")
 }

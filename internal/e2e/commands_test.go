@@ -75,23 +75,33 @@ func TestBlocks(t *testing.T) {
 	expectRun(t, s, "blocks history", 0, "unblock hat", " block hat")
 }
 
+// checkOrderIn checks an order in a currency as a consumer does, which makes the first currency the shop's.
+func checkOrderIn(t *testing.T, s *ts.Shop, currency string) error {
+	order := ts.Order("o", "A", 1, "5", s.Now)
+	order.Currency = currency
+	var draft event.Draft
+	s.Must(draft.ReadJSON(order.JSON()))
+	_, err := s.Ledger.Checker().Check(t.Context(), &draft, s.Now)
+	return err
+}
+
 func TestAnotherTimeZoneOrCurrencyIsRefused(t *testing.T) {
 	t.Parallel()
 	s := ts.New(t, "Europe/London")
 	for _, command := range []string{"top", "worker"} {
 		expectRun(t, s, command+" --timezone Europe/Paris", 1, "Europe/London", "Europe/Paris")
 	}
-	s.Must(s.Ledger.CheckCurrency(t.Context(), "JPY"))
+	s.Must(checkOrderIn(t, s, "JPY"))
 	expectRun(t, s, "top --currency gbp", 0) // the setting replaces what a stray event named
 	expectRun(t, s, "top --currency eur", 1, "GBP", "EUR")
-	if _, rejected := errors.AsType[*event.Rejection](s.Ledger.CheckCurrency(t.Context(), "EUR")); !rejected {
+	if _, rejected := errors.AsType[*event.Rejection](checkOrderIn(t, s, "EUR")); !rejected {
 		t.Error("an event in another currency was not rejected")
 	}
 }
 
 func TestTheCurrencySettingDoesNotRelabelBookedOrders(t *testing.T) {
 	s := newShop(t)
-	s.Must(s.Ledger.CheckCurrency(t.Context(), "USD"))
+	s.Must(checkOrderIn(t, s, "USD"))
 	s.Book(ts.Order("o", "A", 1, "5", s.Now))
 	expectRun(t, s, "top --currency eur", 1, "in USD", "set currency = 'EUR'")
 	expectRun(t, s, "top --currency usd", 0)

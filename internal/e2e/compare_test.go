@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shelfrank/shelfrank/internal/audit"
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
@@ -16,29 +17,35 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
-// compare brings each projection up to date, and compares it with the model.
+// compare brings each projection up to date, and compares it with the oracle.
 func (p *pipeline) compare() {
-	want := p.model()
-	p.Expect("product_metrics_daily", dailyMetrics(p.Shop), modelMetrics(want))
-	p.Expect("product_metrics", p.SQL(`select product_id, `+countColumns+` from product_metrics order by product_id`),
-		spellCounts("", want.Counts(oracle.Window{Until: p.Now.Add(time.Hour)})))
+	want := p.oracle()
+	p.Expect("product_metrics_daily", dailyMetrics(p.Shop), oracleMetrics(want))
+	p.Expect("product_metrics", p.SQL(`select product_id, `+testshop.CountColumns+` from product_metrics order by product_id`),
+		spellCounts("", want.Metrics().Counts(oracle.Window{Until: p.Now.Add(time.Hour)})))
+	_, err := p.markets.CompareViews(p.t.Context(), want)
+	p.Must(err)
 	p.compareCatalog(want)
 	p.comparePublished(want)
 	p.compareLive(want)
-	for range 15 {
+	for range 20 {
 		p.compareBoard(want, p.anyQuery())
 	}
-	p.compareRanks(want)
-}
+	p.compareRanks(want, "")
+	p.compareRanks(want, pick(p, oracle.Filters...))
 
-const countColumns = `format('views=%s likes=%s orders=%s units=%s revenue=%s', view_count, like_count, order_count, units, trim_scale(order_amount))`
+	report, err := audit.Auditor{Ledger: p.Ledger, Live: p.Live}.Verify(p.t.Context())
+	if p.Must(err); !report.Passed() {
+		p.t.Errorf("verify: %+v", report)
+	}
+}
 
 func dailyMetrics(s *testshop.Shop) string {
-	return s.SQL(`select metric_date, product_id, ` + countColumns + ` from product_metrics_daily order by metric_date, product_id`)
+	return s.SQL(`select metric_date, product_id, ` + testshop.CountColumns + ` from product_metrics_daily order by metric_date, product_id`)
 }
 
-func modelMetrics(shop *oracle.Shop) string {
-	days := shop.Daily()
+func oracleMetrics(shop *oracle.Shop) string {
+	days := shop.Metrics().Daily()
 	return testshop.Join(slices.Sorted(maps.Keys(days)), func(date string) string { return spellCounts(date+" ", days[date]) })
 }
 
@@ -70,19 +77,18 @@ func or[T any](value *T, fallback T) T {
 }
 
 func (p *pipeline) comparePublished(want *oracle.Shop) {
-	expect := func(how string, e ranking.Edition) {
-		q := oracle.Query{Period: string(e.Period), Date: e.Last.String(), IncludeAll: true, Depth: 10 * p.Depth}
-		built := want.Board(q)
-		// The views list what is left of the rows that were built.
-		q.IncludeAll, q.Depth = false, p.Depth
-		listed := slices.DeleteFunc(want.Board(q), func(e oracle.Entry) bool {
-			return !slices.ContainsFunc(built, func(b oracle.Entry) bool { return b.Product == e.Product })
-		})
-		p.Expect(e.String()+", built "+how, p.Published(e), spell(listed))
+	query := func(e ranking.Edition) oracle.Query {
+		return oracle.Query{Period: string(e.Period), Date: e.Last.String(), Depth: p.Depth}
 	}
-	edition := pick(p, ranking.Weekly, ranking.Monthly).Edition(p.Today - ranking.Day(p.random.IntN(3)))
-	p.publishInPartitions(edition)
-	expect("in partitions", edition)
+	expect := func(how string, e ranking.Edition) {
+		p.Expect(e.String()+", built "+how, p.Published(e), spell(want.Board(query(e))))
+	}
+	edition, laterViews := pick(p, ranking.Weekly, ranking.Monthly).Edition(p.Today-ranking.Day(p.random.IntN(3))), 50
+	if runsShort(want, query(edition)) {
+		laterViews = 0 // such a board is summed again from the ledger, which would rightly count them
+	}
+	p.publishInParts(edition, laterViews)
+	expect("in parts", edition)
 
 	p.Refresh()
 	for _, period := range []ranking.Period{ranking.Weekly, ranking.Monthly} {
@@ -95,14 +101,19 @@ func (p *pipeline) comparePublished(want *oracle.Shop) {
 	}
 }
 
+// runsShort reports whether the rows that a build keeps in reserve cannot fill a board.
+func runsShort(shop *oracle.Shop, q oracle.Query) bool {
+	all := q
+	all.IncludeAll, all.Depth = true, 10*q.Depth
+	built, listed := shop.Board(all), shop.Board(q)
+	return len(built) == all.Depth && (len(listed) < q.Depth || rankOn(built, listed[q.Depth-1].Product) == 0)
+}
+
 func (p *pipeline) compareLive(want *oracle.Shop) {
 	p.Project()
-	for _, bucket := range live.Recent(p.Ledger.Calendar, p.Now) {
-		q := oracle.Query{Period: "HOURLY", At: time.Unix(bucket.Slot, 0)}
-		if bucket.Grain == ranking.Days {
-			q = oracle.Query{Period: "DAILY", Date: ranking.Day(bucket.Slot).String()}
-		}
-		p.Expect(fmt.Sprintf("%+v in Redis", q), p.LiveBoard(bucket), spell(want.Board(q)))
+	for _, board := range live.Recent(p.Ledger.Calendar, p.Now) {
+		q := testshop.LiveQuery(board)
+		p.Expect(fmt.Sprintf("%+v in Redis", q), p.LiveBoard(board), spell(want.Board(q)))
 	}
 }
 
@@ -118,8 +129,9 @@ func (p *pipeline) anyQuery() oracle.Query {
 		q.Date = date.String()
 	}
 	if q.Period != "TRENDING" {
-		q.By = pick(p, "score", "score", "units", "revenue")
+		q.By = pick(p, "score", "score", "score", "orders", "units", "revenue")
 	}
+	q.Segment = pick(p, "", pick(p, oracle.Filters...))
 	switch p.random.IntN(5) {
 	case 0:
 		q.Category = pick(p, append([]string{"Shoes > Road", "Shoes"}, oracle.Categories...)...)
@@ -130,7 +142,7 @@ func (p *pipeline) anyQuery() oracle.Query {
 }
 
 func request(q oracle.Query) boards.Request {
-	r := boards.Request{Period: q.Period, Date: q.Date, By: q.By, Category: q.Category, Brand: q.Brand}
+	r := boards.Request{Period: q.Period, Date: q.Date, By: q.By, Category: q.Category, Brand: q.Brand, Segments: q.Segment.Labels()}
 	if q.Period == "CUSTOM" {
 		r.Period, r.Date, r.From, r.To = "", "", q.From, q.Date
 	}
@@ -149,7 +161,7 @@ func (p *pipeline) compareBoard(want *oracle.Shop, asked oracle.Query) {
 	q, err := request(asked).Query(state, p.Ledger.Calendar, p.Now)
 	p.Must(err)
 	entries := want.Board(asked)
-	everything, err := p.service.Everything(p.t.Context(), state, q)
+	everything, err := p.service.Everything(p.t.Context(), state, q, boards.Trusted)
 	p.Must(err)
 	p.Expect("export of "+what, testshop.Join(everything.Entries, func(e mirror.Entry) string { return e.ID + " " + ranking.Show(e.Value) }), spell(entries))
 
@@ -159,12 +171,17 @@ func (p *pipeline) compareBoard(want *oracle.Shop, asked oracle.Query) {
 	p.Expect(what,
 		testshop.Join(page.Content, func(item boards.Item) string {
 			b := item.Breakdown
-			return fmt.Sprintf("%s %s views=%d likes=%d orders=%d units=%d revenue=%s", item.ProductID, item.Score, b.Views, b.Likes, b.Orders, b.Units, b.Revenue)
+			maps.DeleteFunc(b.Signals, func(_ string, count int64) bool { return count == 0 })
+			return fmt.Sprintf("%s %s views=%d likes=%d orders=%d units=%d revenue=%s %v", item.ProductID, item.Score, b.Views, b.Likes, b.Orders, b.Units, b.Revenue, b.Signals)
 		}),
-		testshop.Join(entries[:min(p.Depth, len(entries))], func(e oracle.Entry) string { return e.String() + " " + e.Counts.String() }))
+		testshop.Join(entries[:min(p.Depth, len(entries))], func(e oracle.Entry) string { return fmt.Sprint(e, e.Counts, e.Counts.Signals()) }))
 
 	before := want.Board(p.periodBefore(asked))
 	for _, item := range page.Content {
+		shown := want.Shown(asked.Segment, item.ProductID)
+		p.Expect(item.ProductID+" on "+what,
+			fmt.Sprintln(or(item.ProductName, ""), or(item.Price, ""), or(item.Currency, ""), or(item.URL, ""), or(item.ImageURL, ""), item.InStock),
+			fmt.Sprintln(shown.Text("productName"), shown.Text("price"), shown.Text("currency"), shown.Text("url"), shown.Text("imageUrl"), shown["inStock"]))
 		p.Expect("previous rank of "+item.ProductID+" on "+what, fmt.Sprint(or(item.PreviousRank, 0)), fmt.Sprint(rankOn(before, item.ProductID)))
 	}
 }
@@ -191,10 +208,10 @@ func (p *pipeline) periodBefore(q oracle.Query) oracle.Query {
 	return q
 }
 
-func (p *pipeline) compareRanks(want *oracle.Shop) {
+func (p *pipeline) compareRanks(want *oracle.Shop, segment oracle.Filter) {
 	ids := slices.Sorted(maps.Keys(want.Catalog))
 	state, calendar := p.State(), p.Ledger.Calendar
-	today := oracle.Query{Period: "DAILY", Date: p.Today.String()}
+	today := oracle.Query{Period: "DAILY", Date: p.Today.String(), Segment: segment}
 	q, err := request(today).Query(state, calendar, p.Now)
 	p.Must(err)
 	var standings []*boards.Standing
@@ -204,15 +221,12 @@ func (p *pipeline) compareRanks(want *oracle.Shop) {
 		return err != nil || !trailing
 	})
 	p.Must(err)
-	if calendar.Hour(time.Now()) != calendar.Hour(p.Now) {
-		return // these are the ranks of another hour than the one that was asked about
-	}
 
 	newest := func(period ranking.Period) []oracle.Entry {
 		publication, _ := state.Newest(period)
-		return want.Board(oracle.Query{Period: string(period), Date: publication.Edition.Last.String(), Depth: p.Depth})
+		return want.Board(oracle.Query{Period: string(period), Date: publication.Edition.Last.String(), Depth: p.Depth, Segment: segment})
 	}
-	hourly, daily, weekly, monthly := want.Board(oracle.Query{Period: "HOURLY", At: p.Now}), want.Board(today), newest(ranking.Weekly), newest(ranking.Monthly)
+	hourly, daily, weekly, monthly := want.Board(oracle.Query{Period: "HOURLY", At: p.Now, Segment: segment}), want.Board(today), newest(ranking.Weekly), newest(ranking.Monthly)
 	byCategory := map[string][]oracle.Entry{}
 	for _, today.Category = range append([]string{"Shoes > Road"}, oracle.Categories...) {
 		today.Depth = p.Depth
@@ -221,7 +235,7 @@ func (p *pipeline) compareRanks(want *oracle.Shop) {
 	for i, id := range ids {
 		rank := func(board []oracle.Entry) int { return rankOn(board, want.Owner(id)) }
 		got := standings[i].Ranks
-		p.Expect("ranks of "+id, fmt.Sprint(or(got.Hourly, 0), or(got.Daily, 0), or(got.Weekly, 0), or(got.Monthly, 0)),
+		p.Expect("ranks of "+id+" in "+string(segment), fmt.Sprint(or(got.Hourly, 0), or(got.Daily, 0), or(got.Weekly, 0), or(got.Monthly, 0)),
 			fmt.Sprint(rank(hourly), rank(daily), rank(weekly), rank(monthly)))
 		var inCategories []string
 		for _, category := range slices.Sorted(maps.Keys(byCategory)) {
@@ -229,6 +243,6 @@ func (p *pipeline) compareRanks(want *oracle.Shop) {
 				inCategories = append(inCategories, fmt.Sprint(boards.CategoryRank{Category: category, Rank: rank}))
 			}
 		}
-		p.Expect("category ranks of "+id, fmt.Sprint(standings[i].CategoryRanks), "["+strings.Join(inCategories, " ")+"]")
+		p.Expect("category ranks of "+id+" in "+string(segment), fmt.Sprint(standings[i].CategoryRanks), "["+strings.Join(inCategories, " ")+"]")
 	}
 }

@@ -50,7 +50,7 @@ func TestTheSameSignalsInAnotherOrderTieExactly(t *testing.T) {
 		s.Book(e)
 		s.Project()
 	}
-	s.Expect("Redis", s.LiveBoard(ranking.DayBucket(s.Today)), "A 0.4, B 0.4")
+	s.Expect("Redis", s.LiveBoard(ranking.Daily.On(s.Today)), "A 0.4, B 0.4")
 	s.Expect("the ledger", s.Board(boards.Request{Include: "all"}), "A 0.4, B 0.4")
 }
 
@@ -155,10 +155,10 @@ func TestCancellingYesterdaysOrderTakesItsCarryOverAway(t *testing.T) {
 	s := newShop(t)
 	s.Book(ts.Order("1", "A", 1, "", s.Noon(s.Today-1)), ts.View("B", s.Now))
 	s.Project()
-	s.Expect("before", s.LiveBoard(ranking.DayBucket(s.Today)), "B 0.1, A 0.07")
+	s.Expect("before", s.LiveBoard(ranking.Daily.On(s.Today)), "B 0.1, A 0.07")
 	s.Book(ts.Cancel("1", s.Now))
 	s.Project()
-	s.Expect("after", s.LiveBoard(ranking.DayBucket(s.Today)), "B 0.1")
+	s.Expect("after", s.LiveBoard(ranking.Daily.On(s.Today)), "B 0.1")
 }
 
 func records(events ...oracle.Event) (texts []string) {
@@ -170,7 +170,7 @@ func records(events ...oracle.Event) (texts []string) {
 
 func TestViewsCountOnceWhenKafkaHasNoCommit(t *testing.T) {
 	s, kafka := newShop(t), testenv.Kafka(t)
-	today := func() string { return s.LiveBoard(ranking.DayBucket(s.Today)) }
+	today := func() string { return s.LiveBoard(ranking.Daily.On(s.Today)) }
 	s.Produce(kafka, records(ts.Views(100, "A", s.Now)...)...)
 	stop := s.StartConsumer(kafka, "first")
 	s.Await("Redis", today, "A 10")
@@ -201,15 +201,15 @@ func TestALateOrderCorrectsItsDayAndEveryWeekThatHoldsIt(t *testing.T) {
 	s.Refresh()
 	s.Book(ts.Order("1", "A", 1, "9", s.Ledger.Calendar.At(sunday, 23*time.Hour+58*time.Minute)))
 	s.Expect("Sunday", s.Board(board(ranking.Daily, sunday)), "A 0.71, B 0.11")
-	s.Expect("boards due", fmt.Sprint(len(s.Builder().Due(s.Now))), "8")
+	s.Expect("boards due", fmt.Sprint(len(s.Due())), "8")
 	s.Refresh()
 	s.Expect("weeks with A", s.SQL(`select min(base_date), max(base_date), count(*) from mv_product_rank_weekly where product_id = 'A'`), "2026-04-12 2026-04-18 7")
-	s.Expect("boards due", fmt.Sprint(s.Builder().Due(s.Now)), "[]")
+	s.Expect("boards due", fmt.Sprint(s.Due()), "[]")
 }
 
 func TestBoardsSurviveRedisLosingItsData(t *testing.T) {
 	s := newShop(t)
-	ctx, today := t.Context(), ranking.DayBucket(s.Today)
+	ctx, today := t.Context(), ranking.Daily.On(s.Today)
 	s.Book(ts.View("A", s.Now), ts.Order("1", "C", 1, "", s.Now))
 	s.Project()
 	keys, err := s.Redis.Keys(ctx, s.Namespace+"*").Result()
@@ -239,8 +239,9 @@ func TestImportingAndUndoingLeavesEveryBoardAsItWas(t *testing.T) {
 	everything := func() string {
 		p.Project()
 		p.Refresh()
-		return fmt.Sprintln(dailyMetrics(p.Shop), p.LiveBoard(ranking.DayBucket(p.Today)), p.LiveBoard(ranking.HourBucket(p.Ledger.Calendar.Hour(p.Now))),
-			p.SQL(`select base_date, rank_no, product_id, score from mv_product_rank_weekly order by 1, 2`), p.Board(boards.Request{Category: "Shoes", By: "revenue"}))
+		return fmt.Sprintln(dailyMetrics(p.Shop), p.LiveBoard(ranking.Daily.On(p.Today)), p.LiveBoard(ranking.Hourly.At(p.Ledger.Calendar, p.Now)),
+			p.SQL(`select base_date, rank_no, product_id, score from mv_product_rank_weekly order by 1, 2`), p.Board(boards.Request{Category: "Shoes", By: "revenue"}),
+			p.Board(boards.Request{Period: "weekly", Segments: []string{"market:de"}}), p.SQL(`select * from product_segment_signals_daily order by 1, 2, 3, 4`))
 	}
 	p.deliver()
 	p.deliver()

@@ -15,6 +15,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
@@ -34,33 +35,38 @@ const (
 	history  = 12 * 24 * time.Hour
 )
 
-// pipeline is a real shop, beside the list of events from which the model says what it should show.
+// pipeline is a real shop, beside the list of events from which the oracle says what it should show.
 type pipeline struct {
 	*testshop.Shop
 	t       testing.TB
 	random  *rand.Rand
 	service *boards.Service // lives as long as the shop, so its caches are put to the test
 
+	markets *testshop.Markets
 	traffic *oracle.Generator
 	waiting []oracle.Event // made but not yet delivered
 	booked  []oracle.Event
 	files   []ledger.Source
 	serial  int
-	voided  map[string]bool // ids of views
-	weights oracle.Weights
+	voided  map[[2]string]bool // the types and ids of views and the like
+	removed map[string]bool    // labels
 	blocked map[string]bool
 }
 
 func newPipeline(t testing.TB, zone string, seed uint64, depth int) *pipeline {
 	p := &pipeline{
-		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: oracle.NewGenerator(seed, products, history),
-		voided: map[string]bool{}, weights: oracle.DefaultWeights, blocked: map[string]bool{},
+		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: oracle.NewGenerator(seed, products, history).WithMarkets(),
+		voided: map[[2]string]bool{}, removed: map[string]bool{}, blocked: map[string]bool{},
 	}
+	p.StopClock(p.Now)
+	var err error
+	p.markets, err = testshop.OpenMarkets(t.Context(), p.Pool, zone)
+	p.Must(err)
 	p.Depth, p.service = depth, boards.New(p.Mirror, p.Live, depth)
 	return p
 }
 
-func TestPipelineMatchesTheModel(t *testing.T) {
+func TestPipelineMatchesTheOracle(t *testing.T) {
 	t.Parallel()
 	zones := []string{"Europe/Berlin", "Asia/Kathmandu", "America/Santiago", "Pacific/Kiritimati", "America/St_Johns", "UTC"}
 	rapid.Check(t, func(rt *rapid.T) {
@@ -71,9 +77,13 @@ func TestPipelineMatchesTheModel(t *testing.T) {
 		actions := map[string]func(){
 			"deliver": p.deliver, "repeat": p.repeat, "import": p.importFile, "undo": p.undo, "void": p.void,
 			"upkeep": p.upkeep, "project": p.Project, "reweigh": p.reweigh, "block": p.block, "compare": p.compare,
+			"set rate": p.setRate, "remove segment": p.removeSegment,
 		}
 		// The pipeline's own source picks, because rapid favours the first choices and short runs.
-		choices := []string{"deliver", "deliver", "deliver", "repeat", "import", "import", "undo", "void", "upkeep", "upkeep", "project", "reweigh", "block", "compare", "compare"}
+		choices := []string{
+			"deliver", "deliver", "deliver", "deliver", "repeat", "import", "import", "import", "undo", "void", "upkeep", "upkeep",
+			"project", "reweigh", "block", "set rate", "set rate", "remove segment", "compare", "compare",
+		}
 		for range rapid.IntRange(20, 30).Draw(rt, "steps") {
 			name := pick(p, choices...)
 			rt.Log(name)
@@ -127,7 +137,9 @@ func (p *pipeline) take() []oracle.Event {
 
 // book cuts events into batches of any size.
 func (p *pipeline) book(source ledger.Source, events []oracle.Event) {
-	events = slices.DeleteFunc(events, func(e oracle.Event) bool { return p.voided[e.ID] })
+	events = slices.DeleteFunc(events, func(e oracle.Event) bool {
+		return p.voided[[2]string{e.Type, e.ID}] || slices.ContainsFunc(e.Segment.Labels(), func(label string) bool { return p.removed[label] })
+	})
 	p.booked = append(p.booked, events...)
 	for len(events) > 0 {
 		size := min(len(events), pick(p, 1, 2, 15, 60, 200))
@@ -142,7 +154,7 @@ func (p *pipeline) deliver() { p.book(ledger.Kafka, p.take()) }
 func (p *pipeline) repeat() {
 	var again []oracle.Event
 	for _, e := range p.booked {
-		onlyForFiles := e.Row || e.Source != "" && e.Type == oracle.Viewed || e.Type == oracle.Ordered && e.Order == ""
+		onlyForFiles := e.Row || e.Source != "" && e.CountsAsView() || e.Type == oracle.Ordered && e.Order == ""
 		if !onlyForFiles && p.random.IntN(len(p.booked)) < 40 {
 			e.Source = ""
 			again = append(again, e)
@@ -159,7 +171,7 @@ func (p *pipeline) importFile() {
 	for _, e := range p.take() {
 		e.Source = strconv.Itoa(p.serial)
 		// A view's id stays with the first source to bring it, and a refund's rows add up to another refund than its message.
-		if e.ID != "" && (e.Type == oracle.Viewed || asRows) {
+		if e.ID != "" && (e.CountsAsView() || asRows) {
 			e.ID += "-file-" + e.Source
 		}
 		if e.Type == oracle.Ordered && p.random.IntN(6) == 0 {
@@ -200,13 +212,13 @@ func (p *pipeline) void() {
 	if known, err := p.Ledger.ProductsByID(p.t.Context(), product); err == nil && len(known) == 0 {
 		return
 	}
-	shop := p.model()
+	shop := p.oracle()
 	window := shop.Days(span.First.String(), span.Last.String())
 	counts := shop.Counts(window)[product]
 	mode := pick(p, ledger.Apply, ledger.Apply, ledger.Preview)
 	removed, err := p.Ledger.Void(p.t.Context(), product, span, mode, "test")
 	p.Must(err)
-	p.Expect("voided", fmt.Sprint(removed), fmt.Sprint(ledger.Removed{Views: counts.Views, Likes: counts.Likes}))
+	p.Expect("voided", fmt.Sprint(removed), fmt.Sprint(ledger.Removed{Views: counts.Views, Signals: counts.Further["cart"] + counts.Further["share"], Likes: counts.Likes}))
 	if mode == ledger.Preview {
 		return
 	}
@@ -214,8 +226,8 @@ func (p *pipeline) void() {
 	var left []oracle.Event
 	for _, e := range p.booked {
 		within := e.Product == product && !e.At.Before(window.From) && e.At.Before(window.Until)
-		if within && e.Type == oracle.Viewed {
-			p.voided[e.ID] = e.ID != ""
+		if within && e.CountsAsView() {
+			p.voided[[2]string{e.Type, e.ID}] = e.ID != ""
 			continue
 		}
 		if within && e.Type == oracle.Liked {
@@ -230,8 +242,10 @@ func (p *pipeline) upkeep() { p.Must(p.Ledger.Upkeep(p.t.Context())) }
 
 func (p *pipeline) reweigh() {
 	weight := func() string { return pick(p, "0", "0.0001", "0.1", "0.3333", "2", "1000") }
-	p.weights = oracle.Weights{View: weight(), Like: weight(), Order: weight(), Amount: weight(), CarryOver: pick(p, "0", "0.1", "0.3333", "1")}
-	_, err := p.Ledger.SetWeights(p.t.Context(), p.weights.String(), "test")
+	p.markets.Weights = oracle.Weights{
+		View: weight(), Like: weight(), Order: weight(), Amount: weight(), Cart: weight(), Share: weight(), CarryOver: pick(p, "0", "0.1", "0.3333", "1"),
+	}
+	_, err := p.Ledger.SetWeights(p.t.Context(), p.markets.Weights.String(), "test")
 	p.Must(err)
 }
 
@@ -241,27 +255,46 @@ func (p *pipeline) block() {
 	p.Must(p.Ledger.SetBlocked(p.t.Context(), product, p.blocked[product], "test"))
 }
 
-func (p *pipeline) model() *oracle.Shop {
-	shop := oracle.New(p.Ledger.Calendar.Zone, p.booked)
-	shop.Weights, shop.Blocked = p.weights, p.blocked
+func (p *pipeline) setRate() {
+	from := p.Today - ranking.Day(pick(p, -1, 0, 0, 1, 2, 5, 20))
+	p.Must(p.markets.SetRate(p.t.Context(), pick(p, oracle.ForeignCurrencies...), from, p.traffic.Rate()))
+}
+
+// removeSegment frees a label that a live event has named. The shop sends it no more.
+func (p *pipeline) removeSegment() {
+	text := pick(p, "market:de-AT", "channel:web")
+	if p.removed[text] || !slices.ContainsFunc(p.booked, func(e oracle.Event) bool { return e.Source == "" && slices.Contains(e.Segment.Labels(), text) }) {
+		return
+	}
+	label, err := ranking.ParseLabel(text)
+	p.Must(err)
+	mode := pick(p, ledger.Apply, ledger.Apply, ledger.Preview)
+	_, err = p.Ledger.RemoveSegment(p.t.Context(), label, mode, "test")
+	p.Must(err)
+	p.removed[text] = mode == ledger.Apply
+}
+
+func (p *pipeline) oracle() *oracle.Shop {
+	shop := p.markets.Oracle(p.booked)
+	shop.Blocked, shop.Removed = p.blocked, p.removed
 	return shop
 }
 
-// publishInPartitions builds as WeeklyRanking does, while upkeep and booking move on from the planned version.
-func (p *pipeline) publishInPartitions(edition ranking.Edition) {
-	planned := p.State().Version
-	p.BookFrom(999, testshop.Views(50, p.anyProduct(), p.Noon(min(edition.Last, p.Today-1)))...)
+// publishInParts builds as WeeklyRanking does, while upkeep and the booking of some views move on from the planned version.
+func (p *pipeline) publishInParts(edition ranking.Edition, views int) {
+	ctx, plan := p.t.Context(), publish.Plan{Edition: edition, Version: p.State().Version, Shards: cells.AllShards}
+	plan.WindowDays = p.State().DaysWithData(edition.Timeframe(), "")
+	p.BookFrom(999, testshop.Views(views, p.anyProduct(), p.Noon(min(edition.Last, p.Today-1)))...)
 	p.upkeep()
 	builder, run := p.Builder(), p.StartRun()
-	var kept cells.Tally
-	for _, shard := range cells.AllShards {
-		best, _, err := builder.Shard(p.t.Context(), edition, planned, shard)
+	for _, shard := range plan.Shards {
+		_, err := builder.StageShard(ctx, run, edition, plan.Version, shard)
 		p.Must(err)
-		p.Must(kept.AddPacked(cells.Pack(best)))
 	}
-	p.Must(p.Ledger.StageBoard(p.t.Context(), run, builder.Board(edition, planned, 0, &kept)))
-	_, err := p.Ledger.PublishStaged(p.t.Context(), run)
+	_, err := builder.Stage(ctx, run, plan)
 	p.Must(err)
-	_, err = p.Ledger.Withdraw(p.t.Context(), 999, ledger.Apply)
+	_, err = publish.Swap(ctx, p.Pool, run, edition)
+	p.Must(err)
+	_, err = p.Ledger.Withdraw(ctx, 999, ledger.Apply)
 	p.Must(err)
 }

@@ -19,10 +19,12 @@ import (
 
 func TestEventsOnKafkaReachEveryBoardOverHTTP(t *testing.T) {
 	s, kafka := newShop(t), testenv.Kafka(t)
+	markets, err := ts.OpenMarkets(t.Context(), s.Pool, "")
+	s.Must(err)
 	s.StartConsumer(kafka, "group")
 	temporal, replica := s.StartWorker(), s.Serve(rankings.Settings{})
 
-	traffic := oracle.NewGenerator(11, 150, history)
+	traffic := oracle.NewGenerator(11, 150, history).WithMarkets()
 	var events []oracle.Event
 	for range 2 {
 		more := traffic.Events(1000, s.Now)
@@ -33,8 +35,8 @@ func TestEventsOnKafkaReachEveryBoardOverHTTP(t *testing.T) {
 		_, err := schedules.RefreshNow(t.Context(), temporal, s.Names(), "a test")
 		s.Must(err)
 
-		want := oracle.New(s.Ledger.Calendar.Zone, events)
-		s.Expect("counts", dailyMetrics(s), modelMetrics(want))
+		want := markets.Oracle(events)
+		s.Expect("counts", dailyMetrics(s), oracleMetrics(want))
 		hour, yesterday := s.Now.UTC().Format("2006-01-02T15:04Z"), (s.Today - 1).String()
 		for path, q := range map[string]oracle.Query{
 			"?date=" + s.Today.String():                 {Period: "DAILY", Date: s.Today.String()},
@@ -45,6 +47,9 @@ func TestEventsOnKafkaReachEveryBoardOverHTTP(t *testing.T) {
 			"?period=LAST_30_DAYS&by=revenue":           {Period: "LAST_30_DAYS", Date: yesterday, By: "revenue"},
 			"?period=WEEKLY&by=units&category=Shoes":    {Period: "WEEKLY", Date: yesterday, By: "units", Category: "Shoes"},
 			"?brand=Acme&include=all&date=" + yesterday: {Period: "DAILY", Date: yesterday, Brand: "Acme", IncludeAll: true},
+
+			"?period=WEEKLY&segment=market:de&segment=channel:app": {Period: "WEEKLY", Date: yesterday, Segment: "market:de,channel:app"},
+			"?by=orders&segment=market:de&segment=market:de-AT":    {Period: "DAILY", Date: s.Today.String(), By: "orders", Segment: "market:de,market:de-AT"},
 		} {
 			q.Depth = 100
 			replica.Await("/rankings"+path+"&size=100", spell(want.Board(q)))

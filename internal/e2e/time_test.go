@@ -11,13 +11,11 @@ import (
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
-// shopAt returns a shop that takes events and questions as if it were now. Hours are booked by
-// the real clock and only for a week back, so tests of hours take place in the 2090s.
+// shopAt returns a shop that takes events and questions as if it were now.
 func shopAt(t *testing.T, zone, now string) *ts.Shop {
 	t.Parallel()
 	s := ts.New(t, zone)
-	s.Now = instant(now)
-	s.Today = s.Ledger.Calendar.Day(s.Now)
+	s.StopClock(instant(now))
 	return s
 }
 
@@ -98,8 +96,9 @@ func TestThreeMissedNightsAcrossAMonthsEndAreMadeUp(t *testing.T) {
 		s.Now = s.Now.AddDate(0, 0, 1)
 		s.Book(ts.View("A", s.Now.AddDate(0, 0, -1)))
 	}
-	s.Expect("due just before the third night's builds", fmt.Sprint(s.Builder().Due(instant("2026-05-02T03:09:59Z"))),
-		"[month 2026-04 week ending 2026-04-30 week ending 2026-04-29]")
+	s.Now = instant("2026-05-02T03:09:59Z")
+	s.Expect("due just before the third night's builds", fmt.Sprint(s.Due()), "[month 2026-04 week ending 2026-04-30 week ending 2026-04-29]")
+	s.Now = instant("2026-05-02T12:00:00Z")
 	s.Refresh()
 	s.Expect("weeks", s.SQL(`select base_date, score from mv_product_rank_weekly order by 1`), "2026-04-28 0.1, 2026-04-29 0.2, 2026-04-30 0.3, 2026-05-01 0.4")
 	s.Expect("months", s.SQL(`select year_month, score from mv_product_rank_monthly order by 1`), "2026-04 0.3, 2026-05 0.1")
