@@ -88,10 +88,10 @@ func FuzzParseDecimalAgreesWithBigRat(f *testing.F) {
 	})
 }
 
-var defaultWeights = BuiltInSignals.Weights(nil)
+var defaultWeights = BuiltInSignals[:4].Weights(nil)
 
 func TestWeightsAreChangedByName(t *testing.T) {
-	got, err := BuiltInSignals[:4].Weights(nil).With("view=0, ORDER=1000,carry-over=1,amount=0.0001")
+	got, err := defaultWeights.With("view=0, ORDER=1000,carry-over=1,amount=0.0001")
 	if want := "view=0,like=0.2,order=1000,amount=0.0001,carryOver=1,cart=0"; err != nil || got.String() != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}

@@ -1,0 +1,199 @@
+package facts_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// item leaves the amount out if it is empty.
+func item(product string, quantity int, amount string) string {
+	if amount == "" {
+		amount = "null"
+	}
+	return fmt.Sprintf(`{"productId":%q,"quantity":%d,"finalAmount":%s}`, product, quantity, amount)
+}
+
+func order(day int, items ...string) said {
+	return says(day, event.Ordered, `"orderId":1,"items":[`+strings.Join(items, ",")+`]`)
+}
+
+func refund(day int, id string, items ...string) said {
+	return says(day, event.Refunded, `"orderId":1,"eventId":"`+id+`","items":[`+strings.Join(items, ",")+`]`)
+}
+
+func cancel(day int) said { return says(day, event.Cancelled, `"orderId":1`) }
+
+// rates has a euro at 0.85 on day 0 and at 0.9 later, and a dollar at 0.5.
+func rates(currency string, at int64) (ranking.Rate, bool) {
+	if currency == "EUR" && at >= onDay(1).UnixNano() {
+		return ranking.Parity / 10 * 9, true
+	}
+	rate, found := map[string]ranking.Rate{"EUR": ranking.Parity / 100 * 85, "USD": ranking.Parity / 2}[currency]
+	return rate, found
+}
+
+// stored returns an order as the next batch would read it.
+func stored(t *testing.T, o *facts.Order) *facts.Order {
+	t.Helper()
+	o.SetRates(rates)
+	read, err := facts.DecodeOrder(o.Encode().Bytes)
+	if err != nil || !slices.Equal(read.Encode().Bytes, o.Encode().Bytes) || !slices.Equal(slices.Collect(read.Counts()), slices.Collect(o.Counts())) {
+		t.Errorf("%+v was read back as %+v: %v", o, read, err)
+	}
+	return &read
+}
+
+func bookOrder(t *testing.T, batchSize int, events ...said) (o *facts.Order, outcome facts.Outcome) {
+	t.Helper()
+	o = new(facts.Order)
+	batches(events, batchSize, func(source facts.Source, batch []*event.Event) {
+		o.Apply(shop, source, batch, &outcome)
+		o = stored(t, o)
+	})
+	return o, outcome
+}
+
+func counted(o *facts.Order) string { return spell(slices.Collect(o.Counts())...) }
+
+func TestWhatAnOrderCountsFor(t *testing.T) {
+	sale := order(0, item("A", 3, "30"))
+	for name, c := range map[string]struct {
+		events []said
+		want   string
+	}{
+		"each product is one order":     {[]said{order(0, item("A", 3, "30"), item("B", 1, "5"))}, "A day 0: 1 3 30, B day 0: 1 1 5"},
+		"a repeat counts once":          {[]said{sale, sale, sale.from(1)}, "A day 0: 1 3 30"},
+		"the earlier line wins":         {[]said{sale, order(1, item("A", 9, "90"))}, "A day 0: 1 3 30"},
+		"then the larger quantity":      {[]said{sale, order(0, item("A", 4, "1"))}, "A day 0: 1 4 1"},
+		"then the larger amount":        {[]said{sale, order(0, item("A", 3, "31"))}, "A day 0: 1 3 31"},
+		"rows of one file add up":       {[]said{sale.from(1), order(1, item("A", 1, "5")).from(1)}, "A day 0: 1 4 35"},
+		"rows of two files repeat":      {[]said{sale.from(1), sale.from(2)}, "A day 0: 1 3 30"},
+		"a cancel ends it":              {[]said{sale, cancel(1)}, ""},
+		"so does a whole refund":        {[]said{sale, refund(1, "r")}, ""},
+		"a refund is on the sale's day": {[]said{sale, refund(2, "r", item("A", 1, "4"))}, "A day 0: 1 2 26"},
+		"unpriced units take a share":   {[]said{order(0, item("A", 3, "10")), refund(1, "r", item("A", 1, ""))}, "A day 0: 1 2 6.6667"},
+		"refunds add up by id":          {[]said{sale, refund(1, "r", item("A", 1, "4")), refund(1, "r", item("A", 1, "4")), refund(1, "s", item("A", 0, "1"))}, "A day 0: 1 2 25"},
+		"no unit left is no order":      {[]said{sale, refund(1, "r", item("A", 5, "1"))}, ""},
+		"revenue stops at nothing":      {[]said{sale, refund(1, "r", item("A", 0, "99"))}, "A day 0: 1 3 0"},
+		"a refund of another product":   {[]said{sale, refund(1, "r", item("B", 1, "4"))}, "A day 0: 1 3 30"},
+		"a return is on its own day":    {[]said{sale, order(1, item("A", -1, "10")), order(1, item("A", -1, "10")), order(2, item("A", -1, "9"))}, "A day 0: 1 3 30, A day 1: 0 -1 -10, A day 2: 0 -1 -9"},
+
+		"the rate is that of the line's day":    {[]said{sale.paidIn("EUR"), order(1, item("B", 1, "10")).paidIn("EUR")}, "A day 0: 1 3 25.5, B day 1: 1 1 9"},
+		"the shop's currency has no rate":       {[]said{sale.paidIn("GBP")}, "A day 0: 1 3 30"},
+		"a refund has its line's currency":      {[]said{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10"))}, "A day 0: 1 2 17"},
+		"a refund can be in another":            {[]said{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10")).paidIn("USD")}, "A day 0: 1 2 20.5"},
+		"or in the shop's":                      {[]said{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10")).paidIn("GBP")}, "A day 0: 1 2 15.5"},
+		"a line and its refund round once":      {[]said{order(0, item("A", 2, "0.0004")).paidIn("USD"), refund(1, "r", item("A", 1, "0.0001"))}, "A day 0: 1 1 0.0002"},
+		"a return is converted":                 {[]said{order(1, item("A", -1, "10")).paidIn("EUR")}, "A day 1: 0 -1 -9"},
+		"the earliest event names the segment":  {[]said{sale.in("market:fr"), order(1, item("B", 1, "5")).in("market:de")}, "A day 0 market:fr: 1 3 30, B day 1 market:fr: 1 1 5"},
+		"a refund can be the first to name one": {[]said{sale, refund(1, "r", item("A", 1, "4")).in("market:de")}, "A day 0 market:de: 1 2 26"},
+		"at equal times the lower text does":    {[]said{sale.in("market:fr"), sale.in("market:de"), sale}, "A day 0 market:de: 1 3 30"},
+		"a segment without room is none":        {[]said{sale.in("market:xx")}, "A day 0: 1 3 30"},
+	} {
+		for range 2 {
+			if o, _ := bookOrder(t, 1, c.events...); counted(o) != c.want {
+				t.Errorf("%s: got %q, want %q from\n%v", name, counted(o), c.want, c.events)
+			}
+			slices.Reverse(c.events)
+		}
+	}
+}
+
+func TestRepeatsAndConflictsAreReported(t *testing.T) {
+	sale, back := order(0, item("A", 3, "30")), refund(1, "r", item("A", 1, ""))
+	if _, got := bookOrder(t, 2, sale, sale, order(0, item("A", 2, "30")), back, back, cancel(2), cancel(3)); got.Duplicates != 4 || got.Conflicts != 1 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAnOrderKeepsItsRateUntilItIsSetAgain(t *testing.T) {
+	o, _ := bookOrder(t, 1, order(0, item("A", 1, "100")).paidIn("EUR"))
+	before := counted(o)
+	o.SetRates(func(string, int64) (ranking.Rate, bool) { return 2 * ranking.Parity, true })
+	want := facts.Count{At: start.UnixNano(), Product: 1, Counts: ranking.Counts{Orders: 1, Logs: 2_303_196, Units: 1, Revenue: ranking.Wide(200_0000)}}
+	if got := slices.Collect(o.Counts()); before != "A day 0: 1 1 85" || !slices.Equal(got, []facts.Count{want}) {
+		t.Errorf("first %s, then %+v", before, got)
+	}
+}
+
+// randomOrder draws from few values, so that repeats and ties are common.
+func randomOrder(random *rand.Rand) (events []said) {
+	for range 1 + random.IntN(12) {
+		day, product, amount := random.IntN(3), pick(random, "A", "B", "C"), pick(random, "", "1", "9.9999", "25")
+		var s said
+		switch kind := random.IntN(40); {
+		case kind == 0:
+			s = cancel(day)
+		case kind == 1:
+			s = refund(day, pick(random, "r", "s"))
+		case kind < 14:
+			s = refund(day, pick(random, "r", "s"), item(product, 1+random.IntN(2), amount))
+		default:
+			s = order(day, item(product, pick(random, -2, -1, 1, 3, 3, 7), amount))
+		}
+		events = append(events, s.from(pick[facts.Source](random, 0, 0, 1, 2)).
+			in(pick[ranking.Segment](random, "", "market:de", "market:fr")).paidIn(pick(random, "", "", "GBP", "EUR", "USD")))
+	}
+	return events
+}
+
+func TestAnOrderCountsTheSameInAnyOrderAndBatching(t *testing.T) {
+	forSeeds(t, func(random *rand.Rand) {
+		events := randomOrder(random)
+		want, _ := bookOrder(t, len(events), events...)
+		again := slices.Concat(events, without(1, without(2, events))) // a message may arrive twice, a row may not
+		if got, _ := bookOrder(t, 1+random.IntN(3), shuffled(random, again)...); counted(got) != counted(want) {
+			t.Errorf("got %s, want %s from\n%v", counted(got), counted(want), events)
+		}
+	})
+}
+
+func TestForgettingASourceIsAsIfItHadSaidNothingOfAnOrder(t *testing.T) {
+	forSeeds(t, func(random *rand.Rand) {
+		events := randomOrder(random)
+		got, _ := bookOrder(t, 2, events...)
+		want, _ := bookOrder(t, 2, without(1, events)...)
+		got.Forget(1)
+		if got = stored(t, got); counted(got) != counted(want) || !slices.Equal(got.Encode().Files, want.Encode().Files) {
+			t.Errorf("got %s, want %s from\n%v", counted(got), counted(want), events)
+		}
+		got.Forget(2)
+		if got.Forget(facts.Kafka); len(stored(t, got).Encode().Bytes) > 0 {
+			t.Errorf("%+v is left of no source", got)
+		}
+	})
+}
+
+func TestAnEventPastAnOrdersLimitsChangesNothing(t *testing.T) {
+	var returns, refunds []said
+	giveBack, back := order(0, item("A", -1, "1")), refund(1, "r", item("A", 0, "0.01"))
+	for i := range facts.MaxOrderLines {
+		returns = append(returns, giveBack.with(func(e *event.Event) { e.At = onDay(1).Add(-1e9 * (1 + time.Duration(i))) }))
+	}
+	for i := range facts.MaxOrderRefunds {
+		refunds = append(refunds, back.with(func(e *event.Event) { e.ID = fmt.Sprint(i) }))
+	}
+	for reason, c := range map[string]struct {
+		fitting []said
+		excess  said
+	}{
+		"more than 30000 lines":  {returns[1:], order(0, item("B", 1, "1"), item("C", 1, "1"))},
+		"30000 lines; each":      {returns, back},
+		"more than 1000 refunds": {refunds, back},
+	} {
+		o, outcome := bookOrder(t, len(c.fitting), c.fitting...)
+		before := o.Encode().Bytes
+		o.Apply(shop, facts.Kafka, []*event.Event{c.excess.in("market:de").event, c.fitting[0].event}, &outcome)
+		if len(outcome.Refused) != 1 || !strings.Contains(outcome.Refused[0].Reason.Error(), reason) || outcome.Duplicates != 1 || !slices.Equal(o.Encode().Bytes, before) {
+			t.Errorf("%s: %+v", reason, outcome)
+		}
+	}
+}
