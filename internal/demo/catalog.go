@@ -14,14 +14,18 @@ type product struct {
 	Categories []string `json:"categories"`
 	Price      float64  `json:"price"`
 	ImageURL   string   `json:"imageUrl"`
+	URL        string   `json:"url"`
 	ParentID   string   `json:"parentId,omitempty"`
 	Hidden     bool     `json:"hidden"`
 	InStock    bool     `json:"inStock"`
 
-	shape    string
-	hue      int
-	variants []string
-	demand   demand
+	model, noun string
+	place       int // in popularity, from 0
+	tastes      [len(markets)]float64
+	shape       string
+	hue         int
+	variants    []string
+	demand      demand
 }
 
 var kinds = []struct {
@@ -56,7 +60,10 @@ var (
 	sizes  = []string{"S", "M", "L"}
 )
 
-const productsPerKind = 10
+const (
+	productsPerKind = 10
+	siteURL         = "https://shop.example"
+)
 
 // shop is the same on every run: its products, and the variants of some of them.
 type shop struct {
@@ -65,6 +72,7 @@ type shop struct {
 
 func newShop() shop {
 	random := rand.New(rand.NewPCG(1, 1))
+	tastes := rand.New(rand.NewPCG(1, 2))
 	popularity := random.Perm(len(kinds) * productsPerKind)
 	var s shop
 	for _, kind := range kinds {
@@ -79,10 +87,15 @@ func newShop() shop {
 				// Both would rank high, so that their absence from the boards can be seen.
 				Hidden:  place == 4,
 				InStock: place != 7,
+				model:   models[model],
+				noun:    kind.noun,
+				place:   place,
+				tastes:  newTastes(tastes),
 				shape:   kind.shape,
 				hue:     random.IntN(360),
 				demand:  newDemand(place, random),
 			}
+			p.URL = siteURL + "/products/" + p.ID
 			if random.IntN(8) == 0 {
 				p.Categories = append(p.Categories, "Sale")
 			}

@@ -1,5 +1,5 @@
-// Package demo is a made-up outdoor shop. It sends its catalog, its history and live traffic through
-// Kafka as any shop would, and serves its own product pictures.
+// Package demo is a made-up outdoor shop with three markets and an app. It sends its catalog, its history and
+// live traffic through Kafka as any shop would, and serves its own product pictures.
 package demo
 
 import (
@@ -19,11 +19,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/connect"
 	"github.com/shelfrank/shelfrank/internal/devstack"
+	"github.com/shelfrank/shelfrank/internal/postgres"
 	"github.com/shelfrank/shelfrank/schedules"
 	"github.com/shelfrank/shelfrank/workflows"
 )
@@ -93,17 +94,20 @@ func (d *Demo) fill(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	db, err := pgx.Connect(ctx, d.stack.DatabaseURL)
+	db, err := postgres.Open(ctx, d.stack.DatabaseURL)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = db.Close(ctx) }()
+	defer db.Close()
 
 	now := time.Now().In(zone)
 	from := time.Date(now.Year(), now.Month(), now.Day()-historyDays, 0, 0, 0, 0, zone)
 	filled, err := d.filledUntil(ctx, db)
 	if err != nil {
 		return err
+	}
+	if err := d.setRate(ctx, db); err != nil {
+		return fmt.Errorf("set the rate of the pound: %w", err)
 	}
 	if filled.After(from) {
 		from = filled.In(zone)
@@ -122,7 +126,7 @@ func (d *Demo) fill(ctx context.Context) error {
 func (d *Demo) markPath() string { return filepath.Join(d.stack.Dir, "demo") }
 
 // filledUntil returns the time that the history reaches. On first use it marks the folder as the demo's.
-func (d *Demo) filledUntil(ctx context.Context, db *pgx.Conn) (time.Time, error) {
+func (d *Demo) filledUntil(ctx context.Context, db *pgxpool.Pool) (time.Time, error) {
 	mark, err := os.ReadFile(d.markPath())
 	if len(mark) > 0 {
 		return time.Parse(time.RFC3339Nano, string(mark))
@@ -146,7 +150,7 @@ func (d *Demo) catalog() []message {
 		p.ImageURL = d.picturesURL + p.picturePath()
 		messages = append(messages, message{Type: "PRODUCT_UPDATED", OccurredAt: catalogTime, Payload: p})
 	}
-	return messages
+	return append(messages, d.shop.marketCatalog()...)
 }
 
 func (d *Demo) buildBoards(ctx context.Context, namespace workflows.Namespace) error {
@@ -178,7 +182,7 @@ func (d *Demo) trade(ctx context.Context) {
 func (d *Demo) send(ctx context.Context, messages []message) (kgo.ProduceResults, error) {
 	records := make([]*kgo.Record, len(messages))
 	for i, m := range messages {
-		m.Currency = d.currency
+		m.Currency = cmp.Or(m.Currency, d.currency)
 		value, err := json.Marshal(m)
 		if err != nil {
 			return nil, err
@@ -196,7 +200,7 @@ func (d *Demo) send(ctx context.Context, messages []message) (kgo.ProduceResults
 }
 
 // awaitBooking waits until the ledger's position in each partition has passed the records sent.
-func awaitBooking(ctx context.Context, db *pgx.Conn, sent kgo.ProduceResults) error {
+func awaitBooking(ctx context.Context, db *pgxpool.Pool, sent kgo.ProduceResults) error {
 	type partition struct {
 		topic  string
 		number int32

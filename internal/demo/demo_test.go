@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,8 +21,8 @@ import (
 )
 
 type item struct {
-	ProductName, ImageURL string
-	Score                 float64
+	ProductName, ImageURL, Currency string
+	Score                           float64
 }
 
 func TestDemoRestartsWithTheSamePast(t *testing.T) {
@@ -32,6 +33,13 @@ func TestDemoRestartsWithTheSamePast(t *testing.T) {
 	api, stop := startDemo(t, dir)
 	first := board(t, api+pastWeek)
 	board(t, api+"?period=MONTHLY")
+	british := board(t, api+pastWeek+"&segment=market:uk")
+	if german := board(t, api+pastWeek+"&segment=market:de&segment=channel:app"); cmp.Equal(british, german) {
+		t.Errorf("two markets have the same board: %v", german)
+	}
+	if !slices.ContainsFunc(british, func(i item) bool { return i.Currency == "GBP" }) {
+		t.Errorf("no price is in pounds: %v", british)
+	}
 	today := board(t, api+"?size=100")
 	testenv.Eventually(t, "live traffic moves today's board", func() bool { return !cmp.Equal(today, board(t, api+"?size=100")) })
 	stop()

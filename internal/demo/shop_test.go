@@ -40,8 +40,8 @@ func TestEveryEventIsAccepted(t *testing.T) {
 		}
 		types[parsed.Type] = true
 	}
-	if len(types) != 6 {
-		t.Errorf("got the types %v, want catalog updates, views, likes, orders, cancels and refunds", types)
+	if len(types) != 7 {
+		t.Errorf("got the types %v, want catalog updates, views, likes, carts, orders, cancels and refunds", types)
 	}
 }
 

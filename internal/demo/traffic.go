@@ -21,6 +21,7 @@ type message struct {
 	ID         string    `json:"eventId,omitempty"`
 	Type       string    `json:"eventType"`
 	OccurredAt time.Time `json:"occurredAt"`
+	Segment    segment   `json:"segment,omitzero"`
 	Currency   string    `json:"currency,omitempty"`
 	Payload    any       `json:"payload"`
 }
@@ -66,23 +67,35 @@ func (d demand) at(t time.Time) float64 {
 // crowd makes up what shoppers do at about one time.
 type crowd struct {
 	products []product
-	// cumulative[i] is the demand for products[0] to products[i].
-	cumulative []float64
+	// cumulative[m][i] is the demand in markets[m] for products[0] to products[i].
+	cumulative [len(markets)][]float64
 	random     *rand.Rand
 }
 
 func (s shop) crowdAt(t time.Time, random *rand.Rand) crowd {
 	c := crowd{products: s.products, random: random}
-	total := 0.0
+	var totals [len(markets)]float64
 	for _, p := range s.products {
-		total += p.demand.at(t)
-		c.cumulative = append(c.cumulative, total)
+		demand := p.demand.at(t)
+		for m, taste := range p.tastes {
+			totals[m] += demand * taste
+			c.cumulative[m] = append(c.cumulative[m], totals[m])
+		}
 	}
 	return c
 }
 
-func (c crowd) pick() *product {
-	i, _ := slices.BinarySearch(c.cumulative, c.random.Float64()*c.cumulative[len(c.cumulative)-1])
+// pickMarket returns an index of markets.
+func (c crowd) pickMarket() (m int) {
+	for left := c.random.Float64(); m < len(markets)-1 && left >= markets[m].share; m++ {
+		left -= markets[m].share
+	}
+	return m
+}
+
+func (c crowd) pick(m int) *product {
+	cumulative := c.cumulative[m]
+	i, _ := slices.BinarySearch(cumulative, c.random.Float64()*cumulative[len(cumulative)-1])
 	return &c.products[i]
 }
 
@@ -90,35 +103,53 @@ func (c crowd) chance(p float64) bool { return c.random.Float64() < p }
 
 func (c crowd) id() string { return strconv.FormatUint(c.random.Uint64(), 36) }
 
-// visit is one view and whatever comes of it, all at time t.
+// visit is what one shopper does, all at time t and in one market and channel.
 func (c crowd) visit(t time.Time) []message {
-	viewed := c.pick()
-	who := interaction{ProductID: viewed.ID, UserID: 1 + c.random.IntN(shoppers)}
-	messages := []message{{ID: c.id(), Type: "PRODUCT_VIEWED", OccurredAt: t, Payload: who}}
-	if c.chance(0.08) {
-		messages = append(messages, message{Type: "PRODUCT_LIKED", OccurredAt: t, Payload: who})
+	m := c.pickMarket()
+	where := segment{Market: markets[m].name, Channel: "web"}
+	if c.chance(markets[m].appShare) {
+		where.Channel = "app"
 	}
-	if !c.chance(0.07) {
-		return messages
-	}
-
-	placed := order{OrderID: c.id(), Items: []item{c.buy(viewed)}}
-	for c.chance(0.3) {
-		placed.Items = append(placed.Items, c.buy(c.pick()))
-	}
-	messages = append(messages, message{Type: "ORDER_CREATED", OccurredAt: t, Payload: placed})
-	switch {
-	case c.chance(0.03):
-		messages = append(messages, message{Type: "ORDER_CANCELLED", OccurredAt: t, Payload: order{OrderID: placed.OrderID}})
-	case c.chance(0.04):
-		refund := order{OrderID: placed.OrderID, Items: []item{{ProductID: placed.Items[0].ProductID, Quantity: 1}}}
-		messages = append(messages, message{ID: c.id(), Type: "ORDER_REFUNDED", OccurredAt: t, Payload: refund})
+	messages := c.browse(m)
+	for i := range messages {
+		messages[i].OccurredAt, messages[i].Segment, messages[i].Currency = t, where, markets[m].currency()
 	}
 	return messages
 }
 
-func (c crowd) buy(p *product) item {
-	bought := item{ProductID: p.ID, Quantity: 1, UnitPrice: p.Price}
+// browse is one view in markets[m], and whatever comes of it.
+func (c crowd) browse(m int) []message {
+	viewed := c.pick(m)
+	who := interaction{ProductID: viewed.ID, UserID: 1 + c.random.IntN(shoppers)}
+	messages := []message{{ID: c.id(), Type: "PRODUCT_VIEWED", Payload: who}}
+	if c.chance(0.08) {
+		messages = append(messages, message{Type: "PRODUCT_LIKED", Payload: who})
+	}
+	if !c.chance(0.18) {
+		return messages
+	}
+	messages = append(messages, message{ID: c.id(), Type: "PRODUCT_CARTED", Payload: who})
+	if !c.chance(0.4) {
+		return messages
+	}
+
+	placed := order{OrderID: c.id(), Items: []item{c.buy(viewed, markets[m])}}
+	for c.chance(0.3) {
+		placed.Items = append(placed.Items, c.buy(c.pick(m), markets[m]))
+	}
+	messages = append(messages, message{Type: "ORDER_CREATED", Payload: placed})
+	switch {
+	case c.chance(0.03):
+		messages = append(messages, message{Type: "ORDER_CANCELLED", Payload: order{OrderID: placed.OrderID}})
+	case c.chance(0.04):
+		refund := order{OrderID: placed.OrderID, Items: []item{{ProductID: placed.Items[0].ProductID, Quantity: 1}}}
+		messages = append(messages, message{ID: c.id(), Type: "ORDER_REFUNDED", Payload: refund})
+	}
+	return messages
+}
+
+func (c crowd) buy(p *product, m market) item {
+	bought := item{ProductID: p.ID, Quantity: 1, UnitPrice: m.price(p)}
 	if len(p.variants) > 0 {
 		bought.ProductID = p.variants[c.random.IntN(len(p.variants))]
 	}
