@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/consumer"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -28,7 +29,7 @@ type consumerCmd struct {
 
 // decodeSettings say how Kafka's records are read.
 type decodeSettings struct {
-	CountFrom string            `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" group:"Kafka" help:"Leave out views and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
+	CountFrom string            `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" group:"Kafka" help:"Leave out views, further signals and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
 	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." group:"Kafka" help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
 }
 
@@ -53,6 +54,27 @@ func (s decodeSettings) decoder(calendar ranking.Calendar, shop namespace) (d re
 		}
 	}
 	return d, nil
+}
+
+// checkTypes catches a misspelled event type, whose records would otherwise be skipped as somebody else's.
+// It waits for the database only if a mapping gives a type that is not built in.
+func checkTypes(ctx context.Context, l *ledger.Ledger, mappings map[string]*mapping.Mapping) error {
+	for topic, m := range mappings {
+		if m.CheckTypes(new(event.Shop)) == nil {
+			continue
+		}
+		if err := l.Await(ctx); err != nil {
+			return err
+		}
+		shop, err := l.Definitions(ctx)
+		if err != nil {
+			return err
+		}
+		if err := m.CheckTypes(&shop.Shop); err != nil {
+			return usageError("--kafka-mappings: %s: %w", topic, err)
+		}
+	}
+	return nil
 }
 
 func (*consumerCmd) Help() string {
@@ -83,6 +105,9 @@ func (c *consumerCmd) Run(ctx context.Context) error {
 	defer pool.Close()
 	decoder, err := c.decoder(l.Calendar, c.Namespace)
 	if err != nil {
+		return err
+	}
+	if err := checkTypes(ctx, l, decoder.Mappings); err != nil && ctx.Err() == nil {
 		return err
 	}
 	kafka, err := c.Kafka.Options()

@@ -16,7 +16,7 @@ import (
 )
 
 type importCmd struct {
-	Events   importEventsCmd   `cmd:"" help:"Import views, likes, orders, cancels and refunds."`
+	Events   importEventsCmd   `cmd:"" help:"Import views, carts and other signals, likes, orders, cancels and refunds."`
 	Products importProductsCmd `cmd:"" help:"Import the catalog."`
 }
 
@@ -30,7 +30,7 @@ type importFlags struct {
 type importEventsCmd struct {
 	From         string `placeholder:"TIME" help:"Leave out events before this date or time."`
 	Until        string `placeholder:"TIME" help:"Leave out events at or after this date or time."`
-	AllowOverlap bool   `help:"Import views, or orders without an id, from a time that an earlier import or Kafka covers."`
+	AllowOverlap bool   `help:"Import views and further signals, or orders without an id, from a time that an earlier import or Kafka covers."`
 	SkipFree     bool   `help:"Leave out order rows that are priced 0."`
 	importFlags  `embed:""`
 }
@@ -41,7 +41,8 @@ and a file that was imported before changes nothing. The exit status is 3 if row
 
 	shelfrank import events orders_export.csv --preset shopify --dry-run
 	shelfrank import events sales/*.csv --type ORDER_CREATED --column orderId=Invoice --column productId=SKU --column occurredAt=Date
-	shelfrank import events clicks.csv.gz --header userId,productId,eventType,occurredAt --type-value pv=PRODUCT_VIEWED --type-value cart=skip
+	shelfrank import events clicks.csv.gz --header userId,productId,eventType,occurredAt --type-value pv=PRODUCT_VIEWED --type-value ad=skip
+	shelfrank import events orders.csv --column segment.market=Country --segment channel:web
 	shelfrank import events history.jsonl --until 2026-04-01`
 }
 
@@ -63,11 +64,13 @@ type importProductsCmd struct {
 }
 
 func (*importProductsCmd) Help() string {
-	return `The fields are productId, productName, brandName, categories, price, imageUrl, parentId, hidden and inStock.
-An empty cell leaves a field as it is.
+	return `The fields are productId, productName, brandName, categories, price, imageUrl, parentId, hidden, inStock, url, launchedAt
+and attributes. An empty cell leaves a field as it is. With a segment, a row sets productName, price, currency, url, imageUrl,
+hidden and inStock for that segment alone.
 
 	shelfrank import products products_export.csv --preset shopify
-	shelfrank import products catalog.csv --column productId=SKU --column productName=Title`
+	shelfrank import products catalog.csv --column productId=SKU --column productName=Title
+	shelfrank import products prices-de.csv --segment market:de`
 }
 
 func (c *importProductsCmd) Run(ctx context.Context, out io.Writer) error {
@@ -86,6 +89,13 @@ func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind
 	defer pool.Close()
 	if err := complete(&q, shop.Calendar); err != nil {
 		return err
+	}
+	definitions, err := shop.Definitions(ctx)
+	if err != nil {
+		return err
+	}
+	if err := q.Mapping.CheckTypes(&definitions.Shop); err != nil {
+		return usageError("%w", err)
 	}
 	var bar progressBar
 	if q.DryRun = f.DryRun; term.IsTerminal(int(os.Stderr.Fd())) {

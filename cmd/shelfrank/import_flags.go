@@ -22,7 +22,13 @@ type fileFlags struct {
 	Type              string            `placeholder:"TYPE" group:"Mapping" help:"The event type of every row, such as ORDER_CREATED."`
 	TypeValue         map[string]string `mapsep:"none" placeholder:"VALUE=TYPE" group:"Mapping" help:"Translate a value of the type column, as pv=PRODUCT_VIEWED or cart=skip. Repeat it for each value."`
 	CategorySeparator string            `placeholder:"TEXT" group:"Mapping" help:"What stands between several categories in one cell. The default is |."`
+	Segment           []string          `sep:"none" placeholder:"NAME:VALUE" group:"Mapping" help:"Give every row this segment, such as market:de. Repeat it for each name. To read it from a column: --column segment.market=Country."`
 
+	spellingFlags `embed:""`
+}
+
+// spellingFlags say what a file cannot say of itself.
+type spellingFlags struct {
 	Header    []string `placeholder:"A,B,C" group:"Spelling" help:"The column names of files that have no header."`
 	Encoding  string   `placeholder:"NAME" group:"Spelling" help:"Such as windows-1252. UTF-8, and UTF-16 with a byte-order mark, need no flag."`
 	Delimiter string   `placeholder:"CHAR" group:"Spelling" help:"What stands between cells. A comma, semicolon, tab or | needs no flag."`
@@ -30,22 +36,31 @@ type fileFlags struct {
 	Decimal   string   `enum:"auto,point,comma" default:"auto" group:"Spelling" help:"The decimal mark: point or comma. With auto the files' other numbers must show how 1,234 is read."`
 }
 
-func (f fileFlags) request(kind importer.Kind) (q importer.Request, err error) {
-	q = importer.Request{
-		Kind: kind, Files: f.Files, Table: sheet.Options{Encoding: f.Encoding, Header: f.Header},
-		Spelling: sheet.Spelling{
-			Dates:   map[string]sheet.DateOrder{"day-first": sheet.DayFirst, "month-first": sheet.MonthFirst}[f.Dates],
-			Decimal: map[string]sheet.DecimalMark{"point": sheet.Point, "comma": sheet.Comma}[f.Decimal],
-		},
+func (f spellingFlags) options() (table sheet.Options, spelling sheet.Spelling, err error) {
+	table = sheet.Options{Encoding: f.Encoding, Header: f.Header}
+	spelling = sheet.Spelling{
+		Dates:   map[string]sheet.DateOrder{"day-first": sheet.DayFirst, "month-first": sheet.MonthFirst}[f.Dates],
+		Decimal: map[string]sheet.DecimalMark{"point": sheet.Point, "comma": sheet.Comma}[f.Decimal],
 	}
 	if _, err := sheet.Encoding(f.Encoding); err != nil {
-		return q, usageError("--encoding: %w", err)
+		return table, spelling, usageError("--encoding: %w", err)
 	}
 	if delimiter := strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(f.Delimiter); delimiter != "" {
 		if utf8.RuneCountInString(delimiter) != 1 || strings.ContainsAny(delimiter, "\"\r\n\uFFFD") {
-			return q, usageError("--delimiter must be one character, or tab")
+			return table, spelling, usageError("--delimiter must be one character, or tab")
 		}
-		q.Table.Delimiter, _ = utf8.DecodeRuneInString(delimiter)
+		table.Delimiter, _ = utf8.DecodeRuneInString(delimiter)
+	}
+	return table, spelling, nil
+}
+
+func (f fileFlags) request(kind importer.Kind) (q importer.Request, err error) {
+	q = importer.Request{Kind: kind, Files: f.Files}
+	if q.Table, q.Spelling, err = f.options(); err != nil {
+		return q, err
+	}
+	if kind == importer.Products && len(f.Segment) > 1 {
+		return q, usageError("a catalog is for a segment of one name: give --segment once")
 	}
 	if q.Mapping, err = f.mapping(kind); err != nil {
 		return q, usageError("%w", err)
@@ -68,7 +83,7 @@ func (f fileFlags) mapping(kind importer.Kind) (m *mapping.Mapping, err error) {
 	if f.Type != "" && (len(f.TypeValue) > 0 || f.Column["eventType"] != "") {
 		return nil, errors.New("--type types every row, so it cannot go with --type-value or --column eventType")
 	}
-	return m.With(mapping.Shorthand{Columns: f.Column, Type: f.Type, TypeValues: f.TypeValue, CategorySeparator: f.CategorySeparator})
+	return m.With(mapping.Shorthand{Columns: f.Column, Type: f.Type, TypeValues: f.TypeValue, CategorySeparator: f.CategorySeparator, Segment: f.Segment})
 }
 
 // cutTime reads --from or --until. The empty text is no cut.

@@ -80,6 +80,7 @@ func printFindings(out io.Writer, report importer.Report) {
 	if types != nil {
 		fmt.Fprintf(out, "By type: %s.\n", strings.Join(types, ", "))
 	}
+	printSegments(out, report)
 	if report.Free > 0 {
 		fmt.Fprintf(out, "Priced 0: %s, which --skip-free leaves out.\n", counted(report.Free, "order row"))
 	}
@@ -93,6 +94,29 @@ func printFindings(out io.Writer, report importer.Report) {
 		fmt.Fprintf(out, "Columns not read: %.40q and %d more.\n", unused[:6], len(unused)-6)
 	} else if len(unused) > 0 {
 		fmt.Fprintf(out, "Columns not read: %.40q.\n", unused)
+	}
+}
+
+// printSegments names the most frequent values of each name.
+func printSegments(out io.Writer, report importer.Report) {
+	const listed = 8
+	names := report.Segments.ByName()
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		var parts []string
+		values, without := byCount(names[name]), report.Events.Total()-names[name].Total()
+		for _, value := range values[:min(len(values), listed)] {
+			parts = append(parts, fmt.Sprintf("%d %s", names[name][value], value))
+		}
+		if len(values) > listed {
+			parts = append(parts, "and "+counted(len(values)-listed, "more value"))
+		}
+		fmt.Fprintf(out, "By %s: %s", name, strings.Join(parts, ", "))
+		if len(report.Segments) > ranking.MaxCombinations {
+			fmt.Fprintf(out, "; past the limit of %d combinations", ranking.MaxCombinations)
+		} else if without > 0 {
+			fmt.Fprintf(out, "; %d without one", without)
+		}
+		fmt.Fprintln(out, ".")
 	}
 }
 

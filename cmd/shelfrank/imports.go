@@ -35,6 +35,14 @@ func (c confirmation) say(out io.Writer, done, would, what string) error {
 	return &exitError{status: exitUsage}
 }
 
+// viewsAndSignals spells "3 views", or "3 views, 2 further signals" if there are carts or the like.
+func viewsAndSignals(removed ledger.Removed) string {
+	if removed.Signals == 0 {
+		return counted(removed.Views, "view")
+	}
+	return counted(removed.Views, "view") + ", " + counted(removed.Signals, "further signal")
+}
+
 type importsListCmd struct {
 	Format       string `enum:"table,json" default:"table" help:"table or json."`
 	shopSettings `embed:""`
@@ -120,7 +128,7 @@ func (c *importsUndoCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	what := fmt.Sprintf("import %d (%s): %s, %s, %s, the names or catalog fields of %s, and %s", all[at].ID, filesOf(all[at]),
-		counted(removed.Views, "view"), counted(removed.Likes, "like"), counted(removed.Orders, "order"),
+		viewsAndSignals(removed), counted(removed.Likes, "like"), counted(removed.Orders, "order"),
 		counted(removed.Products, "product"), counted(removed.DeadLetters, "dead letter"))
 	if err := c.say(out, "Withdrew", "withdraw", what); err != nil {
 		return err

@@ -41,14 +41,17 @@ type cli struct {
 	Worker   workerCmd   `cmd:"" group:"Run" help:"Run the Temporal workflows and keep their schedules in place."`
 	Migrate  migrateCmd  `cmd:"" group:"Run" help:"Bring the database schema up to date."`
 
-	Top     topCmd     `cmd:"" group:"Boards" help:"Print a board."`
-	Weights weightsCmd `cmd:"" group:"Boards" help:"Show or change how points are given."`
-	Blocks  blocksCmd  `cmd:"" group:"Boards" help:"Keep products such as postage and fees off every board."`
+	Top      topCmd      `cmd:"" group:"Boards" help:"Print a board."`
+	Weights  weightsCmd  `cmd:"" group:"Boards" help:"Show or change how points are given."`
+	Signals  signalsCmd  `cmd:"" group:"Boards" help:"List what is counted, and add signals of the shop's own."`
+	Segments segmentsCmd `cmd:"" group:"Boards" help:"List the markets, channels and other segments, and remove a wrong one."`
+	Blocks   blocksCmd   `cmd:"" group:"Boards" help:"Keep products such as postage and fees off every board."`
 
 	Import  importCmd  `cmd:"" group:"Data" help:"Import events or products from files."`
 	Imports importsCmd `cmd:"" group:"Data" help:"List imports, and undo one."`
 	Mapping mappingCmd `cmd:"" group:"Data" help:"List and print presets, and try a mapping on a sample."`
-	Void    voidCmd    `cmd:"" group:"Data" help:"Withdraw a product's views and likes of some days."`
+	Rates   ratesCmd   `cmd:"" group:"Data" help:"List and set the rates of other currencies."`
+	Void    voidCmd    `cmd:"" group:"Data" help:"Withdraw a product's views, further signals and likes of some days."`
 	Erase   eraseCmd   `cmd:"" group:"Data" help:"Remove all that names a user."`
 
 	Status      statusCmd      `cmd:"" group:"Operate" help:"Show lag, the age of each board, dead letters and schedules."`

@@ -48,6 +48,7 @@ func (c *mappingShowCmd) Run(out io.Writer) error {
 
 type mappingTryCmd struct {
 	Products     bool              `help:"Read the sample as import products would."`
+	SignalType   []string          `sep:"none" placeholder:"TYPE" help:"The event type of one of the shop's own signals. Repeat it for each."`
 	RecordHeader map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"A Kafka header for every JSON record."`
 	Timezone     timezone          `env:"SHELFRANK_TIMEZONE" default:"UTC" placeholder:"ZONE" help:"Shop time, for times without an offset."`
 	fileFlags    `embed:""`
@@ -58,6 +59,7 @@ func (*mappingTryCmd) Help() string {
 A JSON record without a time is shown without one: Kafka and HTTP give it theirs, and an import rejects it.
 
 	shelfrank mapping try --preset shopify orders_export.csv
+	shelfrank mapping try clicks.csv --type-value share=PRODUCT_SHARED --signal-type PRODUCT_SHARED
 	kcat -C -b localhost -t shop-events -c 5 -e | shelfrank mapping try --mapping my-shop.yaml -`
 }
 
@@ -74,11 +76,15 @@ func (c *mappingTryCmd) Run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return usageError("%w", err)
 	}
-	report, err := importer.Try(ctx, q, importer.Trial{
-		Calendar: calendar, Headers: c.RecordHeader,
+	trial := importer.Trial{
+		Calendar: calendar, OwnTypes: c.SignalType, Headers: c.RecordHeader,
 		Event:     func(e *event.Event) { fmt.Fprintf(out, "%s\n", e.Draft(calendar.Zone).JSON()) },
 		Rejection: func(r importer.Rejection) { fmt.Fprintln(out, "rejected:", r) },
-	})
+	}
+	if err := q.Mapping.CheckTypes(trial.Shop()); err != nil {
+		return usageError("%w. This command asks no server, so name an added type with --signal-type", err)
+	}
+	report, err := importer.Try(ctx, q, trial)
 	if err != nil {
 		return err
 	}

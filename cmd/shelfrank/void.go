@@ -19,7 +19,8 @@ type voidCmd struct {
 }
 
 func (*voidCmd) Help() string {
-	return `For a bot's traffic. All of the product's views and likes in those days go, for good; its orders stay.
+	return `For a bot's traffic. All of the product's views, likes and further signals such as carts in those days go, for good.
+Its orders stay.
 
 	shelfrank void --product 101 --from 2026-04-14 --to 2026-04-15 --yes`
 }
@@ -40,7 +41,7 @@ func (c *voidCmd) Run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	what := fmt.Sprintf("%s and %s of %q, from %s to %s", counted(removed.Views, "view"), counted(removed.Likes, "like"), c.Product, c.From, c.To)
+	what := fmt.Sprintf("%s and %s of %q, from %s to %s", viewsAndSignals(removed), counted(removed.Likes, "like"), c.Product, c.From, c.To)
 	if err := c.say(out, "Withdrew", "withdraw", what); err != nil {
 		return err
 	}

@@ -168,7 +168,7 @@ func (c *checker) timeOf(d *event.Draft) (time.Time, error) {
 	}
 	switch {
 	case err != nil:
-		return at, c.unreadable(event.OccurredAt, spelled.Text, err)
+		return at, c.unreadable(event.OccurredAt.String(), spelled.Text, err)
 	case !c.From.IsZero() && at.Before(c.From) || !c.Until.IsZero() && !at.Before(c.Until):
 		return at, errOutsideCut
 	}
@@ -185,34 +185,36 @@ var totalsLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum):?$`)
 func (c *checker) checkNotTotals(d *event.Draft) error {
 	id := d.Values[event.ProductID].Text
 	if c.Kind == Products && d.Values[event.ProductName].Blank() && totalsLabel.MatchString(id) && c.file.columns.Has(event.ProductName) {
-		return c.unreadable(event.ProductID, id, errors.New("looks like a row of totals: remove it, or give the product a name"))
+		return c.unreadable(event.ProductID.String(), id, errors.New("looks like a row of totals: remove it, or give the product a name"))
 	}
 	return nil
 }
 
-// respell rewrites a row's numbers and flags as the rules read them.
+// respell rewrites a row's numbers, flags and launch date as the rules read them.
 func (c *checker) respell(d *event.Draft) error {
 	for _, field := range [...]event.Field{event.ProductID, event.OrderID, event.ParentID} {
 		if id := d.Values[field].Text; len(id) > 6 && id[len(id)-3] == '+' && shortenedID.MatchString(id) {
-			return c.unreadable(field, id, errors.New("is a long id that a spreadsheet has rounded: export the column as text"))
+			return c.unreadable(field.String(), id, errors.New("is a long id that a spreadsheet has rounded: export the column as text"))
 		}
 	}
-	var numbers []event.Field
+	var (
+		numbers []event.Field
+		fault   error
+	)
 	switch event.Type(d.Values[event.EventType].Text) {
 	case event.Ordered, event.Refunded:
 		numbers = []event.Field{event.Quantity, event.FinalAmount, event.UnitPrice}
 	case event.Updated:
-		numbers = []event.Field{event.Price}
+		numbers, fault = []event.Field{event.Price}, c.respellLaunch(&d.Values[event.LaunchedAt])
 		for _, field := range [...]event.Field{event.Hidden, event.InStock} {
 			d.Values[field].Text = sheet.Flag(d.Values[field].Text)
 		}
 	}
-	var fault error
 	for _, field := range numbers {
 		if spelled := d.Values[field].Text; spelled != "" {
 			// All are read, since a later one may hold the clue to an earlier.
 			if number, err := c.values.Number(spelled); err != nil {
-				fault = cmp.Or(fault, c.unreadable(field, spelled, err))
+				fault = cmp.Or(fault, c.unreadable(field.String(), spelled, err))
 			} else {
 				d.Values[field].Text = number
 			}
@@ -221,8 +223,20 @@ func (c *checker) respell(d *event.Draft) error {
 	return fault
 }
 
-func (c *checker) unreadable(field event.Field, spelled string, why error) error {
-	fault := &event.Rejection{Field: field.String(), Reason: fmt.Sprintf("%.40q %v", spelled, why)}
+func (c *checker) respellLaunch(v *event.Value) error {
+	if v.Blank() {
+		return nil
+	}
+	at, err := c.values.Time(v.Text)
+	if err != nil {
+		return c.unreadable(event.LaunchedAt.String(), v.Text, err)
+	}
+	v.Text = at.Format(time.RFC3339)
+	return nil
+}
+
+func (c *checker) unreadable(field, spelled string, why error) error {
+	fault := &event.Rejection{Field: field, Reason: fmt.Sprintf("%.40q %v", spelled, why)}
 	switch {
 	case errors.Is(why, sheet.ErrAmbiguousDate) && c.unclearDate == nil:
 		c.unclearDate = new(c.located(fault))

@@ -63,7 +63,7 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 	if err := r.readFiles(ctx); err != nil {
 		return Report{}, err
 	}
-	p, err := im.plan(ctx, r)
+	p, err := im.plan(ctx, r, shop.Segments)
 	if err != nil {
 		return Report{}, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // plan is what to do with each file of a request.
@@ -41,8 +42,14 @@ type registered struct {
 	Views, LoneOrders pgtype.Range[time.Time]
 }
 
+// segment returns the labels that all its events were given; see Request.fingerprint.
+func (e registered) segment() ranking.Segment {
+	_, labels, _ := strings.Cut(e.Mapping, " ")
+	return ranking.Segment(labels)
+}
+
 // plan applies the rules on repeats and overlaps, and registers the new files unless it is a dry run.
-func (im *Importer) plan(ctx context.Context, r *reading) (p plan, err error) {
+func (im *Importer) plan(ctx context.Context, r *reading, segments *ranking.Segments) (p plan, err error) {
 	coverage, err := im.Ledger.Coverage(ctx)
 	if err != nil {
 		return p, err
@@ -62,7 +69,10 @@ func (im *Importer) plan(ctx context.Context, r *reading) (p plan, err error) {
 		if err != nil {
 			return fmt.Errorf("read imports: %w", err)
 		}
-		fingerprint := r.fingerprint()
+		fingerprint, segment := r.fingerprint(), r.Mapping.FixedSegment()
+		if r.Kind == Products { // one price list may serve several markets
+			earlier = slices.DeleteFunc(earlier, func(e registered) bool { return e.segment() != segment })
+		}
 		for i, f := range r.files {
 			if slices.ContainsFunc(r.files[:i], func(other *file) bool { return bytes.Equal(other.digest, f.digest) }) {
 				p.known = append(p.known, Known{File: f.name})
@@ -70,7 +80,7 @@ func (im *Importer) plan(ctx context.Context, r *reading) (p plan, err error) {
 				return err
 			}
 		}
-		earlier = slices.DeleteFunc(earlier, func(e registered) bool { return slices.Contains(p.replaced, e.Source) })
+		earlier = slices.DeleteFunc(earlier, func(e registered) bool { return slices.Contains(p.replaced, e.Source) || apart(e.segment(), segment) })
 		for _, j := range p.jobs {
 			if j.importID == 0 && !r.AllowOverlap {
 				if err := overlap(j.file, earlier, coverage, im.Ledger.Calendar.Zone); err != nil {
@@ -78,8 +88,8 @@ func (im *Importer) plan(ctx context.Context, r *reading) (p plan, err error) {
 				}
 			}
 		}
-		if r.DryRun {
-			return nil
+		if err := checkRoom(p.jobs, segments); err != nil || r.DryRun {
+			return err
 		}
 		return p.register(ctx, tx, r)
 	})
@@ -144,7 +154,7 @@ func (s Span) stored() pgtype.Range[time.Time] {
 	return pgtype.Range[time.Time]{Lower: s.First, Upper: s.Last, LowerType: pgtype.Inclusive, UpperType: pgtype.Inclusive, Valid: !s.First.IsZero()}
 }
 
-// overlap refuses a file whose views or id-less orders may have been counted already. An earlier file
+// overlap refuses a file whose views, further signals or id-less orders may have been counted already. An earlier file
 // covers all from its first to its last such event. Kafka is taken day by day, since one late event
 // would otherwise cover a year.
 func overlap(f *file, earlier []registered, coverage []ledger.Covered, zone *time.Location) error {

@@ -29,8 +29,8 @@ func TestShopifyExports(t *testing.T) {
 				"Enamel mug - Blue|Enamel mug - Blue|enamel-mug|t", "Enamel mug - Red|Enamel mug - Red|enamel-mug|t", "HAT-1|Wool hat|wool-hat|t",
 				"SHOE-41|Trail shoe - 41|trail-shoe|f", "SHOE-42|Trail shoe - 42|trail-shoe|t", "TENT-1|Winter tent|winter-tent|t", "TORCH-1|Head torch|head-torch|f",
 				"enamel-mug|Enamel mug|t", "head-torch|Head torch|f", "trail-shoe|Trail shoe|t", "winter-tent|Winter tent|f", "wool-hat|Wool hat|t")
-			s.expect(`select concat_ws('|', brand, categories, price, image_url) from products where id = 'trail-shoe'`,
-				`Fellside|{"Apparel & Accessories > Shoes",Running}|89|https://example.com/shoe.jpg`)
+			s.expect(`select concat_ws('|', brand, categories, price, image_url, url) from products where id = 'trail-shoe'`,
+				`Fellside|{"Apparel & Accessories > Shoes",Running}|89|https://example.com/shoe.jpg|/products/trail-shoe`)
 			s.expect(countsQuery,
 				"2025-10-06 HAT-1 0 0 1 1 24", "2025-10-06 SHOE-41 0 0 1 1 89",
 				"2025-10-07 Enamel mug - Blue 0 0 1 2 25", "2025-10-07 Enamel mug - Red 0 0 1 1 12.5", "2025-10-07 SHOE-42 0 0 1 1 89", "2025-10-07 TORCH-1 0 0 1 1 35",

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"strings"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
@@ -54,10 +55,11 @@ func (q *Request) progress(stage string, total int64) func(int64) {
 }
 
 // fingerprint is equal for requests that read the same events from the same bytes.
+// It is a digest, and after a space the labels that every event is given, if there are any.
 func (q *Request) fingerprint() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %d %q %d %d %t", q.Mapping.Fingerprint(),
 		q.Table.Encoding, q.Table.Delimiter, q.Table.Header, q.Spelling.Dates, q.Spelling.Decimal, q.SkipFree))
-	return hex.EncodeToString(sum[:])
+	return strings.TrimSuffix(hex.EncodeToString(sum[:])+" "+string(q.Mapping.FixedSegment()), " ")
 }
 
 // reading is the files of a request, checked and spooled.
@@ -116,26 +118,31 @@ func (r *reading) settle() (again []*file) {
 		r.rules.Shop.Currency = cmp.Or(r.rules.Shop.Currency, f.currency)
 	}
 	for _, f := range r.files {
-		if f.unclearDate != nil {
-			f.spelling.Dates = cmp.Or(f.clues.Dates, all.Dates)
-			if bits.OnesCount8(uint8(f.spelling.Dates)) != 1 {
-				f.unclear = fmt.Errorf("%s, and the other dates do not settle it: say which with --dates day-first or --dates month-first", f.unclearDate)
-			}
-		}
-		if f.unclearNumber != nil {
-			f.spelling.Decimal = cmp.Or(f.clues.Decimal, all.Decimal)
-			// Spreadsheets that write decimal commas separate cells with semicolons.
-			if f.spelling.Decimal == 0 && !f.unclearComma && f.delimiter != ';' {
-				f.spelling.Decimal = sheet.Point
-			}
-			if bits.OnesCount8(uint8(f.spelling.Decimal)) != 1 {
-				f.unclear = errors.Join(f.unclear, fmt.Errorf("%s, and the other numbers do not settle it: name the decimal mark with --decimal point or --decimal comma", f.unclearNumber))
-			}
-		}
+		f.settleSpelling(all)
 		otherCurrency := !r.hadCurrency && (f.twoCurrencies || f.currency != "" && f.currency != r.rules.Shop.Currency)
 		if f.unclear == nil && (f.unclearDate != nil || f.unclearNumber != nil || otherCurrency) {
 			again = append(again, f)
 		}
 	}
 	return again
+}
+
+// settleSpelling decides how the values that read two ways are meant, or sets f.unclear.
+func (f *file) settleSpelling(all sheet.Spelling) {
+	if f.unclearDate != nil {
+		f.spelling.Dates = cmp.Or(f.clues.Dates, all.Dates)
+		if bits.OnesCount8(uint8(f.spelling.Dates)) != 1 {
+			f.unclear = fmt.Errorf("%s, and the other dates do not settle it: say which with --dates day-first or --dates month-first", f.unclearDate)
+		}
+	}
+	if f.unclearNumber != nil {
+		f.spelling.Decimal = cmp.Or(f.clues.Decimal, all.Decimal)
+		// Spreadsheets that write decimal commas separate cells with semicolons.
+		if f.spelling.Decimal == 0 && !f.unclearComma && f.delimiter != ';' {
+			f.spelling.Decimal = sheet.Point
+		}
+		if bits.OnesCount8(uint8(f.spelling.Decimal)) != 1 {
+			f.unclear = errors.Join(f.unclear, fmt.Errorf("%s, and the other numbers do not settle it: name the decimal mark with --decimal point or --decimal comma", f.unclearNumber))
+		}
+	}
 }

@@ -44,7 +44,7 @@ func (s *spool) write(entries []byte, through int64) (chunk, error) {
 
 // The kinds of entry.
 const (
-	viewEntry = iota // a view without an id or a segment, which most entries are
+	viewEntry = iota // a view without an id, which most entries are
 	eventEntry
 	nameEntry
 	rejectionEntry
@@ -54,9 +54,9 @@ const (
 type entries struct{ varint.Writer }
 
 func (w *entries) event(e *event.Event, line int) {
-	if e.Type == event.Viewed && e.ID == "" && e.Segment == "" {
+	if e.Type == event.Viewed && e.ID == "" {
 		w.Ints(viewEntry, e.At.UnixNano())
-		w.Texts(e.ProductID)
+		w.Texts(e.ProductID, string(e.Segment))
 		return
 	}
 	w.Ints(eventEntry, e.At.UnixNano(), varint.Flag(e.Row), int64(line), int64(e.Kind))
@@ -99,7 +99,7 @@ func (s *spool) replay(c chunk, to listener) error {
 	for r := varint.NewReader(written); r.More(); {
 		switch r.Int() {
 		case viewEntry:
-			e = event.Event{Type: event.Viewed, Kind: event.IsSignal, At: time.Unix(0, r.Int()), ProductID: r.Text()}
+			e = event.Event{Type: event.Viewed, Kind: event.IsSignal, At: time.Unix(0, r.Int()), ProductID: r.Text(), Segment: ranking.Segment(r.Text())}
 			to.event(&e)
 		case eventEntry:
 			e = readEvent(r)

@@ -81,6 +81,7 @@ type Tally struct {
 	Free     int // order rows priced 0 that are among Events
 	BadNames int // product names that were passed over, on rows that count
 	Times    Span
+	Segments SegmentCounter // of the valid events that name one
 
 	views, loneOrders Span
 }
@@ -95,6 +96,9 @@ func (t *Tally) add(other *Tally) {
 	slices.SortStableFunc(t.Examples, func(a, b Rejection) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	t.Examples = t.Examples[:min(len(t.Examples), examplesKept)]
 	t.Free, t.BadNames = t.Free+other.Free, t.BadNames+other.BadNames
+	for segment, count := range other.Segments {
+		t.Segments.add(segment, count)
+	}
 	t.Times.add(other.Times)
 	t.views.add(other.views)
 	t.loneOrders.add(other.loneOrders)
@@ -116,7 +120,9 @@ func (t *Tally) reject(r Rejection) {
 
 func (t *Tally) note(e *event.Event) {
 	at := Span{e.At, e.At}
-	t.Times.add(at)
+	if t.Times.add(at); e.Segment != "" {
+		t.Segments.add(e.Segment, 1)
+	}
 	if e.Kind == event.IsSignal {
 		t.views.add(at)
 	} else if e.Kind == event.IsOrder && e.OrderID == "" {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
@@ -11,15 +12,25 @@ import (
 // Trial is a reading of samples, which may be meant for Kafka or HTTP, without a ledger.
 type Trial struct {
 	Calendar ranking.Calendar
+	OwnTypes []string          // the event types of the shop's own signals
 	Headers  map[string]string // of every JSON record
 	// Event and Rejection are called in the order of the files. An event that takes its time from its arrival has none.
 	Event     func(*event.Event)
 	Rejection func(Rejection)
 }
 
+// Shop returns the shop that the samples are read for.
+func (t *Trial) Shop() *event.Shop {
+	signals := slices.Clone(ranking.BuiltInSignals)
+	for _, eventType := range t.OwnTypes {
+		signals = append(signals, ranking.Signal{EventType: eventType, Own: true})
+	}
+	return &event.Shop{Signals: signals}
+}
+
 // Try shows what the files of q hold.
 func Try(ctx context.Context, q Request, trial Trial) (report Report, err error) {
-	r := newReading(q, trial.Calendar, time.Now(), event.Shop{})
+	r := newReading(q, trial.Calendar, time.Now(), *trial.Shop())
 	defer r.close()
 	r.trial = &trial
 	if err := r.readFiles(ctx); err != nil {

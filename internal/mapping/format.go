@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -28,6 +29,29 @@ type file struct {
 	Fields map[string]source `json:",omitempty"`
 	Items  map[string]source `json:",omitempty"`
 	Events []rule            `json:",omitempty"`
+
+	Additions *additions `json:",omitempty"`
+}
+
+// additions are what a preset has gained since its first release. An entry of the same name in the file itself wins.
+type additions struct {
+	Optional []string
+	Types    map[string]string
+	Fields   map[string]source
+}
+
+func (f file) withAdditions() file {
+	if added := f.Additions; added != nil {
+		f.Optional, f.Types, f.Fields = slices.Concat(f.Optional, added.Optional), merged(added.Types, f.Types), merged(added.Fields, f.Fields)
+	}
+	return f
+}
+
+func merged[V any](below, above map[string]V) map[string]V {
+	all := map[string]V{}
+	maps.Copy(all, below)
+	maps.Copy(all, above)
+	return all
 }
 
 // rule is one of the events that a record may give.

@@ -100,7 +100,7 @@ func (r *Reader) read(from *record, emit Emit) {
 				continue
 			}
 			matched = true
-			if err := r.draftOf(from, m.rules[i].fields); err != nil {
+			if err := r.draftOf(from, &m.rules[i]); err != nil {
 				emit(nil, err)
 			} else {
 				r.emitEach(emit)
@@ -112,7 +112,7 @@ func (r *Reader) read(from *record, emit Emit) {
 	}
 }
 
-func (r *Reader) draftOf(from *record, fields []boundField) error {
+func (r *Reader) draftOf(from *record, rule *boundRule) error {
 	m, d := r.mapping, &r.draft
 	*d = event.Draft{}
 	rest, _ := from.value(m.written.Rest)
@@ -121,13 +121,18 @@ func (r *Reader) draftOf(from *record, fields []boundField) error {
 			return err
 		}
 	}
-	from.fill(d, fields)
+	from.fill(d, rule)
 	if err := m.settleType(d); err != nil {
 		return err
 	}
 	switch kind := event.Type(d.Values[event.EventType].Text); {
 	case m.lines != nil:
-		return r.readItems(from)
+		if err := r.readItems(from); err != nil {
+			if _, builtIn := kindOf(d); builtIn {
+				return err
+			}
+			d.Items = nil // other people's events may have items of any shape
+		}
 	case rest.Kind == event.Nested && d.Items == nil && (kind == event.Ordered || kind == event.Refunded) && strings.Contains(rest.Text, `"items"`):
 		// Draft.ReadJSON reads items only under a type that has them, and the first type that it meets stands.
 		var typed event.Draft
@@ -140,10 +145,10 @@ func (r *Reader) draftOf(from *record, fields []boundField) error {
 
 func (r *Reader) readItems(from *record) error {
 	d := &r.draft
-	kind, err := new(event.Shop).KindOf(d.Values[event.EventType].Text)
+	kind, _ := kindOf(d)
 	lines, _ := from.value(r.mapping.lines)
-	if err != nil || lines.Blank() || kind == event.IsCancel || kind == event.IsUpdate {
-		return nil // Rules.Check reports an unknown type
+	if lines.Blank() || kind == event.IsCancel || kind == event.IsUpdate {
+		return nil
 	}
 	if lines.Kind != event.Nested || lines.Text[0] != '[' {
 		return &event.Rejection{Field: "items", Reason: "must be an array of objects"}
@@ -163,17 +168,16 @@ func (r *Reader) readItems(from *record) error {
 	return nil
 }
 
-// emitEach makes a view or a like of several items into one event for each.
+// emitEach makes a view, another signal or a like of several items into one event for each.
 func (r *Reader) emitEach(emit Emit) {
 	d := &r.draft
-	kind := event.Type(d.Values[event.EventType].Text)
-	if d.Items == nil || !d.Values[event.ProductID].Blank() || kind != event.Viewed && kind != event.Liked && kind != event.Unliked {
+	if kind, _ := kindOf(d); d.Items == nil || !d.Values[event.ProductID].Blank() || kind != event.IsSignal && kind != event.IsLike {
 		emit(d, nil)
 		return
 	}
 	shared := *d
 	for i, item := range shared.Items {
-		*d = event.Draft{Values: shared.Values}
+		*d = event.Draft{Values: shared.Values, Labels: shared.Labels}
 		d.Values[event.ProductID] = item[event.ProductID]
 		if id := d.Values[event.EventID]; i > 0 && !id.Blank() {
 			d.Values[event.EventID] = text(id.Text + "/" + strconv.Itoa(i))

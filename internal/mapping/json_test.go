@@ -33,7 +33,7 @@ func outcomes(t *testing.T, m *mapping.Mapping, record string, headers map[strin
 		if again, err := rules.Parse(string(d.JSON()), now); err != nil || !cmp.Equal(e, again) {
 			t.Errorf("%s reads back as %+v, %v", d.JSON(), again, err)
 		}
-		line := fmt.Sprintln(e.Type, e.At.UTC().Format("01-02T15:04"), e.ProductID, e.UserID, e.OrderID, e.Currency)
+		line := fmt.Sprintln(e.Type, e.At.UTC().Format("01-02T15:04"), e.ProductID, e.UserID, e.OrderID, e.Currency, e.Segment)
 		for _, item := range e.Items {
 			line += fmt.Sprintf(" %s*%d=%s", item.ProductID, item.Quantity, item.Amount)
 		}
@@ -75,11 +75,16 @@ func TestPresetsReadTheirSources(t *testing.T) {
 			"left out by the mapping",
 			"PRODUCT_VIEWED 04-15T10:00 p",
 			"PRODUCT_LIKED 05-01T00:00 s a",
-			`type "Product Added" is left out by the mapping`,
+			"PRODUCT_CARTED 05-01T00:00 p",
 			"ORDER_CREATED 05-01T00:00 9 USD 1234567890123456789*2=38 s*1=3",
 			"amount is given for a refund with no items: name the products, or leave it out to refund the whole order",
 			"ORDER_CANCELLED 05-01T00:00 9",
 		}},
+		{"segment", "a cart of two in the app", `{"event":"Product Added","context":{"channel":"mobile"},"properties":{"products":[{"sku":"a"},{"sku":"b"}]}}`,
+			nil, []string{"PRODUCT_CARTED 05-01T00:00 a channel:app", "PRODUCT_CARTED 05-01T00:00 b channel:app"}},
+		{"segment", "a server is no channel", `{"event":"Product Viewed","channel":"server","properties":{"sku":"a"}}`, nil, []string{"PRODUCT_VIEWED 05-01T00:00 a"}},
+		{"ga4", "a cart of two in the app", `{"event_name":"add_to_cart","platform":"IOS","geo":{"country":"Chad"},"items":[{"item_id":"a","quantity":3},{"item_id":"b"}]}`,
+			nil, []string{"PRODUCT_CARTED 05-01T00:00 a channel:app", "PRODUCT_CARTED 05-01T00:00 b channel:app"}},
 		{"segment", "not JSON", `{"event":`, nil, []string{"the event is not valid JSON"}},
 		{"segment-sku", "the SKU first", `{"event":"Order Completed","properties":{"order_id":9,"products":[{"product_id":1,"sku":"s","price":3}]}}`,
 			nil, []string{"ORDER_CREATED 05-01T00:00 9 s*1=3"}},
@@ -87,7 +92,8 @@ func TestPresetsReadTheirSources(t *testing.T) {
 			{"name":"add_to_wishlist","params":{"items":[{"item_id":"a"},{"item_id":"b"}]}},
 			{"name":"purchase","timestamp_micros":1776250800000000,"params":{"transaction_id":"T","currency":"EUR","value":20,"items":[{"item_id":"a","price":10,"discount":2,"quantity":2}]}},
 			{"name":"refund","params":{"transaction_id":"T"}}]}`, nil, []string{
-			"PRODUCT_LIKED 04-15T10:00 a c", "PRODUCT_LIKED 04-15T10:00 b c", "ORDER_CREATED 04-15T11:00 T EUR a*2=20", "ORDER_REFUNDED 04-15T10:00 T",
+			"PRODUCT_LIKED 04-15T10:00 a c channel:web", "PRODUCT_LIKED 04-15T10:00 b c channel:web",
+			"ORDER_CREATED 04-15T11:00 T EUR channel:web a*2=20", "ORDER_REFUNDED 04-15T10:00 T channel:web",
 		}},
 		{"ga4", "BigQuery", `{"event_name":"purchase","event_timestamp":"1776247200000000","ecommerce":{"transaction_id":"T"},
 			"event_params":[{"key":"currency","value":{"string_value":"EUR"}}],"items":[{"item_id":"a","price":1.5,"quantity":"2"}]}`,
@@ -143,7 +149,8 @@ func TestFaultsInAMappingAreNamed(t *testing.T) {
 		"fields: {product: a}":           `"product" is not a field`,
 		"fields: {productId: {form: a}}": `line 1: "form"`,
 		"fields: {productId: {from: a, value: b}}": "exactly one",
-		"rest: .\ntypes: {pv: VIEW}":               `"VIEW" is unknown`,
+		"fields: {segment.a b: a}":                 `has the name "a b"`,
+		"rest: .\nitems: {each: a, segment.x: b}":  "an item has no segment",
 		"rest: .\nitems: {productId: a}":           "items needs each",
 		"rest: .\nitems: {each: a, userId: b}":     "an item has no userId",
 		"rest: .\nwhen: {is: a}":                   "needs from",

@@ -3,7 +3,6 @@
 package mapping
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -14,28 +13,31 @@ import (
 	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-const (
-	wholeRecord = "."    // the path of the record itself
-	skipType    = "skip" // what a type name is translated to, to leave its records out
-)
+// wholeRecord is the path of the record itself.
+const wholeRecord = "."
 
 // Mapping says where each field of an event comes from. It is safe to share between
 // goroutines. The nil Mapping reads shelfrank's own shape.
 type Mapping struct {
-	written  file
+	stated   file // as it was given
+	written  file // with its additions in their places
 	rules    []boundRule
 	lines    source // the array of an order's items
 	items    []boundField
 	suffixes []string // of the type names written as "*suffix", longest first
 	columns  []string // every path or column that is named
 	lookups  []string
+	// fixedType is the type of every record, if a flag gave one. No wildcard translates it.
+	fixedType string
 }
 
 type boundRule struct {
 	when   conditions
 	fields []boundField
+	labels []boundLabel
 }
 
 type boundField struct {
@@ -59,6 +61,7 @@ type Shorthand struct {
 	Type              string            // the type of every record
 	TypeValues        map[string]string // a source's type name to an event type, or "skip"
 	CategorySeparator string
+	Segment           []string // labels of every record, such as "market:de"
 }
 
 // Parse reads a mapping file.
@@ -94,10 +97,10 @@ func (m *Mapping) With(s Shorthand) (*Mapping, error) {
 		}
 	}
 	if s.Type != "" {
-		if _, err := new(event.Shop).KindOf(s.Type); err != nil {
-			return nil, err
-		}
 		written.Fields[event.EventType.String()] = source{{Value: &s.Type}}
+	}
+	if err := s.fixLabels(written.Fields); err != nil {
+		return nil, err
 	}
 	maps.Copy(written.Types, s.TypeValues)
 	if s.CategorySeparator != "" {
@@ -111,7 +114,11 @@ func (m *Mapping) With(s Shorthand) (*Mapping, error) {
 		}
 		written.Fields[name] = from
 	}
-	return compile(written)
+	changed, err := compile(written)
+	if err == nil {
+		changed.fixedType = s.Type
+	}
+	return changed, err
 }
 
 // copyOfFile shares nothing with m, because compile writes into the choices.
@@ -121,18 +128,21 @@ func (m *Mapping) copyOfFile() file {
 		written.Rest = source{{From: wholeRecord}}
 		return written
 	}
-	_ = json.Unmarshal(m.canonical(), &written) // it reads what Marshal wrote
+	_ = json.Unmarshal(m.stated.canonical(), &written) // it reads what Marshal wrote
 	return written
 }
 
-func (m *Mapping) canonical() []byte {
-	text, _ := json.Marshal(m.written) // only strings, lists and maps
+func (f file) canonical() []byte {
+	text, _ := json.Marshal(f) // only strings, lists and maps
 	return text
 }
 
 // Fingerprint is equal for mappings that say the same, whatever their comments and order of keys.
+// Additions are left out, so a file that was imported before a preset gained them is still known.
 func (m *Mapping) Fingerprint() string {
-	sum := sha256.Sum256(m.canonical())
+	stated := m.stated
+	stated.Additions = nil
+	sum := sha256.Sum256(stated.canonical())
 	return hex.EncodeToString(sum[:])
 }
 
@@ -142,44 +152,27 @@ func (m *Mapping) Description() string { return m.written.Description }
 // HasLookups reports whether a row may name another, so that a table must be read twice.
 func (m *Mapping) HasLookups() bool { return len(m.lookups) > 0 }
 
-func compile(written file) (*Mapping, error) {
-	m := &Mapping{written: written}
+func compile(stated file) (*Mapping, error) {
+	written := stated.withAdditions()
+	m := &Mapping{stated: stated, written: written}
 	if len(written.Fields) == 0 && len(written.Events) == 0 && written.Rest == nil {
 		return nil, errors.New("it maps no field: give fields, events or rest")
 	}
-	if err := m.compileTypes(); err != nil {
-		return nil, err
-	}
+	m.compileTypes()
 	m.noteConditions(written.When)
 	rules := written.Events
 	if len(rules) == 0 {
 		rules = []rule{{}}
 	}
 	for _, r := range rules {
-		named := map[string]source{}
-		maps.Copy(named, written.Fields)
-		maps.Copy(named, r.Fields)
-		fields, err := m.bind(named)
+		fields, labels, err := m.bind(merged(written.Fields, r.Fields))
 		if err != nil {
 			return nil, err
 		}
 		m.noteConditions(r.When)
-		m.rules = append(m.rules, boundRule{r.When, fields})
+		m.rules = append(m.rules, boundRule{r.When, fields, labels})
 	}
 	return m, m.compileItems()
-}
-
-func (m *Mapping) compileTypes() error {
-	for name, meant := range m.written.Types {
-		if _, err := new(event.Shop).KindOf(meant); err != nil && meant != skipType {
-			return fmt.Errorf("type %q: %w; give an event type such as %s, or %s", name, err, event.Viewed, skipType)
-		}
-		if suffix, wild := strings.CutPrefix(name, "*"); wild {
-			m.suffixes = append(m.suffixes, suffix)
-		}
-	}
-	slices.SortFunc(m.suffixes, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return nil
 }
 
 func (m *Mapping) compileItems() (err error) {
@@ -191,8 +184,11 @@ func (m *Mapping) compileItems() (err error) {
 		return errors.New("items needs each, the path of the array")
 	}
 	delete(named, "each")
-	if m.items, err = m.bind(named); err != nil {
+	var labels []boundLabel
+	if m.items, labels, err = m.bind(named); err != nil {
 		return fmt.Errorf("items: %w", err)
+	} else if labels != nil {
+		return errors.New("items: an item has no segment")
 	}
 	for _, item := range m.items {
 		if !item.field.OfItem() {
@@ -202,21 +198,27 @@ func (m *Mapping) compileItems() (err error) {
 	return nil
 }
 
-func (m *Mapping) bind(named map[string]source) ([]boundField, error) {
-	var fields []boundField
+func (m *Mapping) bind(named map[string]source) (fields []boundField, labels []boundLabel, err error) {
 	for _, name := range slices.Sorted(maps.Keys(named)) {
+		m.note(named[name])
+		if label, isLabel := strings.CutPrefix(name, event.SegmentPrefix); isLabel {
+			if err := ranking.CheckSegmentName(label); err != nil {
+				return nil, nil, fmt.Errorf("the segment %w", err)
+			}
+			labels = append(labels, boundLabel{label, named[name]})
+			continue
+		}
 		field, known := event.FieldNamed(name)
 		if !known {
 			var names []string
 			for field := range event.FieldCount {
 				names = append(names, field.String())
 			}
-			return nil, fmt.Errorf("%q is not a field; the fields are %s", name, strings.Join(names, ", "))
+			return nil, nil, fmt.Errorf("%q is not a field; the fields are %s and %sNAME", name, strings.Join(names, ", "), event.SegmentPrefix)
 		}
-		m.note(named[name])
 		fields = append(fields, boundField{field, named[name]})
 	}
-	return fields, nil
+	return fields, labels, nil
 }
 
 // note numbers the columns that from names.
@@ -242,22 +244,4 @@ func (m *Mapping) noteConditions(when conditions) {
 	for _, c := range when {
 		m.note(c.From)
 	}
-}
-
-// translateType returns the event type for a source's name, skipType, or else the name itself.
-func (m *Mapping) translateType(name string) string {
-	if meant, listed := m.written.Types[name]; listed {
-		return meant
-	}
-	if len(m.suffixes) > 0 {
-		if _, err := new(event.Shop).KindOf(name); err == nil {
-			return name
-		}
-	}
-	for _, suffix := range m.suffixes {
-		if strings.HasSuffix(name, suffix) {
-			return m.written.Types["*"+suffix]
-		}
-	}
-	return name
 }

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ type Table struct {
 	header  []string
 	places  []int // of each of the mapping's columns, or -1
 	own     []ownColumn
+	labels  []labelColumn
 	used    []bool
 
 	groupBy    int
@@ -34,8 +36,8 @@ type ownColumn struct {
 // reference names a row by its value in a column.
 type reference struct{ column, value string }
 
-// headerKey makes "Product ID", "product_id" and "productId" one name.
-func headerKey(name string) string {
+// HeaderKey makes "Product ID", "product_id" and "productId" one name.
+func HeaderKey(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || r == '_' || r == '-' {
 			return -1
@@ -48,11 +50,11 @@ func headerKey(name string) string {
 func (m *Mapping) placesOf(header []string, column string) []int {
 	for _, name := range append([]string{column}, m.written.Aliases[column]...) {
 		var exact, loose []int
-		key := headerKey(name)
+		key := HeaderKey(name)
 		for place, title := range header {
 			if title == name {
 				exact = append(exact, place)
-			} else if headerKey(title) == key {
+			} else if HeaderKey(title) == key {
 				loose = append(loose, place)
 			}
 		}
@@ -70,7 +72,7 @@ func (m *Mapping) placesOf(header []string, column string) []int {
 func (m *Mapping) ownFields() []event.Field {
 	var fields []event.Field
 	for field := range event.FieldCount {
-		if m.written.Rest != nil && m.written.Fields[field.String()] == nil {
+		if m.written.Rest != nil && field != event.Segment && m.written.Fields[field.String()] == nil {
 			fields = append(fields, field)
 		}
 	}
@@ -99,7 +101,7 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 	place := func(column string, optional bool) int {
 		places := m.placesOf(header, column)
 		if len(places) > 1 {
-			fault = fmt.Errorf("columns %d and %d are both named %q: rename one", places[0]+1, places[1]+1, column)
+			fault = namedTwice(places[0], places[1], column)
 		}
 		if places != nil {
 			t.used[places[0]] = true
@@ -127,7 +129,11 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 	if missing != nil {
 		return nil, fmt.Errorf("it has no column %q; its columns are %.60q", missing, header[:min(len(header), 100)])
 	}
-	return t, fault
+	return t, cmp.Or(fault, t.bindLabels())
+}
+
+func namedTwice(first, second int, name string) error {
+	return fmt.Errorf("columns %d and %d are both named %q: rename one", first+1, second+1, name)
 }
 
 // Has reports whether anything gives the field.
@@ -194,7 +200,7 @@ func (t *Table) First(cells []string) []string {
 func (t *Table) Learn(cells []string) {
 	var d event.Draft
 	row := record{table: t, cells: cells}
-	row.fill(&d, t.mapping.rules[0].fields)
+	row.fill(&d, &t.mapping.rules[0])
 	for i, place := range t.lookups {
 		if key := cell(cells, place); !key.Blank() {
 			t.products[reference{t.mapping.lookups[i], strings.Clone(key.Text)}] = strings.Clone(d.Values[event.ProductID].Text)
@@ -212,11 +218,14 @@ func (t *Table) Read(cells, first []string, d *event.Draft, emit Emit) {
 		if when := m.rules[i].when; !wanted || when != nil && !row.holds(when) {
 			continue
 		}
-		matched, *d = true, event.Draft{}
+		matched, *d = true, event.Draft{Labels: d.Labels[:0]}
 		for _, own := range t.own {
 			d.Values[own.field] = cell(cells, own.place)
 		}
-		row.fill(d, m.rules[i].fields)
+		for _, l := range t.labels {
+			d.Labels = append(d.Labels, event.DraftLabel{Name: l.name, Value: cell(cells, l.place)})
+		}
+		row.fill(d, &m.rules[i])
 		if listed := &d.Values[event.Categories]; !listed.Blank() {
 			if listed.Text[0] == '[' && json.Valid([]byte(listed.Text)) {
 				listed.Kind = event.Nested

@@ -162,10 +162,11 @@ func split(list, separator string) []string {
 }
 
 // fill sets the mapped fields of d. What d holds already stays where the mapping finds nothing.
-func (r *record) fill(d *event.Draft, fields []boundField) {
-	for i := range fields {
-		field := fields[i].field
-		v, c := r.value(fields[i].from)
+func (r *record) fill(d *event.Draft, rule *boundRule) {
+	r.fillLabels(d, rule.labels)
+	for i := range rule.fields {
+		field := rule.fields[i].field
+		v, c := r.value(rule.fields[i].from)
 		switch {
 		case c == nil && (v.Kind == event.Absent || !d.Values[field].Blank()):
 		case c == nil || c.Split == "" || v.Kind != event.Text:
@@ -173,21 +174,15 @@ func (r *record) fill(d *event.Draft, fields []boundField) {
 		case field == event.Categories:
 			d.Values[field], d.Categories = event.Value{}, split(v.Text, c.Split)
 		default:
-			d.Values[field] = text(strings.TrimSpace(split(v.Text, c.Split)[0]))
+			d.Values[field] = c.firstPart(v)
 		}
 	}
 }
 
-// settleType translates the type of d, or returns a *Skipped.
-func (m *Mapping) settleType(d *event.Draft) error {
-	if len(m.written.Types) == 0 {
-		return nil
+// firstPart applies Split for a field that has one value.
+func (c *choice) firstPart(v event.Value) event.Value {
+	if c.Split == "" || v.Kind != event.Text {
+		return v
 	}
-	name := d.Values[event.EventType].Text
-	meant := m.translateType(name)
-	if meant == skipType {
-		return &Skipped{name}
-	}
-	d.Values[event.EventType] = text(meant)
-	return nil
+	return text(strings.TrimSpace(split(v.Text, c.Split)[0]))
 }

@@ -18,3 +18,6 @@ fields:
   eventId:
     - {join: [{header: ce_source}, {header: ce_id}], with: " ", digest: true, when: {from: {header: ce_id}}}
     - {join: [source, id], with: " ", digest: true, when: [specversion, id]}
+additions:
+  types:
+    "*product.carted": PRODUCT_CARTED

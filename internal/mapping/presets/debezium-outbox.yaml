@@ -19,3 +19,6 @@ fields:
   # The router sends the type only with table.fields.additional.placement=type:header:eventType.
   eventType: [{header: eventType}, {header: type}, after.type, payload.after.type]
   eventId: [{header: id}, after.id, payload.after.id]
+additions:
+  types:
+    ProductCarted: PRODUCT_CARTED

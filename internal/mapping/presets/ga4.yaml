@@ -28,3 +28,13 @@ items:
   productId: [item_id, item_name]
   quantity: quantity
   unitPrice: price # GA4's price is after the item's discount
+additions:
+  types:
+    add_to_cart: PRODUCT_CARTED
+  fields:
+    # geo.country is no market: it is where the visitor's address seems to be, and has some 250 values.
+    segment.channel:
+      - {value: web, when: {from: platform, is: WEB}}
+      - {value: app, when: {from: platform, is: [IOS, ANDROID]}}
+      - {value: app, when: $.app_instance_id}
+      - {value: web, when: $.client_id}

@@ -25,3 +25,11 @@ items:
   productId: [product_id, sku]
   quantity: quantity
   unitPrice: price
+additions:
+  types:
+    Product Added: PRODUCT_CARTED
+  fields:
+    # A call from a server does not say where the shopper was.
+    segment.channel:
+      - {value: web, when: {from: [context.channel, channel], is: browser}}
+      - {value: app, when: {from: [context.channel, channel], is: mobile}}

@@ -50,3 +50,7 @@ events:
         - {value: "true", when: {from: Variant Inventory Qty, positive: true}}
         # A shop with several locations exports no quantity.
         - {value: "false", when: Variant Inventory Qty}
+additions:
+  fields:
+    # The export does not name the shop's domain.
+    url: {join: [{value: /products/}, Handle], when: Handle}

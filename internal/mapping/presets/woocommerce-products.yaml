@@ -17,3 +17,8 @@ fields:
     - {value: "true", when: {from: Visibility in catalog, is: [hidden, search]}}
     - {value: "false", when: {from: [Published, Visibility in catalog]}}
   inStock: {from: "In stock?", translate: {backorder: "true"}}
+additions:
+  optional: [External URL]
+  fields:
+    # Only a product that is sold elsewhere has a link in the export.
+    url: External URL
