@@ -217,7 +217,7 @@ func TestRealOrdersGiveEveryCountrysBoard(t *testing.T) {
 		}
 		var want, flags []string
 		for _, id := range slices.SortedFunc(maps.Keys(products), func(a, b string) int {
-			return cmp.Or(cmp.Compare(value(products[b]), value(products[a])), strings.Compare(a, b))
+			return cmp.Or(cmp.Compare(value(products[b]), value(products[a])), len(a)-len(b), strings.Compare(a, b))
 		}) {
 			if p := products[id]; value(p) > 0 {
 				want = append(want, fmt.Sprintf("%s %d %d %s", id, p.orders, p.units, strconv.FormatFloat(float64(p.revenue)/1e4, 'f', -1, 64)))

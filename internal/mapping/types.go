@@ -49,7 +49,7 @@ func (m *Mapping) translateType(name string) string {
 		return meant
 	}
 	if len(m.suffixes) > 0 {
-		if _, err := new(event.Shop).KindOf(name); err == nil || name == m.fixedType {
+		if _, err := new(event.Shop).KindOf(name); err == nil || name != "" && name == m.fixedType {
 			return name
 		}
 	}
