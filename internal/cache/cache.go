@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"hash/maphash"
 	"runtime/debug"
-	"sync"
+	"strconv"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/shelfrank/shelfrank/internal/ops"
 )
@@ -36,16 +38,13 @@ type Cache[K comparable, V any] struct {
 	config  Config[K, V]
 	entries store
 	seed    maphash.Seed
-
-	mu      sync.Mutex
-	loading map[K]*entry[K, V]
+	loads   singleflight.Group
 }
 
 type entry[K comparable, V any] struct {
 	key     K
 	version int64
 	started time.Time
-	done    chan struct{} // closed once the fields below are set
 	value   V
 	err     error
 	expires time.Time
@@ -66,7 +65,6 @@ func New[K comparable, V any](config Config[K, V]) *Cache[K, V] {
 	}
 	return &Cache[K, V]{
 		config:  config,
-		loading: map[K]*entry[K, V]{},
 		entries: newStore(config.MaxWeight),
 		seed:    maphash.MakeSeed(),
 	}
@@ -103,41 +101,32 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K, version int64, load func(c
 		return value, nil
 	}
 	arrived := time.Now()
-	suits := func(e *entry[K, V]) bool { return e.version == version || arrived.Sub(e.started) < c.config.Grace }
-	for {
-		next := c.start(ctx, key, version, load)
+	suits := func(e *entry[K, V]) bool {
+		return e.key == key && (e.version == version || arrived.Sub(e.started) < c.config.Grace)
+	}
+	for flight := strconv.FormatUint(maphash.Comparable(c.seed, key), 36); ; {
+		loaded := c.loads.DoChan(flight, func() (any, error) { return c.fill(context.WithoutCancel(ctx), key, version, load), nil })
 		if old, found := c.find(key); found && suits(old) && !old.expired() {
 			return old.value, nil
 		}
 		select {
 		case <-ctx.Done():
 			return value, ctx.Err()
-		case <-next.done:
+		case result := <-loaded:
 			// A load that began before the version changed may have read the old data.
-			if suits(next) {
+			if next := result.Val.(*entry[K, V]); suits(next) {
 				return next.value, next.err
 			}
 		}
 	}
 }
 
-// start returns the load of key that is under way or has just served this version, or begins one.
-func (c *Cache[K, V]) start(ctx context.Context, key K, version int64, load func(context.Context) (V, error)) *entry[K, V] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e, found := c.loading[key]; found {
-		return e
+// fill loads and stores an entry, unless the load before it has just done so.
+func (c *Cache[K, V]) fill(ctx context.Context, key K, version int64, load func(context.Context) (V, error)) (e *entry[K, V]) {
+	if stored, found := c.find(key); found && stored.version == version && !stored.expired() {
+		return stored
 	}
-	if e, found := c.find(key); found && e.version == version && !e.expired() {
-		return e
-	}
-	e := &entry[K, V]{key: key, version: version, started: time.Now(), done: make(chan struct{})}
-	c.loading[key] = e
-	go c.run(context.WithoutCancel(ctx), key, e, load)
-	return e
-}
-
-func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[K, V], load func(context.Context) (V, error)) {
+	e = &entry[K, V]{key: key, version: version, started: time.Now()}
 	ctx, cancel := context.WithTimeout(ctx, c.config.LoadTimeout)
 	defer cancel()
 	defer func() {
@@ -146,21 +135,16 @@ func (c *Cache[K, V]) run(ctx context.Context, key K, e *entry[K, V], load func(
 			e.err = fmt.Errorf("cache load panicked: %v", cause)
 			panicTrouble.Note(ctx, fmt.Errorf("%w\n%s", e.err, debug.Stack()))
 		}
-		c.mu.Lock()
-		delete(c.loading, key)
-		c.mu.Unlock()
-		close(e.done)
 	}()
 	if e.value, e.err = load(ctx); e.err == nil {
 		c.store(key, e)
 	}
+	return e
 }
 
 // Put stores a value that was loaded together with others. As with Get, version must be read before the data.
 func (c *Cache[K, V]) Put(key K, version int64, value V) {
-	e := &entry[K, V]{key: key, version: version, started: time.Now(), value: value, done: make(chan struct{})}
-	close(e.done)
-	c.store(key, e)
+	c.store(key, &entry[K, V]{key: key, version: version, started: time.Now(), value: value})
 }
 
 func (c *Cache[K, V]) store(key K, e *entry[K, V]) {
