@@ -31,6 +31,7 @@ paths:
         - &by { $ref: "#/components/parameters/by" }
         - &category { $ref: "#/components/parameters/category" }
         - &brand { $ref: "#/components/parameters/brand" }
+        - &segment { $ref: "#/components/parameters/segment" }
         - &include { $ref: "#/components/parameters/include" }
         - &page { $ref: "#/components/parameters/page" }
         - &size { $ref: "#/components/parameters/size" }
@@ -47,7 +48,7 @@ paths:
       tags: [boards]
       x-scope: public
       security: *optionalKey
-      parameters: [&hour { $ref: "#/components/parameters/hour" }, *by, *category, *brand, *include, *page, *size, *format]
+      parameters: [&hour { $ref: "#/components/parameters/hour" }, *by, *category, *brand, *segment, *include, *page, *size, *format]
       responses: *pageResponses
   /api/v1/rankings/trending:
     get:
@@ -56,7 +57,7 @@ paths:
       tags: [boards]
       x-scope: public
       security: *optionalKey
-      parameters: [*hour, *category, *brand, *include, *page, *size, *format]
+      parameters: [*hour, *category, *brand, *segment, *include, *page, *size, *format]
       responses: *pageResponses
   /api/v1/rankings/preview:
     get:
@@ -74,6 +75,7 @@ paths:
         - *to
         - *category
         - *brand
+        - *segment
         - *include
         - *page
         - *size
@@ -87,7 +89,7 @@ paths:
       tags: [boards]
       x-scope: read
       security: *key
-      parameters: [*period, *date, *hour, *from, *to, *by, *category, *brand, *include, *format]
+      parameters: [*period, *date, *hour, *from, *to, *by, *category, *brand, *segment, *include, *format]
       responses:
         "200":
           description: The whole board.
@@ -99,11 +101,12 @@ paths:
   /api/v1/groups:
     get:
       operationId: listGroups
-      summary: The categories and brands that have boards
-      description: A group is listed, in byte order, while it has a product that is not hidden, blocked or out of stock.
+      summary: The categories, brands and segments that have boards
+      description: A category or brand is listed, in byte order, while it has a product that is not hidden, blocked or out of stock in the segment.
       tags: [boards]
       x-scope: public
       security: *optionalKey
+      parameters: [*segment]
       responses:
         "200": { description: The groups., content: { application/json: { schema: { $ref: "#/components/schemas/GroupsAnswer" } } } }
         "304": *notModified
@@ -121,6 +124,18 @@ paths:
         "304": *notModified
         "429": *limited
         default: *failure
+  /api/v1/signals:
+    get:
+      operationId: listSignals
+      summary: What the shop counts and can weight
+      tags: [boards]
+      x-scope: read
+      security: *key
+      responses:
+        "200": { description: "The signals, the built-in ones first.", content: { application/json: { schema: { $ref: "#/components/schemas/SignalsAnswer" } } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
 
   /api/v1/products/{id}:
     get:
@@ -132,7 +147,7 @@ paths:
       tags: [products]
       x-scope: public
       security: *optionalKey
-      parameters: [&id { $ref: "#/components/parameters/id" }, *period, *date, *by]
+      parameters: [&id { $ref: "#/components/parameters/id" }, *period, *date, *by, *segment]
       responses:
         "200": { description: The product., content: { application/json: { schema: { $ref: "#/components/schemas/ProductAnswer" } } } }
         "304": *notModified
@@ -148,7 +163,7 @@ paths:
       tags: [products]
       x-scope: public
       security: *optionalKey
-      parameters: [*id, *period, *date, *hour, *from, *to, *by, *category, *brand]
+      parameters: [*id, *period, *date, *hour, *from, *to, *by, *category, *brand, *segment]
       responses:
         "200": { description: The history., content: { application/json: { schema: { $ref: "#/components/schemas/HistoryAnswer" } } } }
         "304": *notModified
@@ -166,6 +181,7 @@ paths:
         - *period
         - *date
         - *by
+        - *segment
       responses:
         "200":
           description: An entry for each id, in the order asked. An unknown product has no ranks.
@@ -445,9 +461,17 @@ components:
     hour: { name: hour, in: query, description: "An hour of the last 7 days, as 2026041510 in shop time or any RFC 3339 instant in it. By default now.", schema: { type: string } }
     from: { name: from, in: query, description: "The first day of a span of up to 366, in place of period and date. Needs a read key.", schema: *day }
     to: { name: to, in: query, description: The last day of the span., schema: *day }
-    by: { name: by, in: query, description: Units and revenue need a read key., schema: { type: string, default: score, enum: [score, units, revenue] } }
+    by: { name: by, in: query, description: All but score need a read key., schema: { type: string, default: score, enum: [score, orders, units, revenue] } }
     category: { name: category, in: query, description: A category with those nested in it., example: Shoes > Trail, schema: { type: string } }
     brand: { name: brand, in: query, description: A brand. Not together with category., schema: { type: string } }
+    segment:
+      name: segment
+      in: query
+      description: >-
+        A name and a value. Values of one name add up, and different names must all hold.
+        A name that is not in SHELFRANK_PUBLIC_SEGMENTS needs a read key.
+      example: ["market:de"]
+      schema: { type: array, maxItems: 64, items: { type: string } }
     include: { name: include, in: query, description: "List hidden, blocked and out-of-stock products too. Needs a read key.", schema: { type: string, enum: [all] } }
     page: { name: page, in: query, schema: { type: integer, default: 0, minimum: 0 } }
     size: { name: size, in: query, schema: { type: integer, default: 20, minimum: 1, maximum: 100 } }
@@ -519,6 +543,11 @@ components:
       properties:
         meta: *success
         data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/ProductRanks" } } } }
+    SignalsAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/Signal" } } } }
     BlocksAnswer:
       <<: *answer
       properties:
@@ -564,9 +593,10 @@ components:
           hour: { type: string, format: date-time }
           from: { type: string, format: date }
           to: { type: string, format: date }
-          by: { type: string, enum: [score, units, revenue] }
+          by: { type: string, enum: [score, orders, units, revenue] }
           category: { type: string }
           brand: { type: string }
+          segment: { type: array, items: { type: string }, description: "The segment asked for, as in market:de. Absent for the whole shop." }
           windowDays: { type: integer, description: The days in the window that have data. }
           aggregatedAt:
             type: string
@@ -595,7 +625,7 @@ components:
             properties: { rank: &rank { type: integer, minimum: 1 }, productId: { type: string }, score: &number { type: number, format: double } }
     Item:
       type: object
-      required: [rank, productId, productName, brandName, price, imageUrl, previousRank]
+      required: [rank, productId, productName, brandName, price, currency, imageUrl, url, inStock, attributes, previousRank]
       properties:
         rank: *rank
         <<: &listing
@@ -603,7 +633,11 @@ components:
           productName: *optionalText
           brandName: *optionalText
           price: &optionalNumber { type: number, format: double, nullable: true }
+          currency: { <<: *optionalText, description: "That of the price: the segment's own, or else the shop's." }
           imageUrl: *optionalText
+          url: *optionalText
+          inStock: { type: boolean }
+          attributes: &attributes { type: object, nullable: true, additionalProperties: true, description: "Up to 4 KiB, returned as the catalog gave it." }
         score: { <<: *number, description: "The value ranked by. Needs a read key, unless the shop's scores are public." }
         previousRank: { <<: *rank, nullable: true, description: On the board one period earlier. }
         breakdown: { $ref: "#/components/schemas/Breakdown" }
@@ -615,24 +649,30 @@ components:
     Breakdown:
       type: object
       description: The counts behind a value. Needs a read key.
-      required: [views, likes, orders, units, revenue, carriedOver, points]
+      required: [views, likes, orders, units, revenue, signals, carriedOver, points]
       properties:
         views: &count { type: integer, format: int64 }
         likes: *count
         orders: *count
         units: *count
         revenue: *number
+        signals: { type: object, description: "Every signal's count, by its name.", additionalProperties: *count }
         carriedOver: *number
         points:
           type: object
-          description: The points that each part gave.
-          required: [views, likes, orders, amount, carriedOver]
-          properties: { views: *number, likes: *number, orders: *number, amount: *number, carriedOver: *number }
+          description: The points that each part gave. Those of signals, amount and carriedOver add up to the score.
+          required: [views, likes, orders, signals, amount, carriedOver]
+          properties: { views: *number, likes: *number, orders: *number, signals: { type: object, additionalProperties: *number }, amount: *number, carriedOver: *number }
         earlierPoints: { <<: *number, description: "On the trending board, the points of the 24 hours before." }
     Weights:
       type: object
       required: [view, like, order, amount, carryOver]
       properties: { view: *number, like: *number, order: *number, amount: *number, carryOver: *number }
+      additionalProperties: { <<: *number, description: "The weight of a further signal, such as cart." }
+    Signal:
+      type: object
+      required: [name, eventType, own]
+      properties: { name: { type: string }, eventType: { type: string }, own: { type: boolean, description: The shop has added it. } }
 
     ProductRanks:
       type: object
@@ -651,13 +691,13 @@ components:
             items: { type: object, required: [category, rank], properties: { category: { type: string }, rank: *rank } }
     Product:
       type: object
-      required: [productId, productName, brandName, categories, price, imageUrl, parentId, hidden, inStock, blocked, rank, ranks, categoryRanks]
+      required: [productId, productName, brandName, categories, price, currency, imageUrl, url, launchedAt, attributes, parentId, hidden, inStock, blocked, rank, ranks, categoryRanks]
       properties:
         <<: [*listing, *standing]
         categories: { type: array, items: { type: string } }
         parentId: *optionalText
+        launchedAt: { type: string, format: date-time, nullable: true }
         hidden: { type: boolean }
-        inStock: { type: boolean }
         blocked: { type: boolean }
     History:
       type: object
@@ -680,8 +720,11 @@ components:
         breakdown: { $ref: "#/components/schemas/Breakdown" }
     Groups:
       type: object
-      required: [categories, brands]
-      properties: { categories: { type: array, items: { type: string } }, brands: { type: array, items: { type: string } } }
+      required: [categories, brands, segments]
+      properties:
+        categories: &texts { type: array, items: { type: string } }
+        brands: *texts
+        segments: { type: object, description: "The values of each name. Without a read key, only of the public names.", additionalProperties: *texts }
     Key:
       type: object
       required: [name, scope]
@@ -742,7 +785,9 @@ components:
         <<: &eventFields
           eventType:
             type: string
-            enum: [PRODUCT_VIEWED, PRODUCT_LIKED, PRODUCT_UNLIKED, PRODUCT_UPDATED, ORDER_CREATED, ORDER_CANCELLED, ORDER_EXPIRED, ORDER_REFUNDED]
+            description: >-
+              PRODUCT_VIEWED, PRODUCT_CARTED, PRODUCT_LIKED, PRODUCT_UNLIKED, PRODUCT_UPDATED, ORDER_CREATED, ORDER_CANCELLED,
+              ORDER_EXPIRED, ORDER_REFUNDED, or the type of one of the shop's own signals.
           eventId: *idValue
           occurredAt:
             description: RFC 3339, in shop time if it has no offset; or Unix seconds, milliseconds or microseconds. By default the time of arrival.
@@ -751,6 +796,7 @@ components:
           userId: *idValue
           orderId: *idValue
           currency: { type: string }
+          segment: { type: object, description: Where it happened., additionalProperties: true, example: { market: de, channel: app } }
           items:
             type: array
             maxItems: 10000
@@ -767,6 +813,9 @@ components:
           categories: { type: array, nullable: true, items: { type: string } }
           price: *optionalNumber
           imageUrl: *optionalText
+          url: *optionalText
+          launchedAt: { <<: *optionalText, description: A date or a time. }
+          attributes: *attributes
           parentId: *optionalText
           hidden: { type: boolean, nullable: true }
           inStock: { type: boolean, nullable: true }
