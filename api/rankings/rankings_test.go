@@ -49,8 +49,9 @@ func TestAPageHasTheDocumentedShape(t *testing.T) {
 	replica.Data("/rankings?size=1&period=daily", s.Key("read"), &page)
 	s.Expect("heading", fmt.Sprintln(page.Period, page.BaseDate, page.WindowDays, page.Page, page.Size, page.TotalElements, page.TotalPages), fmt.Sprintln("DAILY", s.Today, 1, 0, 1, 2, 2))
 	s.Expect("content", fmt.Sprintf("%s", page.Content),
-		`[{"rank":1,"productId":"shoe","productName":"Shoe","brandName":"Acme","price":33,"imageUrl":"https://example.com/s.jpg","score":1.04,"previousRank":2,`+
-			`"breakdown":{"views":1,"likes":1,"orders":1,"units":3,"revenue":99,"carriedOver":0.02,"points":{"views":0.1,"likes":0.2,"orders":0.7,"amount":0.02,"carriedOver":0.02}}}]`)
+		`[{"rank":1,"productId":"shoe","productName":"Shoe","brandName":"Acme","price":33,"currency":null,"imageUrl":"https://example.com/s.jpg","url":null,"inStock":true,"attributes":null,"score":1.04,"previousRank":2,`+
+			`"breakdown":{"views":1,"likes":1,"orders":1,"units":3,"revenue":99,"signals":{"cart":0,"like":1,"order":1,"view":1},"carriedOver":0.02,`+
+			`"points":{"views":0.1,"likes":0.2,"orders":0.7,"signals":{"cart":0,"like":0.2,"order":0.7,"view":0.1},"amount":0.02,"carriedOver":0.02}}}]`)
 
 	for path, want := range map[string]string{
 		"/rankings?page=2147483647&size=100":      `"totalElements":2,"totalPages":1,"content":[]`,
@@ -81,6 +82,7 @@ func TestEveryBadParameterIsNamed(t *testing.T) {
 		"to":        {"/rankings?from=2026-04-15", "/rankings?from=20260415&to=20260414", "/rankings?from=20250101&to=20260102"},
 		"category":  {"/rankings?category=%3E", "/rankings?category=" + strings.Repeat("x", 2049)},
 		"brand":     {"/rankings?brand=%20", "/rankings?brand=Acme&category=Shoes"},
+		"segment":   {"/rankings?segment=market", "/ranks?productId=a&segment=a%20b:c", "/groups?segment=market:", "/rankings?" + strings.Repeat("segment=a:b&", 65)},
 		"include":   {"/rankings?include=hidden"},
 		"format":    {"/rankings?format=xml", "/rankings/export?format=xml"},
 		"weights":   {"/rankings/preview", "/rankings/preview?weights=view%3D-1", "/rankings/preview?weights=view%3D1&by=units", "/rankings?weights=view%3D1"},

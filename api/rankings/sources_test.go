@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/shelfrank/shelfrank/api/rankings"
+	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
@@ -23,7 +24,10 @@ func TestAFailedRedisReadIsCountedAndTheLedgerAnswers(t *testing.T) {
 	s := newShop(t)
 	s.Must(s.Redis.Set(t.Context(), s.Namespace+":shelfrank:{live}:day:"+s.Today.String(), "not a sorted set", 0).Err())
 	before := testenv.TaskFailures(t, "read live boards")
-	s.Expect("the board", ts.Spell(s.Serve(rankings.Settings{}).Page("/rankings").Content), today)
+	var page boards.Page
+	// A page with a key has counts, and is never read from Redis.
+	s.Serve(rankings.Settings{PublicScores: true}).Data("/rankings", ts.NoKey, &page)
+	s.Expect("the board", ts.Spell(page.Content), today)
 	if testenv.TaskFailures(t, "read live boards") == before {
 		t.Error("the failure was not counted")
 	}
