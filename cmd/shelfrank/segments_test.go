@@ -172,8 +172,8 @@ type sales struct{ orders, units, revenue int64 }
 
 type invoiceLine struct{ country, invoice, product string }
 
-// sumInvoiceLines adds up the rows of the Online Retail files from a day on, with none of shelfrank's code.
-func sumInvoiceLines(t *testing.T, files []string, from string) map[invoiceLine]sales {
+// sumInvoiceLines adds up the rows of the Online Retail files up to a last day, with none of shelfrank's code.
+func sumInvoiceLines(t *testing.T, files []string, last string) map[invoiceLine]sales {
 	lines := map[invoiceLine]sales{}
 	for _, name := range files {
 		text, err := os.ReadFile(name)
@@ -190,7 +190,7 @@ func sumInvoiceLines(t *testing.T, files []string, from string) map[invoiceLine]
 			if err := cmp.Or(badQuantity, badPrice); err != nil {
 				t.Fatal(err)
 			}
-			if price >= 0 && row[4] >= from { // the two rows of bad debt are rejected
+			if price >= 0 && row[4][:len(last)] <= last { // the two rows of bad debt are rejected
 				key := invoiceLine{row[7], row[0], strings.TrimSpace(row[1])}
 				lines[key] = sales{0, lines[key].units + quantity, lines[key].revenue + quantity*int64(math.Round(price*1e4))}
 			}
@@ -205,8 +205,8 @@ func TestRealOrdersGiveEveryCountrysBoard(t *testing.T) {
 	c.expect(importEvents+`--type ORDER_CREATED --column orderId=InvoiceNo --column productId=StockCode --column occurredAt=InvoiceDate
 		--column segment.market=Country`, exitRejected, "and 30 more values", files...)
 
-	const from = "2010-12-09" // a board has at most 366 days
-	lines, countries := sumInvoiceLines(t, files, from), map[string]bool{}
+	const from, to = "2010-12-01", "2011-12-01" // a board has at most 366 days
+	lines, countries := sumInvoiceLines(t, files, to), map[string]bool{}
 	check := func(by string, value func(sales) int64, chosen ...string) {
 		products := map[string]sales{}
 		for line, sum := range lines {
@@ -226,7 +226,7 @@ func TestRealOrdersGiveEveryCountrysBoard(t *testing.T) {
 		for _, country := range chosen {
 			flags = append(flags, "--segment", "market:"+country)
 		}
-		c.board("--from "+from+" --to 2011-12-09 --by "+by, "productId orders units revenue", strings.Join(want, ", "), flags...)
+		c.board("--from "+from+" --to "+to+" --by "+by, "productId orders units revenue", strings.Join(want, ", "), flags...)
 	}
 	revenue := func(s sales) int64 { return s.revenue }
 	for by, value := range map[string]func(sales) int64{"orders": func(s sales) int64 { return s.orders }, "units": func(s sales) int64 { return s.units }, "revenue": revenue} {
