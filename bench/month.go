@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net/url"
 	"slices"
 	"time"
@@ -19,7 +20,11 @@ import (
 
 // monthShop returns a copy of the kept shop that has a full catalog and seed.Month, settled and with its boards built.
 func (b *bench) monthShop(ctx context.Context, products int) (*rig.Shop, error) {
-	name := fmt.Sprint("month_", products)
+	return b.keptMonth(ctx, fmt.Sprint("month_", products), products, seed.MonthEvents(products))
+}
+
+// keptMonth returns a copy of the shop of that name, which it loads with a catalog and some events the first time.
+func (b *bench) keptMonth(ctx context.Context, name string, products int, events iter.Seq[event.Event]) (*rig.Shop, error) {
 	err := b.Keep(ctx, name, func(store *rig.Store) error {
 		fmt.Fprintf(b.Progress, "loading a month of %s products, which -dir keeps\n", report.Count(products))
 		shop, err := store.Shop(ctx)
@@ -27,7 +32,7 @@ func (b *bench) monthShop(ctx context.Context, products int) (*rig.Shop, error) 
 			return err
 		}
 		defer shop.Stop()
-		if err := shop.Load(ctx, seed.Catalog(products), seed.MonthEvents(products)); err != nil {
+		if err := shop.Load(ctx, seed.Catalog(products), events); err != nil {
 			return err
 		}
 		if err := shop.Start(ctx, rig.Worker); err != nil {

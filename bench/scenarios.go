@@ -21,6 +21,7 @@ var scenarios = []scenario{
 	{"pages", "main", "top-20 pages a second, with the limiter off and on", (*bench).pages},
 	{"under-load", "main", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
 	{"category", "main", "cold category pages of 1M products, under stock changes", (*bench).category},
+	{"segments", "main", "booking, cold pages and memory with 1M products in 60 segments", (*bench).segments},
 	{"import-orders", "main", "import of a real shop's orders", (*bench).importOrders},
 	{"import-views", "main", "import of 10M views", (*bench).importViews},
 	{"shapes", "wide", "backlogs of uniform, long, hot, late, mixed and mapped events", (*bench).shapes},

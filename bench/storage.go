@@ -41,7 +41,7 @@ func (b *bench) storage(ctx context.Context) error {
 		{shop, "view with an id, for 7 days", "view_ids", rowsOf("view_ids")},
 		{shop, "like", "likes", rowsOf("likes")},
 		{shop, "order of one product", "order_facts", rowsOf("order_facts")},
-		{month, "product-day, packed", "segments", rowsOf("daily_counts")},
+		{month, "product-day, packed", "packed_counts", rowsOf("daily_counts")},
 		{month, "product-day, for analysts", "daily_counts", rowsOf("daily_counts")},
 		{month, "product", "products", rowsOf("products")},
 		{month, "product", "catalog_facts", rowsOf("products")},

@@ -94,9 +94,7 @@ func (t *trial) command(ctx context.Context, name string, args ...string) {
 // add adds a step that was timed elsewhere.
 func (t *trial) add(name string, took time.Duration) {
 	memory := map[string]int64{}
-	for _, role := range t.Roles() {
-		memory[role.Name] = max(memory[role.Name], rig.PeakMemory(role.PID()))
-	}
+	notePeaks(t.Shop, memory)
 	t.steps = append(t.steps, step{name, took, memory})
 }
 

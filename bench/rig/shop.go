@@ -82,6 +82,10 @@ func (s *Shop) Env() []string {
 // Load books events straight into the ledger, and settles it.
 func (s *Shop) Load(ctx context.Context, parts ...iter.Seq[event.Event]) error {
 	const maxRows, maxEvents = 50_000, 1_000_000
+	shop, err := s.Ledger.Definitions(ctx)
+	if err != nil {
+		return err
+	}
 	booking, running := errgroup.WithContext(ctx)
 	booking.SetLimit(1) // beside the making of the next batch
 	batch := s.Ledger.NewBatch(ledger.Kafka)
@@ -95,6 +99,9 @@ func (s *Shop) Load(ctx context.Context, parts ...iter.Seq[event.Event]) error {
 	}
 	for _, events := range parts {
 		for e := range events {
+			if e.Kind, err = shop.KindOf(string(e.Type)); err != nil {
+				return errors.Join(err, booking.Wait())
+			}
 			if batch.Add(&e); batch.Rows() >= maxRows || batch.Events() >= maxEvents {
 				book()
 			}
@@ -116,8 +123,8 @@ func (s *Shop) Settle(ctx context.Context) error {
 	return Await(ctx, func() error {
 		var day int64
 		err := s.Pool.QueryRow(ctx, `
-			select slot from buckets b left join bucket_upkeep k using (grain, slot)
-			where grain = 'day' and b.version > coalesce(k.settled_version, 0) limit 1`).Scan(&day)
+			select slot from buckets b left join upkeep_cursors k using (series, grain, slot)
+			where series = 0 and grain = 'day' and b.version > coalesce(k.settled_version, 0) limit 1`).Scan(&day)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		}

@@ -27,6 +27,13 @@ func JSON(e event.Event) []byte {
 	add(event.EventID, e.ID)
 	add(event.ProductID, e.ProductID)
 	add(event.UserID, e.UserID)
+	if e.Segment != "" {
+		text = append(text, `,"segment":{`...)
+		for label := range e.Segment.Labels() {
+			text = fmt.Appendf(text, `"%s":"%s",`, label.Name, label.Value)
+		}
+		text[len(text)-1] = '}'
+	}
 	for _, change := range e.Changes {
 		switch change.Field {
 		case event.InStock:

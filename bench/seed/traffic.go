@@ -112,7 +112,12 @@ func (s *Source) next() event.Event {
 
 func orderOf(id string, random *rand.Rand) ([]event.Item, board.Counts) {
 	amount := ranking.Decimal(1+random.IntN(500)) * ranking.One
-	return []event.Item{{ProductID: id, Quantity: 1, Amount: amount}}, board.Counts{Orders: 1, Logs: ranking.AmountLog(ranking.Wide(int64(amount)))}
+	item := event.Item{ProductID: id, Quantity: 1, Amount: amount}
+	return []event.Item{item}, countsOf(item)
+}
+
+func countsOf(ordered event.Item) board.Counts {
+	return board.Counts{Orders: 1, Logs: ranking.AmountLog(ranking.Wide(int64(ordered.Amount)))}
 }
 
 // Closing makes count views of today's leading product. With one at the end of each
