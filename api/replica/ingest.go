@@ -1,9 +1,13 @@
 package replica
 
 import (
+	"context"
 	"errors"
+	"fmt"
 
 	"github.com/shelfrank/shelfrank/api/ingest"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
 // IngestSettings say where posted events go, and how they are read.
@@ -28,4 +32,23 @@ func (c Config) ingest() (*ingest.API, error) {
 		Ledger: c.Ledger, Namespace: string(c.Namespace), Mappings: c.Ingest.IngestMappings,
 		Kafka: kafka, CatalogTopic: topics[0], OrderTopic: topics[min(1, len(topics)-1)],
 	})
+}
+
+// checkTypes returns an error if a mapping gives an event type that the shop does not count.
+// Only the ledger knows the shop's own signals, so it cannot be told when the files are first read.
+func (s IngestSettings) checkTypes(ctx context.Context, l *ledger.Ledger) error {
+	for name, path := range s.IngestMappings {
+		shop, err := l.Definitions(ctx)
+		if err != nil {
+			return err
+		}
+		m, err := mapping.Load(path)
+		if err == nil {
+			err = m.CheckTypes(&shop.Shop)
+		}
+		if err != nil {
+			return fmt.Errorf("--ingest-mappings: %s: %w", name, err)
+		}
+	}
+	return nil
 }

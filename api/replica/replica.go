@@ -57,13 +57,14 @@ type Replica struct {
 	verifier *keys.Verifier
 	rooms    *rooms.API
 	events   *ingest.API
+	ingest   IngestSettings
 	// kafka is the dashboard's own client, which measures the lag even while ingest's is blocked.
 	kafka *kgo.Client
 }
 
 // New returns a replica, which must be closed. An error means that a setting is wrong.
 func New(c Config) (*Replica, error) {
-	r := new(Replica)
+	r := &Replica{ingest: c.Ingest}
 	if err := r.assemble(c); err != nil {
 		r.Close()
 		return nil, err
@@ -126,7 +127,11 @@ func (r *Replica) Serve(ctx context.Context, listener net.Listener, beside ...fu
 	group.Go(func() error { r.verifier.Watch(untilDrained); return nil })
 	group.Go(func() error { r.rooms.Run(untilDrained); return nil })
 	group.Go(func() error {
-		if err := r.mirror.Ledger.Await(ctx); err != nil && ctx.Err() == nil {
+		err := r.mirror.Ledger.Await(ctx)
+		if err == nil {
+			err = r.ingest.checkTypes(ctx, r.mirror.Ledger)
+		}
+		if err != nil && ctx.Err() == nil {
 			return err
 		} else if err == nil {
 			r.mirror.Follow(untilDrained)
