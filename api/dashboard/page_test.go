@@ -117,6 +117,8 @@ func TestThePageInChromium(t *testing.T) {
 	m.sees("#key-error", "The key is unknown.")
 	m.enterKey(adminKey)
 	m.sees("td.value", "€99.00")
+	m.press(`[value="orders"]`, " ")
+	m.sees("h1, td.value", "Most orders", "1")
 	m.await(fmt.Sprintf(`document.querySelector("#temporal").href === %q`, temporalUI))
 	m.await(fmt.Sprintf(`!localStorage.length && ![location.href, ...performance.getEntries().map(e => e.name)].join().includes(%q)`, adminKey))
 
@@ -141,6 +143,7 @@ func TestThePageInChromium(t *testing.T) {
 	m.press("#rows a", kb.Enter)
 	m.sees("#parts :is(tbody tr:first-child, tfoot) td", "30", "3.00", "", "3.02")
 	m.await(`document.activeElement.id === "product-name" && document.querySelector("#chart svg").ariaLabel.endsWith("best 1, worst 2, last 1.")`)
+	m.sees("#parts tbody th", "Views", "Likes", "Orders", "Cart", "Order value", "From the day before")
 	m.press("#history summary", kb.Enter)
 	m.sees("#history tbody tr:nth-child(-n+3) td:nth-child(2)", "#1", "#2", "–")
 	m.photograph("product")
@@ -173,6 +176,8 @@ func TestThePageInChromium(t *testing.T) {
 	m.sees("td.present", shoe, formula, markup, unnamed)
 	m.sees("td.move", "up 3", "down 1", "down 1", "down 1")
 	m.photograph("weights")
+	m.press(`[type="range"][aria-label="Cart"]`, kb.End)
+	m.sees("#command", "shelfrank weights set view=0.05 order=10 cart=2")
 
 	t.Log("a phone, on a shop that is closed without a key")
 	read := s.Run("keys", "create", "--scope", "read")

@@ -9,24 +9,27 @@ export const count = (value) => number(value);
 
 export const points = (value, digits = 2) => number(value, { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
-export function money(value, digits) {
-  const known = /^[A-Z]{3}$/.test(shop.currency);
+export function money(value, digits, currency = shop.currency) {
+  const known = /^[A-Z]{3}$/.test(currency);
   if (!known) return points(value, digits);
-  return number(value, { style: "currency", currency: shop.currency, minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return number(value, { style: "currency", currency, minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 
 /** The name of what a view ranks by, and how to spell it. */
 export function measure({ period, by }) {
   if (period === "trending") return { name: "Growth", spell: (value) => number(value, { style: "percent", signDisplay: "exceptZero" }) };
+  if (by === "orders") return { name: "Orders", spell: count };
   if (by === "units") return { name: "Units", spell: count };
   if (by === "revenue") return { name: "Revenue", spell: (value) => money(value) };
   return { name: "Score", spell: (value) => points(value) };
 }
 
+export const signalName = (id) => id[0].toUpperCase() + id.slice(1);
+
 export const nameOf = (product) => product.productName || `Product ${product.productId}`;
 
 export const brandAndPrice = (product) =>
-  [product.brandName, product.price !== null && money(product.price)].filter(Boolean).join(" · ");
+  [product.brandName, product.price !== null && money(product.price, undefined, product.currency)].filter(Boolean).join(" · ");
 
 export const categoryName = (category) => category.replaceAll(" > ", " › ");
 

@@ -1,40 +1,46 @@
 // The parts of a score.
 import { figures, html } from "./dom.js";
-import { count, money, points } from "./format.js";
+import { count, money, points, signalName } from "./format.js";
 
-const parts = [
-  { id: "views", name: "Views", counted: (b) => count(b.views) },
-  { id: "likes", name: "Likes", counted: (b) => count(b.likes) },
-  { id: "orders", name: "Orders", counted: (b) => count(b.orders) },
-  { id: "amount", name: "Order value", counted: (b) => money(b.revenue) },
-  { id: "carriedOver", name: "From the day before", counted: () => "" },
-];
+const coreSignals = { view: ["views", "Views"], like: ["likes", "Likes"], order: ["orders", "Orders"] };
+const furtherColours = 3;
 
-// Only a daily score has a carry-over.
-const partsOf = (view) => parts.filter(({ id }) => id !== "carriedOver" || view.period === "daily" && view.by === "score");
+/** Each part has a class that gives its colour, a name, what was counted, and its points. */
+function partsOf(view, breakdown) {
+  const signal = (id, colour, name) => ({ colour, name, counted: count(breakdown.signals[id]), size: breakdown.points.signals[id] });
+  const further = Object.keys(breakdown.signals).filter((id) => !Object.hasOwn(coreSignals, id));
+  return [
+    ...Object.entries(coreSignals).map(([id, [colour, name]]) => signal(id, colour, name)),
+    ...further.map((id, i) => signal(id, `further-${i % furtherColours}`, signalName(id))),
+    { colour: "amount", name: "Order value", counted: money(breakdown.revenue), size: breakdown.points.amount },
+    // Only a daily score has a carry-over.
+    view.period === "daily" && view.by === "score" &&
+      { colour: "carriedOver", name: "From the day before", counted: "", size: breakdown.points.carriedOver },
+  ].filter(Boolean);
+}
 
-const named = ({ id, name }) => html("span", {}, html("span", { class: `swatch ${id}` }), name);
+const named = ({ colour, name }) => html("span", {}, html("span", { class: `swatch ${colour}` }), name);
 
-export const legend = (view) => partsOf(view).map((part) => html("li", {}, named(part)));
+export const legend = (view, breakdown) => partsOf(view, breakdown).map((part) => html("li", {}, named(part)));
 
 /** A bar of a length from 0 to 1, divided as a breakdown's points are if there is one. */
-export function bar(length, breakdown) {
+export function bar(length, view, breakdown) {
   const element = html("div", { class: "bar", "aria-hidden": true });
   element.style.width = `${Math.max(100 * length, 3).toFixed(1)}%`;
-  for (const [id, size] of Object.entries(breakdown?.points ?? { whole: 1 })) {
-    if (size > 0) element.appendChild(html("span", { class: id })).style.flexGrow = size * 10_000; // below 1 it would not fill
+  for (const { colour, size } of breakdown ? partsOf(view, breakdown) : [{ colour: "whole", size: 1 }]) {
+    if (size > 0) element.appendChild(html("span", { class: colour })).style.flexGrow = size * 10_000; // below 1 it would not fill
   }
   return element;
 }
 
 export function explain(view, breakdown) {
-  const listed = partsOf(view);
-  const total = listed.reduce((sum, { id }) => sum + breakdown.points[id], 0);
-  const rows = listed.map((part) => [named(part), part.counted(breakdown), points(breakdown.points[part.id])]);
+  const listed = partsOf(view, breakdown);
+  const total = listed.reduce((sum, { size }) => sum + size, 0);
+  const rows = listed.map((part) => [named(part), part.counted, points(part.size)]);
   const notes = [`Units sold: ${count(breakdown.units)}.`];
   if (view.period === "trending") notes.push(`Points in the 24 hours before: ${points(breakdown.earlierPoints)}.`);
   return [
-    bar(1, { points: Object.fromEntries(listed.map(({ id }) => [id, breakdown.points[id]])) }),
+    bar(1, view, breakdown),
     figures(["Part", "Counted", "Points"], rows, ["Total", "", points(total)]),
     html("p", { class: "byline" }, notes.join(" ")),
   ];

@@ -30,7 +30,7 @@ function columnsOf(page, present) {
   const [first] = page.content;
   const { name, spell } = measure(view);
   const divided = name === "Score" && first.breakdown;
-  const value = (item) => html("div", {}, bar(item.score / first.score, divided ? item.breakdown : null), html("span", {}, spell(item.score)));
+  const value = (item) => html("div", {}, bar(item.score / first.score, view, divided ? item.breakdown : null), html("span", {}, spell(item.score)));
   const holder = (item) => item && html("div", { class: "who" }, picture(item.imageUrl), html("p", {}, nameOf(item)));
   const counts = [
     ["Views", "count number minor", (item) => count(item.breakdown.views)],
@@ -39,7 +39,7 @@ function columnsOf(page, present) {
     ["Units", "count number", (item) => count(item.breakdown.units)],
     ["Revenue", "revenue number", (item) => money(item.breakdown.revenue, 0)],
   ];
-  update($("legend"), ...(divided ? legend(view) : []));
+  update($("legend"), ...(divided ? legend(view, first.breakdown) : []));
   return [
     ["Rank", "rank", (item) => String(item.rank)],
     ["Move", "move", (item) => movement(item.rank, present ? item.present.rank : item.previousRank)],

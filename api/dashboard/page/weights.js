@@ -1,10 +1,11 @@
 // Sliders for other weights. They change the preview, and never the shop.
 import { call } from "./api.js";
 import { $, html, onClick, skeleton, toast, update } from "./dom.js";
+import { signalName } from "./format.js";
 import { asAdmin, can } from "./key.js";
 import { go, view, watch } from "./view.js";
 
-const weights = [
+const described = [
   { id: "view", name: "View", meaning: "Points per view", reach: 1, limit: 1000 },
   { id: "like", name: "Like", meaning: "Points per like", reach: 2, limit: 1000 },
   { id: "order", name: "Order", meaning: "Points per order", reach: 10, limit: 1000 },
@@ -13,6 +14,7 @@ const weights = [
 ];
 
 let present; // the shop's weights
+let weights = []; // a slider's description for each of them
 let settling;
 
 export const isPreviewing = () => view.panel === "weights" && view.by === "score" && can("admin");
@@ -60,6 +62,8 @@ export async function triedWeights(signal) {
   const found = await call("weights", {}, { signal });
   if (JSON.stringify(found) !== JSON.stringify(present)) {
     present = found;
+    const further = Object.keys(found).filter((id) => !described.some((weight) => weight.id === id));
+    weights = [...described, ...further.map((id) => ({ id, name: signalName(id), meaning: `Points per ${id} event`, reach: 2, limit: 1000 }))];
     $("sliders").replaceChildren(...weights.map(slider));
     showValues();
   }
