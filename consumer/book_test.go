@@ -7,6 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/partitions"
 	"github.com/shelfrank/shelfrank/internal/testenv"
@@ -122,5 +123,20 @@ func TestABatchFromBeforeALossIsFenced(t *testing.T) {
 	r.must(err)
 	if _, err := book(frozenAt, 110, 3); !errors.Is(err, ledger.ErrFenced) {
 		t.Errorf("the same offset of the lost log: %v, want ErrFenced", err)
+	}
+}
+
+func TestARefundPastAnOrdersLimitIsADeadLetterThatNamesItsRecord(t *testing.T) {
+	r := newRig(t)
+	var records []*kgo.Record
+	for id := range facts.MaxOrderRefunds + 1 {
+		records = append(records, &kgo.Record{Topic: r.topic, Partition: 2, Value: fmt.Appendf(nil, `{"eventType":"ORDER_REFUNDED","orderId":0,"eventId":%d}`, id)})
+	}
+	r.must(r.producer.ProduceSync(t.Context(), records...).FirstErr())
+	r.start()
+	r.awaitEnd()
+	letters, err := r.openLedger().NewestLetters(t.Context(), ledger.LetterFilter{}, 2)
+	if err != nil || len(letters) != 1 || letters[0].Stream != r.topic || letters[0].Origin != r.topic+"/2@1000" {
+		t.Errorf("%+v, %v", letters, err)
 	}
 }

@@ -92,11 +92,11 @@ func TestADamagedDayFailsItsBoardsAtOnceAndHoldsUpNoOther(t *testing.T) {
 
 	for workflow, input := range map[string][]any{workflows.RefreshRankingsType: nil, workflows.WeeklyRankingType: {on(april15 + 2)}} {
 		run := s.awaitEnd(s.start(workflow, input...).GetRunID())
-		s.expectToSay(workflow, fmt.Sprint(run.Status, " ", run.Error), "failed", "counts of 2026-04-15", "shelfrank rebuild")
+		s.expectToSay(workflow, fmt.Sprint(run.Status, " ", run.Error), "failed", "the day 2026-04-15", "shelfrank rebuild")
 	}
 	s.Expect("the most attempts", s.SQL(`select max(attempts) from run_steps`), "1")
 	s.Expect("the boards without that day", s.SQL(`select period, count(*) from boards group by 1 order by 1`), "MONTHLY 3, WEEKLY 98")
-	s.expectToSay("status", s.runProblems(), "RefreshRankings", "WeeklyRanking", "counts of 2026-04-15")
+	s.expectToSay("status", s.runProblems(), "RefreshRankings", "WeeklyRanking", "the day 2026-04-15")
 
 	_, err := audit.Auditor{Ledger: s.Ledger, Live: s.Live}.Rebuild(t.Context(), s.Depth)
 	s.Must(err)
