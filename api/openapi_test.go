@@ -54,7 +54,7 @@ func newContract(t *testing.T, p *testenv.Process) *contract {
 
 // The document leaves room for new fields. Here, one that it does not list is a fault.
 func refuseUnlistedFields(schema *openapi3.Schema) {
-	if len(schema.Properties) > 0 && schema.AdditionalProperties.Has == nil {
+	if len(schema.Properties) > 0 && schema.AdditionalProperties.Has == nil && schema.AdditionalProperties.Schema == nil {
 		schema.WithoutAdditionalProperties()
 	}
 	for _, property := range schema.Properties {
@@ -201,13 +201,14 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 		return strings.Contains(s.Run("dead-letters", "list"), "userId is missing")
 	})
 	testenv.Eventually(t, "another currency is rejected", func() bool {
-		return strings.Contains(c.call("POST /api/v1/events", admin, `{"eventType":"ORDER_CANCELLED","orderId":9,"currency":"USD"}`).Body, "the shop's is EUR")
+		return strings.Contains(c.call("POST /api/v1/events", admin, `{"eventType":"ORDER_REFUNDED","eventId":"r","orderId":9,"currency":"USD"}`).Body, "the shop's is EUR")
 	})
 
 	for _, path := range []string{
 		"/rankings", "/rankings?period=WEEKLY", "/rankings?period=MONTHLY&date=20260415", "/rankings?category=Shoes", "/rankings?brand=Acme&page=9",
 		"/rankings?format=csv", "/rankings/hourly", "/rankings/trending", "/products/1", "/products/2", "/ranks?productId=1&productId=unknown",
 		"/groups", "/products/1/history", "/products/1/history?period=HOURLY", "/key", "/status",
+		"/rankings?segment=market:de&segment=channel:app", "/products/1?segment=market:de", "/groups?segment=market:de",
 	} {
 		c.expect(200, "GET /api/v1"+path, admin, "")
 		c.expect(200, "GET /api/v1"+path, "", "")
@@ -215,7 +216,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	for _, request := range []string{
 		"GET /rankings?from=2026-04-01&to=2026-04-15&by=revenue&include=all", "GET /rankings/preview?weights=view=2", "GET /weights",
 		"GET /rankings/export", "GET /rankings/export?format=csv", "PUT /blocks/2", "GET /blocks", "DELETE /blocks/2",
-		"DELETE /users/8?dryRun=true",
+		"DELETE /users/8?dryRun=true", "GET /signals", "GET /rankings?by=orders",
 	} {
 		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")
 	}

@@ -90,7 +90,7 @@ func TestStatusNamesWhatFailsInEachRole(t *testing.T) {
 	}
 
 	t.Log("those of a process that was killed expire")
-	sql(`alter table bucket_upkeep rename to mislaid`)
+	sql(`alter table upkeep_cursors rename to mislaid`)
 	consumer := d.Start("consumer")
 	testenv.Eventually(t, "the consumer's task is shown", func() bool { return trouble("ledger upkeep").Get("role").Str == "consumer" })
 	consumer.Kill()
