@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/publish"
 	"github.com/shelfrank/shelfrank/internal/runs"
@@ -87,7 +88,7 @@ func forTemporal(err error) error {
 	switch {
 	case errors.Is(err, runs.ErrEnded), errors.Is(err, publish.ErrNothingStaged):
 		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.RunEnded, nil)
-	case errors.Is(err, cells.ErrDamaged):
+	case errors.Is(err, cells.ErrDamaged), errors.Is(err, facts.ErrDamaged):
 		return temporal.NewNonRetryableApplicationError(err.Error(), workflows.Damaged, nil)
 	}
 	return err

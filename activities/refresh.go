@@ -18,13 +18,21 @@ import (
 // boardsPerShare keeps a year's backfill to a few dozen activities.
 const boardsPerShare = 16
 
+const refreshSubject = "stale and missing boards"
+
+// RecountOrders counts again the orders whose rate or whose products' parents have changed.
+func (a *Activities) RecountOrders(ctx context.Context, _ struct{}) (result workflows.Outcome, err error) {
+	err = a.firstStep(ctx, refreshSubject, "recount", func(ctx context.Context, step *runs.Step) error {
+		orders, err := a.Ledger.Recount(ctx)
+		step.RowsRead, result = int64(orders), outcome("Orders counted again: %d", orders)
+		return err
+	})
+	return result, err
+}
+
 // PlanRefresh finds the boards that are stale or missing.
 func (a *Activities) PlanRefresh(ctx context.Context, _ struct{}) (due workflows.Due, err error) {
-	err = a.firstStep(ctx, "stale and missing boards", "plan", func(ctx context.Context, step *runs.Step) error {
-		// A command that changes rates counts their orders again itself, unless it is interrupted.
-		if _, err := a.Ledger.Recount(ctx); err != nil {
-			return err
-		}
+	err = a.firstStep(ctx, refreshSubject, "plan", func(ctx context.Context, step *runs.Step) error {
 		builder, err := a.builder(ctx)
 		if err != nil {
 			return err

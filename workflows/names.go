@@ -19,6 +19,7 @@ const (
 	stageBoard    = "StageBoard"
 	swapBoard     = "SwapBoard"
 	openNextDay   = "OpenNextDay"
+	recountOrders = "RecountOrders"
 	planRefresh   = "PlanRefresh"
 	refreshBoards = "RefreshBoards"
 	prune         = "Prune"
@@ -36,6 +37,7 @@ const (
 const (
 	recordsBadInput     = "records-bad-input"
 	outlastsFailedShare = "outlasts-failed-share"
+	recountsOrders      = "recounts-orders"
 )
 
 // Namespace keeps shops apart on shared servers.

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -30,28 +31,37 @@ const sharesAtOnce = 4
 // while this one runs, and the next one finds the same boards due.
 var shareRetries = retries{within: time.Hour, attempts: 30}
 
-// RefreshRankings rebuilds each published board whose data or weights changed, and builds each
-// missing one that has data and whose nightly time has passed. If a board fails, the others are built and the run fails.
+// RefreshRankings first counts again the orders whose rate or parents have changed. It then rebuilds each published board whose data or
+// weights changed, and builds each missing one that has data and whose nightly time has passed. If a step fails, the others go on and the run fails.
 func RefreshRankings(ctx workflow.Context) (Outcome, error) {
 	return recorded(ctx, func() (Outcome, error) {
-		var due Due
-		if err := step(ctx, "Find the stale and missing boards", planRefresh, struct{}{}).Get(ctx, &due); err != nil || len(due.Shares) == 0 {
-			return due.Outcome, err
+		var unrecounted error
+		if hasChange(ctx, recountsOrders) {
+			unrecounted = shareRetries.step(ctx, "Count again the orders whose rate or parents changed", recountOrders, struct{}{}).Get(ctx, nil)
 		}
-		workflow.SetCurrentDetails(ctx, due.Summary)
-
-		var (
-			builds []workflow.Future
-			boards int
-		)
-		for i, share := range due.Shares {
-			if i >= sharesAtOnce {
-				if err := builds[i-sharesAtOnce].Get(ctx, nil); err != nil && (ctx.Err() != nil || !hasChange(ctx, outlastsFailedShare)) {
-					return Outcome{}, err
-				}
-			}
-			builds, boards = append(builds, shareRetries.step(ctx, "Build "+share.Boards, refreshBoards, share)), boards+len(share.Editions)
-		}
-		return Outcome{fmt.Sprintf("Boards brought up to date: %d", boards)}, waitAll(ctx, builds)
+		outcome, err := refreshDue(ctx)
+		return outcome, cmp.Or(err, unrecounted)
 	})
+}
+
+func refreshDue(ctx workflow.Context) (Outcome, error) {
+	var due Due
+	if err := step(ctx, "Find the stale and missing boards", planRefresh, struct{}{}).Get(ctx, &due); err != nil || len(due.Shares) == 0 {
+		return due.Outcome, err
+	}
+	workflow.SetCurrentDetails(ctx, due.Summary)
+
+	var (
+		builds []workflow.Future
+		boards int
+	)
+	for i, share := range due.Shares {
+		if i >= sharesAtOnce {
+			if err := builds[i-sharesAtOnce].Get(ctx, nil); err != nil && (ctx.Err() != nil || !hasChange(ctx, outlastsFailedShare)) {
+				return Outcome{}, err
+			}
+		}
+		builds, boards = append(builds, shareRetries.step(ctx, "Build "+share.Boards, refreshBoards, share)), boards+len(share.Editions)
+	}
+	return Outcome{fmt.Sprintf("Boards brought up to date: %d", boards)}, waitAll(ctx, builds)
 }

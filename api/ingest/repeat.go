@@ -62,14 +62,10 @@ func (r *repeat) identify(m *message, record int, e *event.Event) {
 }
 
 // timeMatters reports whether e, repeated with a later time, could change the ledger. A return would count
-// again, and a like, unlike or update would overrule one that came between. The rest are known by their ids.
+// again, and a like, a cancel or an update would overrule one that came between. Sales and refunds are known by their ids.
 func timeMatters(e *event.Event) bool {
-	switch e.Type {
-	case event.Ordered:
+	if e.Kind == event.IsOrder {
 		return slices.ContainsFunc(e.Items, func(item event.Item) bool { return item.Quantity < 1 })
-	case event.Liked, event.Unliked, event.Updated:
-		return true
-	default:
-		return false
 	}
+	return e.Kind != event.IsRefund
 }

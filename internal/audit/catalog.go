@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -31,24 +32,55 @@ func (in inspection) catalog(ctx context.Context) error {
 	}
 
 	var (
-		number    cells.Product
-		got, want = make([]bool, 2), make([]bool, 2)
+		number  cells.Product
+		blocked bool
 	)
-	rows, _ := in.snapshot.Query(ctx, ledger.WrongFlags)
-	found, err := pgx.ForEachRow(rows, []any{&number, &got[0], &want[0], &got[1], &want[1]}, func() error {
-		in.differs("products", "catalog", number, "%s", describeFields([]string{"sold_out", "blocked"}, got, want))
+	rows, _ := in.snapshot.Query(ctx, ledger.WrongBlocks)
+	wrongBlocks, err := pgx.ForEachRow(rows, []any{&number, &blocked}, func() error {
+		in.differs("products", "catalog", number, "blocked %t, should be %t", blocked, !blocked)
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("check catalog flags: %w", err)
+		return fmt.Errorf("check blocks: %w", err)
 	}
-	if !in.mend || len(damaged) == 0 && found.RowsAffected() == 0 {
+	wrongFamilies, err := in.families(ctx)
+	if err != nil {
+		return fmt.Errorf("check families: %w", err)
+	}
+	if !in.mend || len(damaged) == 0 && wrongBlocks.RowsAffected() == 0 && !wrongFamilies {
 		return nil
 	}
-	if err := in.Ledger.RewriteProducts(ctx, damaged); err != nil {
-		return err
+	return cmp.Or(in.Ledger.RewriteProducts(ctx, damaged), in.Ledger.RewriteBlocks(ctx), in.Ledger.RewriteFamilies(ctx))
+}
+
+// families checks what follows from the parents, and reports whether anything is wrong.
+func (in inspection) families(ctx context.Context) (wrong bool, err error) {
+	var upgrading bool
+	if err := in.snapshot.QueryRow(ctx, `select exists (select from family_recounts where product is null)`).Scan(&upgrading); err != nil || upgrading {
+		return false, err // the orders' check says that this waits
 	}
-	return in.Ledger.RewriteFlags(ctx) // also since a wrong parent may have been given a wrong stock
+	var (
+		parents, tops  = facts.Parents{}, map[cells.Product]cells.Product{}
+		p, parent, top cells.Product
+		columns        string
+	)
+	rows, _ := in.snapshot.Query(ctx, `select number, coalesce(parent, 0), coalesce(top_parent, 0) from products where parent is not null or top_parent is not null`)
+	if _, err := pgx.ForEachRow(rows, []any{&p, &parent, &top}, func() error { parents[p], tops[p] = parent, top; return nil }); err != nil {
+		return false, err
+	}
+	for p, top := range tops {
+		if want := parents.Top(p); top != want {
+			wrong = true
+			in.differs("products", "catalog", p, "top parent %q, should be %q", in.products.ID(top), in.products.ID(want))
+		}
+	}
+	rows, _ = in.snapshot.Query(ctx, ledger.WrongFamilyColumns)
+	_, err = pgx.ForEachRow(rows, []any{&p, &columns}, func() error {
+		wrong = true
+		in.differs("products", "catalog", p, "%s", columns)
+		return nil
+	})
+	return wrong, err
 }
 
 // productColumns returns the ids of the products whose columns do not follow from their facts.

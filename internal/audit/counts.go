@@ -154,6 +154,9 @@ func (in inspection) name(b ranking.Bucket) string {
 			name += " of " + s.Name
 		}
 	}
+	if b.Series.Signal() == ranking.FamilyCorrection {
+		name += " of families"
+	}
 	if b.Series.Combination() != ranking.WholeShop {
 		name += " in " + in.state.Segments.Kept(b.Series.Combination()).String()
 	}

@@ -35,6 +35,9 @@ func (a Auditor) Rebuild(ctx context.Context, depth int) (found Report, err erro
 	if found, err = a.inspect(ctx, true); err != nil {
 		return found, err
 	}
+	if _, err := a.Ledger.Recount(ctx); err != nil {
+		return found, err
+	}
 	if err := a.Ledger.Renew(ctx); err != nil {
 		return found, err
 	}

@@ -9,6 +9,7 @@ const (
 	Quantity
 	FinalAmount
 	UnitPrice
+	Discount
 	Currency
 	Amount // counts for nothing; read only to refuse a partial refund that would be taken for a whole one
 
@@ -17,6 +18,8 @@ const (
 	OccurredAt
 	UserID
 	OrderID
+	LineID
+	PlacedAt
 	Segment
 
 	ProductName
@@ -36,8 +39,8 @@ const (
 )
 
 var fieldNames = [FieldCount]string{
-	"productId", "quantity", "finalAmount", "unitPrice", "currency", "amount",
-	"eventType", "eventId", "occurredAt", "userId", "orderId", "segment",
+	"productId", "quantity", "finalAmount", "unitPrice", "discount", "currency", "amount",
+	"eventType", "eventId", "occurredAt", "userId", "orderId", "lineId", "placedAt", "segment",
 	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock", "url", "launchedAt", "attributes",
 }
 
@@ -85,7 +88,7 @@ func (v Value) Blank() bool { return v.Text == "" }
 // Draft is an event as its source gave it, not yet checked.
 type Draft struct {
 	Values [FieldCount]Value
-	// Items are the lines of an order or a refund. Without any, Values may hold one line.
+	// Items are the lines of an order or a refund. While they are nil, Values may hold one line.
 	Items []DraftItem
 	// Categories are paths that the source has already split, beside any in Values.
 	Categories []string

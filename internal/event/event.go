@@ -29,14 +29,16 @@ type Type string
 
 // The event types that have rules of their own. Those of further signals are in ranking.BuiltInSignals, or the shop's.
 const (
-	Viewed    Type = "PRODUCT_VIEWED"
-	Liked     Type = "PRODUCT_LIKED"
-	Unliked   Type = "PRODUCT_UNLIKED"
-	Ordered   Type = "ORDER_CREATED"
-	Cancelled Type = "ORDER_CANCELLED"
-	Expired   Type = "ORDER_EXPIRED"
-	Refunded  Type = "ORDER_REFUNDED"
-	Updated   Type = "PRODUCT_UPDATED"
+	Viewed       Type = "PRODUCT_VIEWED"
+	Liked        Type = "PRODUCT_LIKED"
+	Unliked      Type = "PRODUCT_UNLIKED"
+	Ordered      Type = "ORDER_CREATED"
+	OrderUpdated Type = "ORDER_UPDATED"
+	LineUpdated  Type = "ORDER_LINE_UPDATED"
+	Cancelled    Type = "ORDER_CANCELLED"
+	Expired      Type = "ORDER_EXPIRED"
+	Refunded     Type = "ORDER_REFUNDED"
+	Updated      Type = "PRODUCT_UPDATED"
 )
 
 // Kind says by which rules an event is checked and counted. The linter keeps every switch on it complete.
@@ -47,6 +49,8 @@ const (
 	IsSignal Kind = iota + 1 // a view, or another signal that counts as one does
 	IsLike                   // or an unlike
 	IsOrder
+	IsOrderUpdate
+	IsLineUpdate
 	IsCancel
 	IsRefund
 	IsUpdate // of the catalog
@@ -54,7 +58,11 @@ const (
 
 var kinds = map[Type]Kind{
 	Liked: IsLike, Unliked: IsLike, Ordered: IsOrder, Cancelled: IsCancel, Expired: IsCancel, Refunded: IsRefund, Updated: IsUpdate,
+	OrderUpdated: IsOrderUpdate, LineUpdated: IsLineUpdate,
 }
+
+// OfOrder reports whether events of the kind belong to an order, and can have items.
+func (k Kind) OfOrder() bool { return k >= IsOrder && k <= IsRefund }
 
 // Event is a valid event. Which fields are set depends on Kind.
 type Event struct {
@@ -66,8 +74,10 @@ type Event struct {
 	ProductID string
 	UserID    string
 	OrderID   string // empty only for an order in a file, which is then an order of its own
+	LineID    string
+	PlacedAt  time.Time // of an update of an order or a line, if it says
 	Currency  string
-	Items     []Item   // of an order or a refund, one for each product
+	Items     []Item   // one for each product; nil in an update that leaves the lines as they are, and in a cancel or refund of the whole order
 	Changes   []Change // of a catalog update
 	// Row marks one row of a file. The rows of one order or refund add up,
 	// where two messages would be duplicates.
@@ -102,6 +112,8 @@ type Item struct {
 	Amount    ranking.Decimal
 	// Unpriced is how many of a refund's units came with no amount. They refund their share of the order's.
 	Unpriced int64
+	// NoQuantity marks a row whose quantity cell is empty. It adds its amount to the product's other rows, and no unit.
+	NoQuantity bool
 }
 
 // Change sets one catalog field. An empty Text clears it. A price is a decimal,

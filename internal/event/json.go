@@ -100,7 +100,7 @@ func (d *Draft) ReadJSON(text string) error {
 		payload.ForEach(read)
 	}
 	// Other people's events may have items of any shape.
-	if kind := Type(d.Values[EventType].Text); kind != Ordered && kind != Refunded || items.Type == gjson.Null {
+	if !kinds[Type(d.Values[EventType].Text)].OfOrder() || items.Type == gjson.Null {
 		return nil
 	}
 	return d.readItems(items)
@@ -108,6 +108,7 @@ func (d *Draft) ReadJSON(text string) error {
 
 func (d *Draft) readItems(items gjson.Result) error {
 	wellFormed := items.IsArray()
+	d.Items = []DraftItem{}
 	items.ForEach(func(_, line gjson.Result) bool {
 		var item DraftItem
 		line.ForEach(func(key, value gjson.Result) bool {

@@ -40,9 +40,9 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	var c checker
+	c := checker{inFile: r.File}
 	e := Event{Type: Type(d.Values[EventType].Text), Kind: kind, ID: c.id(EventID, d.Values[EventID], kind == IsRefund)}
-	if e.At, err = r.occurredAt(d.Values[OccurredAt], arrived); err != nil {
+	if e.At, err = r.time(OccurredAt, d.Values[OccurredAt], arrived); err != nil {
 		return Event{}, err
 	}
 	e.Currency, e.Segment = c.currency(d), r.segment(&c, d)
@@ -53,12 +53,19 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	case IsLike:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
 		e.UserID = c.id(UserID, d.Values[UserID], true)
-	case IsCancel:
-		e.Type, e.OrderID = Cancelled, c.id(OrderID, d.Values[OrderID], true)
-	case IsOrder, IsRefund:
-		e.OrderID = c.id(OrderID, d.Values[OrderID], !r.File || kind == IsRefund)
-		e.Items = c.items(d, kind)
-		e.Row = r.File && len(d.Items) == 0
+	case IsOrder, IsOrderUpdate, IsLineUpdate, IsCancel, IsRefund:
+		e.OrderID = c.id(OrderID, d.Values[OrderID], !r.File || kind != IsOrder)
+		e.Row = r.File && len(d.Items) == 0 && kind != IsLineUpdate
+		e.Items = c.items(d, &e)
+		if e.Row = e.Row && len(e.Items) > 0; kind == IsLineUpdate {
+			e.LineID = c.id(LineID, d.Values[LineID], true)
+		}
+		if placed := d.Values[PlacedAt]; (kind == IsOrderUpdate || kind == IsLineUpdate) && !placed.Blank() && c.fault == nil {
+			e.PlacedAt, c.fault = r.time(PlacedAt, placed, time.Time{})
+		}
+		if e.Type == Expired {
+			e.Type = Cancelled
+		}
 	case IsUpdate:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
 		e.Changes = c.changes(d, &e, r.Calendar)
@@ -80,7 +87,10 @@ func CheckID(field Field, id string) error {
 }
 
 // checker keeps the first fault, so that a list of fields reads as a list.
-type checker struct{ fault error }
+type checker struct {
+	fault  error
+	inFile bool
+}
 
 func (c *checker) fail(field Field, format string, args ...any) {
 	if c.fault == nil {

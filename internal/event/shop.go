@@ -32,7 +32,7 @@ func (s *Shop) KindOf(eventType string) (Kind, error) {
 // BookedCurrency returns the currency of e if it has to be the shop's or have a rate, and else "".
 // That of a view says nothing that is counted, and that of a segment's price is only shown.
 func (e *Event) BookedCurrency() string {
-	if e.Kind == IsOrder || e.Kind == IsRefund || e.Kind == IsUpdate && e.Segment == "" {
+	if e.Kind.OfOrder() && (e.Kind != IsCancel || slices.ContainsFunc(e.Items, func(item Item) bool { return item.Amount != 0 })) || e.Kind == IsUpdate && e.Segment == "" {
 		return e.Currency
 	}
 	return ""

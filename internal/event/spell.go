@@ -62,7 +62,7 @@ func (v Value) spelled() any {
 func (e *Event) Draft(zone *time.Location) *Draft {
 	var d Draft
 	for field, text := range map[Field]string{
-		EventType: string(e.Type), EventID: e.ID, ProductID: e.ProductID, UserID: e.UserID, OrderID: e.OrderID, Currency: e.Currency,
+		EventType: string(e.Type), EventID: e.ID, ProductID: e.ProductID, UserID: e.UserID, OrderID: e.OrderID, LineID: e.LineID, Currency: e.Currency,
 	} {
 		if text != "" {
 			d.Values[field] = Value{Text, text}
@@ -70,6 +70,12 @@ func (e *Event) Draft(zone *time.Location) *Draft {
 	}
 	if !e.At.IsZero() {
 		d.Values[OccurredAt] = Value{Text, e.At.In(zone).Format(time.RFC3339Nano)}
+	}
+	if !e.PlacedAt.IsZero() {
+		d.Values[PlacedAt] = Value{Text, e.PlacedAt.In(zone).Format(time.RFC3339Nano)}
+	}
+	if e.Items != nil {
+		d.Items = []DraftItem{}
 	}
 	for l := range e.Segment.Labels() {
 		d.Labels = append(d.Labels, DraftLabel{l.Name, Value{Text, l.Value}})

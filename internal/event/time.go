@@ -10,22 +10,22 @@ import (
 
 var earliest = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func (r *Rules) occurredAt(v Value, arrived time.Time) (time.Time, error) {
+func (r *Rules) time(field Field, v Value, arrived time.Time) (time.Time, error) {
 	at := arrived
 	// An empty cell says nothing, but a producer that sends "" has failed to spell a time.
 	if !v.Blank() || v.Kind == Text && !r.File {
 		var readable bool
 		if at, readable = ParseTime(strings.TrimSpace(v.Text), r.Calendar); !readable {
-			return at, reject(OccurredAt, "%.40q is neither an RFC 3339 time nor a Unix time", v.Text)
+			return at, reject(field, "%.40q is neither an RFC 3339 time nor a Unix time", v.Text)
 		}
 	} else if arrived.IsZero() {
-		return at, reject(OccurredAt, "is missing")
+		return at, reject(field, "is missing")
 	}
 	switch {
 	case at.Before(earliest):
-		return at, reject(OccurredAt, "%s is before 2000", at.UTC().Format(time.RFC3339))
+		return at, reject(field, "%s is before 2000", at.UTC().Format(time.RFC3339))
 	case at.Unix() > r.Now.Unix()+int64(MaxAhead/time.Second):
-		return at, reject(OccurredAt, "%s is more than an hour ahead", at.UTC().Format(time.RFC3339))
+		return at, reject(field, "%s is more than an hour ahead", at.UTC().Format(time.RFC3339))
 	}
 	return at, nil
 }

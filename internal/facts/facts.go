@@ -20,6 +20,13 @@ type Source int32
 // Kafka is the source of all live events. Its facts are never undone.
 const Kafka Source = 0
 
+// Import is the sources from the first to the last file of one import. Both are Kafka for live events.
+type Import struct {
+	First, Last Source
+	// Replaces says that its files hold their orders as they now stand.
+	Replaces bool
+}
+
 // Shop is what turns an event's texts into what is stored.
 type Shop struct {
 	Products map[string]cells.Product // holds each id that the events name
@@ -27,12 +34,12 @@ type Shop struct {
 	Currency string
 }
 
-// Count is what a fact adds to one product's counts, in the whole shop and in its combination.
+// Count is what a fact adds to one product's counts, in its series and in the same series of the whole shop.
 type Count struct {
-	At          int64 // Unix nanoseconds
-	Combination ranking.Combination
-	Product     cells.Product
-	Counts      ranking.Counts
+	At      int64 // Unix nanoseconds
+	Series  ranking.Series
+	Product cells.Product
+	Counts  ranking.Counts
 }
 
 // Outcome says what became of some events.

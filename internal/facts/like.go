@@ -37,7 +37,7 @@ func (known Likes) Count(product cells.Product, segments *ranking.Segments) (_ C
 			latest = l
 		}
 	}
-	return Count{latest.At, latest.Combination, product, ranking.Counts{Likes: 1}}, latest.Liked
+	return Count{latest.At, ranking.SeriesOf(ranking.CoreSignals, latest.Combination), product, ranking.Counts{Likes: 1}}, latest.Liked
 }
 
 // Apply returns the likes with one more. It may change known.

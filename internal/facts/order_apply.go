@@ -13,8 +13,8 @@ import (
 // Limits on one order id. Every event of an order reads and writes all its facts, so without
 // them a placeholder id such as 0 would make booking slower and slower.
 const (
-	MaxOrderLines   = 30_000 // sales, returns and the items of refunds, from all sources
-	MaxOrderRefunds = 1000
+	MaxOrderLines   = 30_000 // sales, returns, lines of updates and items of refunds and cancels, from all sources
+	MaxOrderRefunds = 1000   // and cancels that name items
 )
 
 // The reasons for which an order refuses an event.
@@ -27,8 +27,8 @@ func overLimit(limit int, what string) error {
 	return &event.Rejection{Field: event.OrderID.String(), Reason: fmt.Sprintf("would have more than %d %s; each order needs an id of its own", limit, what)}
 }
 
-// Apply adds one source's orders, cancels and refunds. Call SetRates after it.
-func (o *Order) Apply(shop Shop, source Source, events []*event.Event, outcome *Outcome) {
+// Apply adds the events of one source, which is of an import or Kafka. Call SetRates and SetFamilies after it.
+func (o *Order) Apply(shop Shop, source Source, from Import, events []*event.Event, outcome *Outcome) {
 	edit := newOrderEdit(o, shop, source, outcome)
 	for _, e := range events {
 		var (
@@ -37,9 +37,19 @@ func (o *Order) Apply(shop Shop, source Source, events []*event.Event, outcome *
 		)
 		switch e.Kind {
 		case event.IsOrder:
-			isNew, err = edit.addLines(e)
+			if isNew, err = edit.addLines(e); err == nil && from.Replaces {
+				isNew = edit.replace(e, from) || isNew
+			}
+		case event.IsOrderUpdate:
+			isNew, err = edit.addUpdate(e)
+		case event.IsLineUpdate:
+			isNew, err = edit.addLineUpdate(e)
 		case event.IsCancel:
-			isNew = edit.cancel(e)
+			if len(e.Items) == 0 {
+				isNew = edit.cancel(e)
+			} else {
+				isNew, err = edit.addRefund(e)
+			}
 		case event.IsRefund:
 			isNew, err = edit.addRefund(e)
 		case event.IsSignal, event.IsLike, event.IsUpdate:
@@ -64,9 +74,10 @@ type orderEdit struct {
 	shop    Shop
 	outcome *Outcome
 
-	size        int
-	linesByKey  map[lineKey][]int
-	refundsByID map[string][]int
+	size            int
+	linesByKey      map[lineKey][]int
+	refundsByKey    map[refundKey][]int
+	lineUpdatesByID map[string][]int
 }
 
 // lineKey is shared by the lines that can repeat each other or add up.
@@ -83,14 +94,53 @@ func (l line) key() lineKey {
 }
 
 func newOrderEdit(o *Order, shop Shop, source Source, outcome *Outcome) *orderEdit {
-	edit := &orderEdit{Order: o, source: source, shop: shop, outcome: outcome, size: len(o.lines), linesByKey: map[lineKey][]int{}, refundsByID: map[string][]int{}}
+	edit := &orderEdit{
+		Order: o, source: source, shop: shop, outcome: outcome, size: len(o.lines) + len(o.lineUpdates),
+		linesByKey: map[lineKey][]int{}, refundsByKey: map[refundKey][]int{}, lineUpdatesByID: map[string][]int{},
+	}
 	for i, l := range o.lines {
 		edit.linesByKey[l.key()] = append(edit.linesByKey[l.key()], i)
 	}
 	for i, r := range o.refunds {
-		edit.size, edit.refundsByID[r.id] = edit.size+len(r.items), append(edit.refundsByID[r.id], i)
+		edit.size, edit.refundsByKey[r.editKey()] = edit.size+len(r.items), append(edit.refundsByKey[r.editKey()], i)
+	}
+	for i, u := range o.lineUpdates {
+		edit.lineUpdatesByID[u.id] = append(edit.lineUpdatesByID[u.id], i)
+	}
+	for _, u := range o.updates {
+		edit.size += len(u.goods)
 	}
 	return edit
+}
+
+// grow makes room for more lines, or says that there is none.
+func (edit *orderEdit) grow(lines int) error {
+	if lines > 0 && edit.size+lines > MaxOrderLines {
+		return errTooManyLines
+	}
+	edit.size += lines
+	return nil
+}
+
+func (edit *orderEdit) goodsOf(item event.Item) goods {
+	return goods{edit.shop.Products[item.ProductID], item.Quantity, item.Amount.Wide()}
+}
+
+// currencyOf returns the currency of e's lines as it is stored.
+func (edit *orderEdit) currencyOf(e *event.Event) string {
+	if e.Currency == edit.shop.Currency {
+		return ""
+	}
+	return e.Currency
+}
+
+// replace reports whether e is more than a return, by which its file then takes the place of those before.
+func (edit *orderEdit) replace(e *event.Event, from Import) bool {
+	sells := slices.ContainsFunc(e.Items, func(item event.Item) bool { return item.Quantity >= 0 })
+	if added := (replacement{edit.source, from.First}); sells && !slices.Contains(edit.replacing, added) {
+		edit.replacing = append(edit.replacing, added)
+	}
+	return sells
 }
 
 func (edit *orderEdit) cancel(e *event.Event) (isNew bool) {
@@ -123,12 +173,8 @@ func (edit *orderEdit) compareSegments(a, b namedSegment) int {
 
 // addLines adds all the items of an order event, or none.
 func (edit *orderEdit) addLines(e *event.Event) (isNew bool, err error) {
-	currency := e.Currency
-	if currency == edit.shop.Currency {
-		currency = ""
-	}
 	lineOf := func(item event.Item) line {
-		return line{edit.source, e.Row, edit.shop.Products[item.ProductID], e.At.UnixNano(), item.Quantity, item.Amount.Wide(), currency}
+		return line{goods: edit.goodsOf(item), source: edit.source, rows: e.Row, at: e.At.UnixNano(), currency: edit.currencyOf(e)}
 	}
 	if room := max(MaxOrderLines-edit.size, 0); len(e.Items) > room {
 		for _, item := range e.Items {
@@ -183,35 +229,38 @@ func (edit *orderEdit) addLine(added line) (isNew bool) {
 	return earlier == nil
 }
 
-// addRefund reports whether the refund was more than a repeat.
+// addRefund takes a refund or a cancel that names items, and reports whether it was more than a repeat.
 func (edit *orderEdit) addRefund(e *event.Event) (isNew bool, err error) {
-	added, sameID := newRefund(edit.source, e, edit.shop.Products), edit.refundsByID[e.ID]
+	added := newRefund(edit.source, e, edit.shop.Products)
+	key := added.editKey()
+	same := edit.refundsByKey[key]
 	var own *refund
-	for _, i := range sameID {
+	for _, i := range same {
 		if r := &edit.refunds[i]; r.source == added.source && r.rows == added.rows && (!r.rows || r.currency == added.currency) {
 			own = r
 		}
 	}
 	growth := len(added.items)
-	if own != nil && !added.rows {
-		if added.compare(*own) >= 0 {
-			return false, nil
-		}
+	switch {
+	case own == nil && len(edit.refunds) >= MaxOrderRefunds:
+		return false, errTooManyRefunds
+	case own == nil || added.rows:
+	case added.compare(*own) >= 0:
+		return false, nil
+	default:
 		growth -= len(own.items)
+	}
+	if err := edit.grow(growth); err != nil {
+		return false, err
 	}
 
 	switch {
-	case growth > 0 && edit.size+growth > MaxOrderLines:
-		return false, errTooManyLines
-	case own == nil && len(edit.refunds) >= MaxOrderRefunds:
-		return false, errTooManyRefunds
 	case own == nil:
-		edit.refundsByID[e.ID], edit.refunds = append(sameID, len(edit.refunds)), append(edit.refunds, added)
+		edit.refundsByKey[key], edit.refunds = append(same, len(edit.refunds)), append(edit.refunds, added)
 	case added.rows:
 		own.addRow(added)
 	default:
 		*own = added
 	}
-	edit.size += growth
-	return len(sameID) == 0 || len(sameID) == 1 && own != nil && added.rows, nil
+	return len(same) == 0 || len(same) == 1 && own != nil && added.rows, nil
 }

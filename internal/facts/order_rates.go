@@ -35,10 +35,11 @@ func (o *Order) SetRates(rateOf RateOf) {
 			o.rates = append(o.rates, AppliedRate{currency, at, rate})
 		}
 	}
-	refunded, _ := o.refunded()
-	for _, l := range o.lines {
+	lines := o.currentLines()
+	taken, _ := o.takenBack(lines)
+	for _, l := range lines {
 		need(l.currency, l.at)
-		for _, r := range refunded[l.product] {
+		for _, r := range slices.Concat(taken[l.product].refunded, taken[l.product].cancelled) {
 			need(r.currency, l.at)
 		}
 	}

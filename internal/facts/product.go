@@ -85,9 +85,6 @@ func ValuesOf(shop Shop, source Source, updates []*event.Event, outcome *Outcome
 // Product is what is known of one product's fields, sorted by key and time. Of each key's values, the last is in force.
 type Product []Value
 
-// Import is the sources from the first to the last file of one import.
-type Import struct{ First, Last Source }
-
 // Apply returns the product with some values of one import or of Kafka added. It may change p.
 func (p Product) Apply(added []Value, from Import) Product {
 	p = append(p, added...)

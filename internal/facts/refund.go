@@ -11,9 +11,10 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// refund is one refund, as one message or all the rows of one file gave it.
+// refund is one refund, or one cancel that names items, as one message or all the rows of one file gave it.
 type refund struct {
-	id       string
+	id       string // a cancel may have none
+	isCancel bool
 	source   Source
 	rows     bool
 	at       int64
@@ -23,6 +24,29 @@ type refund struct {
 	// digest of the items settles which of two refunds with one id, time and total counts.
 	// Product numbers could not: they depend on the order of arrival.
 	digest int64
+}
+
+// refundKey is shared by a refund and its repeats: by its id, or without one by its time and its items.
+type refundKey struct {
+	isCancel   bool
+	id         string
+	at, digest int64
+}
+
+func (r *refund) key() refundKey {
+	if r.id != "" {
+		return refundKey{isCancel: r.isCancel, id: r.id}
+	}
+	return refundKey{r.isCancel, "", r.at, r.digest}
+}
+
+// editKey is also shared by the rows that add up to one refund.
+func (r *refund) editKey() refundKey {
+	key := r.key()
+	if r.rows {
+		key.digest = 0
+	}
+	return key
 }
 
 type refundItem struct {
@@ -41,7 +65,7 @@ func (a refundSum) add(b refundSum) refundSum {
 }
 
 func newRefund(source Source, e *event.Event, numbers map[string]cells.Product) refund {
-	r := refund{id: e.ID, source: source, rows: e.Row && len(e.Items) > 0, at: e.At.UnixNano(), currency: e.Currency}
+	r := refund{id: e.ID, isCancel: e.Kind == event.IsCancel, source: source, rows: e.Row && len(e.Items) > 0, at: e.At.UnixNano(), currency: e.Currency}
 	for _, item := range e.Items {
 		r.addItem(refundItem{numbers[item.ProductID], refundSum{item.Quantity, item.Unpriced, item.Amount.Wide()}})
 		r.digest += int64(crc32.ChecksumIEEE(fmt.Appendf(nil, "%s %d %d %d", item.ProductID, item.Quantity, item.Unpriced, item.Amount)))
@@ -73,24 +97,45 @@ type currencyRefunds struct {
 	refundSum
 }
 
-// refunded sums the distinct refunds by product, and reports whether one is of the whole order.
-func (o *Order) refunded() (sums map[cells.Product][]currencyRefunds, whole bool) {
+// takenBack is what has been refunded and what has been cancelled of one product.
+type takenBack struct{ refunded, cancelled []currencyRefunds }
+
+// takenBack sums the distinct refunds and cancels by product, and reports whether a refund is of the whole order.
+// A cancel is left out for a line that a later update has set.
+func (o *Order) takenBack(lines []line) (taken map[cells.Product]takenBack, whole bool) {
 	if len(o.refunds) == 0 {
 		return nil, false
 	}
-	sorted := slices.Clone(o.refunds)
-	slices.SortFunc(sorted, func(a, b refund) int { return cmp.Or(cmp.Compare(a.id, b.id), a.compare(b)) })
-	sums = map[cells.Product][]currencyRefunds{}
-	for _, r := range slices.CompactFunc(sorted, func(a, b refund) bool { return a.id == b.id }) {
-		whole = whole || len(r.items) == 0
-		for _, item := range r.items {
-			known := sums[item.product]
-			if at := slices.IndexFunc(known, func(sum currencyRefunds) bool { return sum.currency == r.currency }); at >= 0 {
-				known[at].refundSum = known[at].add(item.refundSum)
-			} else {
-				sums[item.product] = append(known, currencyRefunds{r.currency, item.refundSum})
-			}
+	counting, updatedAt := map[refundKey]*refund{}, map[cells.Product]int64{}
+	for i := range o.refunds {
+		if r := &o.refunds[i]; counting[r.key()] == nil || r.compare(*counting[r.key()]) < 0 {
+			counting[r.key()] = r
 		}
 	}
-	return sums, whole
+	for _, l := range lines {
+		updatedAt[l.product] = max(updatedAt[l.product], l.updatedAt)
+	}
+	taken = map[cells.Product]takenBack{}
+	for _, r := range counting {
+		whole = whole || len(r.items) == 0
+		for _, item := range r.items {
+			sums := taken[item.product]
+			if !r.isCancel {
+				sums.refunded = addRefund(sums.refunded, r.currency, item.refundSum)
+			} else if r.at >= updatedAt[item.product] {
+				sums.cancelled = addRefund(sums.cancelled, r.currency, item.refundSum)
+			}
+			taken[item.product] = sums
+		}
+	}
+	return taken, whole
+}
+
+func addRefund(sums []currencyRefunds, currency string, added refundSum) []currencyRefunds {
+	at := slices.IndexFunc(sums, func(sum currencyRefunds) bool { return sum.currency == currency })
+	if at < 0 {
+		return append(sums, currencyRefunds{currency, added})
+	}
+	sums[at].refundSum = sums[at].add(added)
+	return sums
 }

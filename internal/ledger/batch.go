@@ -72,7 +72,7 @@ func (b *Batch) Add(e *event.Event) {
 			sent = min(at, e.Origin.Arrived.UnixNano())
 		}
 		b.likes = append(b.likes, likeEvent{e.UserID, e.ProductID, e.Segment, at, sent, e.Type == event.Liked})
-	case event.IsOrder, event.IsCancel, event.IsRefund:
+	case event.IsOrder, event.IsOrderUpdate, event.IsLineUpdate, event.IsCancel, event.IsRefund:
 		if e.OrderID != "" {
 			b.orders[e.OrderID] = append(b.orders[e.OrderID], new(*e))
 		} else {
@@ -151,7 +151,9 @@ func (b *Batch) productIDs(need func(string)) {
 	needItems := func(events []*event.Event) {
 		for _, e := range events {
 			for _, item := range e.Items {
-				need(item.ProductID)
+				if item.ProductID != "" { // a deleted line may name none
+					need(item.ProductID)
+				}
 			}
 		}
 	}

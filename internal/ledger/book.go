@@ -75,8 +75,8 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 			return err
 		},
 		func() error { return c.bookLikes(ctx, b.source, likes, &outcome) },
+		func() error { return c.bookCatalog(ctx, b, &outcome) }, // before the orders, which go by the parents
 		func() error { return c.bookOrders(ctx, b, &outcome) },
-		func() error { return c.bookCatalog(ctx, b, &outcome) },
 	} {
 		if err := step(); err != nil {
 			return result, err
@@ -101,7 +101,7 @@ func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, seriesOf renumb
 			continue
 		}
 		var order facts.Order
-		order.Apply(c.shop(), b.source, b.ordersWithoutID[i:i+1], outcome)
+		order.Apply(c.shop(), b.source, facts.Import{}, b.ordersWithoutID[i:i+1], outcome)
 		for count := range order.Counts() {
 			c.delta.add(count)
 		}

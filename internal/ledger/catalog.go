@@ -22,12 +22,24 @@ func (c *change) bookCatalog(ctx context.Context, b *Batch, outcome *facts.Outco
 
 // reviseCatalog lets revise change each product's facts, and updates the products whose fields that changes.
 func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id string, p facts.Product) facts.Product) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	stored, err := c.loadFacts(ctx, catalogFacts, ids)
+	if err != nil {
+		return err
+	}
 	var (
-		changed, parents, moved []string
-		columns                 [len(CatalogRow{})][]string
+		rows     factRows
+		changed  []string
+		families familyChanges
+		columns  [len(CatalogRow{})][]string
 	)
-	err := c.reviseFacts(ctx, catalogFacts, ids, func(id string, stored []byte) (facts.Stored, error) {
-		p, err := facts.DecodeProduct(stored)
+	for i, id := range ids {
+		p, err := facts.DecodeProduct(stored[i])
+		if err != nil {
+			return catalogFacts.damaged(id, err)
+		}
 		before := CatalogRowOf(id, p)
 		p = revise(id, p)
 		after := CatalogRowOf(id, p)
@@ -37,17 +49,19 @@ func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id
 				columns[column] = append(columns[column], text)
 			}
 		}
-		// A product that is new has no past, so giving it a parent leaves published boards as they are.
-		if before[parentColumn] != after[parentColumn] && !c.numbers.isNew(c.numbers.byID[id]) {
-			moved = append(moved, id)
+		if before[parentColumn] != after[parentColumn] {
+			families.moved, families.left = append(families.moved, id), append(families.left, before[parentColumn])
 		}
-		if before[parentColumn] != after[parentColumn] || before[inStockColumn] != after[inStockColumn] {
-			parents = append(parents, before[parentColumn], after[parentColumn])
+		if before[inStockColumn] != after[inStockColumn] {
+			families.restocked = append(families.restocked, id)
 		}
-		return p.Encode(), err
-	})
-	if err != nil || len(changed) == 0 {
-		return err
+		if before[brandColumn] != after[brandColumn] || before[categoriesColumn] != after[categoriesColumn] {
+			families.regrouped = append(families.regrouped, id)
+		}
+		rows.add(id, stored[i], p.Encode())
+	}
+	if rows.queue(&c.writes, catalogFacts); len(changed) == 0 {
+		return nil
 	}
 
 	args := []any{c.version, changed}
@@ -55,16 +69,9 @@ func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id
 		args = append(args, column)
 	}
 	c.writes.Queue(updateProducts, args...)
-	// A parent is stamped even if its stock stays, because gaining or losing a variant changes its counts.
-	slices.Sort(parents)
-	c.writes.Queue(`
-		update products p set version = $1,
-		       sold_out = exists (select from products where parent = p.number) and not exists (select from products where parent = p.number and in_stock)
-		where id = any($2)`, c.version, slices.Compact(parents))
 	c.writes.Queue(`update ledger_head set catalog_version = version`)
-	if len(moved) > 0 {
-		c.writes.Queue(`update products set parent_version = $1 where id = any($2)`, c.version, moved)
-		c.writes.Queue(`update ledger_head set parents_version = version`)
+	if len(families.moved) == 0 && !c.hasFamilies {
+		return nil
 	}
-	return nil
+	return c.updateFamilies(ctx, families)
 }

@@ -22,6 +22,8 @@ type CatalogColumn struct {
 const (
 	parentColumn = iota
 	inStockColumn
+	brandColumn
+	categoriesColumn
 )
 
 // CatalogColumns are those of a CatalogRow.
@@ -30,11 +32,11 @@ var CatalogColumns = [...]CatalogColumn{
 		"parent", `case when p.parent is not null then coalesce((select id from products where number = p.parent), '#' || p.parent) end`,
 		`case when @ <> '' then (select number from products where id = @) end`,
 	},
-	inStockColumn: {"in_stock", `p.in_stock::text`, `@::boolean`},
+	inStockColumn:    {"in_stock", `p.in_stock::text`, `@::boolean`},
+	brandColumn:      {"brand", `p.brand`, `nullif(@, '')`},
+	categoriesColumn: {"categories", `array_to_string(p.categories, E'\n')`, `string_to_array(@, E'\n')`},
 	{"hidden", `p.hidden::text`, `@::boolean`},
 	{"name", `p.name`, `nullif(@, '')`},
-	{"brand", `p.brand`, `nullif(@, '')`},
-	{"categories", `array_to_string(p.categories, E'\n')`, `string_to_array(@, E'\n')`},
 	{"price", `p.price::text`, `nullif(@, '')::numeric`},
 	{"image_url", `p.image_url`, `nullif(@, '')`},
 	{"url", `p.url`, `nullif(@, '')`},
@@ -65,8 +67,8 @@ func CatalogRowOf(id string, p facts.Product) CatalogRow {
 	}
 	bySegment, availability := spellOverrides(segments)
 	return CatalogRow{
-		f[facts.Parent], strconv.FormatBool(f[facts.InStock] != "false"), strconv.FormatBool(f[facts.Hidden] == "true"),
-		f[facts.Name], f[facts.Brand], f[facts.Categories], f[facts.Price], f[facts.ImageURL], f[facts.URL], f[facts.LaunchedAt], f[facts.Attributes],
+		f[facts.Parent], strconv.FormatBool(f[facts.InStock] != "false"), f[facts.Brand], f[facts.Categories],
+		strconv.FormatBool(f[facts.Hidden] == "true"), f[facts.Name], f[facts.Price], f[facts.ImageURL], f[facts.URL], f[facts.LaunchedAt], f[facts.Attributes],
 		bySegment, availability,
 	}
 }

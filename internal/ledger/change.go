@@ -27,6 +27,8 @@ type change struct {
 	writes  pgx.Batch // sent in one round trip, just before the commit
 	forgets bool      // see forgetVersions
 
+	hasFamilies bool // some product has a parent
+	reindex     bool // the orders that are revised are not in order_index yet
 	userKey     []byte
 	lastErasure int64 // Unix nanoseconds
 }
@@ -80,7 +82,7 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 			return err
 		}
 		c.delta.queue(&c.writes, c.version)
-		return tx.SendBatch(ctx, &c.writes).Close()
+		return c.flush(ctx)
 	})
 	if err != nil {
 		l.numbers.rollback()
@@ -90,6 +92,13 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 		l.numbers.asOf = c.version
 	}
 	return c.version, nil
+}
+
+// flush sends the writes so far, for a statement that has to see them.
+func (c *change) flush(ctx context.Context) error {
+	writes := c.writes
+	c.writes = pgx.Batch{}
+	return c.tx.SendBatch(ctx, &writes).Close()
 }
 
 // begin locks the ledger and takes the next version.
@@ -103,10 +112,11 @@ func (c *change) begin(ctx context.Context) (err error) {
 		with head as (update ledger_head set version = greatest(version + 1, `+clockVersion+`) returning version)
 		insert into ledger_versions select version, $1 from head`, postgres.Schema)
 	// A statement of its own sees what the writer before this one committed.
-	locking.Queue(headQuery+`, exists (select from ledger_versions where version = $1), user_key, (select coalesce(max(erased_at), 0) from erased_users)
+	locking.Queue(headQuery+`, exists (select from ledger_versions where version = $1), user_key, (select coalesce(max(erased_at), 0) from erased_users),
+		exists (select from products where top_parent is not null)
 		from ledger_head, boards_revision`, c.numbers.asOf).
 		QueryRow(func(row pgx.Row) error {
-			return row.Scan(append(head.fields(), &remembered, &c.userKey, &c.lastErasure)...)
+			return row.Scan(append(head.fields(), &remembered, &c.userKey, &c.lastErasure, &c.hasFamilies)...)
 		})
 	if err := c.tx.SendBatch(ctx, &locking).Close(); err != nil {
 		return fmt.Errorf("lock ledger: %w", err)

@@ -24,7 +24,7 @@ type Definitions struct {
 // Counts reports whether a series exists: neither its signal nor its segment has been removed.
 func (d *Definitions) Counts(series ranking.Series) bool {
 	return (series.Combination() == ranking.WholeShop || d.Segments.Kept(series.Combination()) != "") &&
-		slices.ContainsFunc(d.Signals, func(s ranking.Signal) bool { return s.Number == series.Signal() })
+		slices.Contains(d.Signals.Numbers(), series.Signal())
 }
 
 // Series returns the series of some signals whose counts add up to those of a filter.

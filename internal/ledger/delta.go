@@ -29,7 +29,7 @@ func (d *delta) addAt(where spot, more ...cells.Cell) {
 }
 
 func (d *delta) add(count facts.Count) {
-	d.addAt(spot{d.placer.place(count.At), ranking.SeriesOf(ranking.CoreSignals, count.Combination)}, cells.Cell{Product: count.Product, Counts: count.Counts})
+	d.addAt(spot{d.placer.place(count.At), count.Series}, cells.Cell{Product: count.Product, Counts: count.Counts})
 }
 
 func (d *delta) withdraw(count facts.Count) {

@@ -21,45 +21,53 @@ const (
 	catalogFacts factsTable = "catalog_facts"
 )
 
-// reviseFacts gives revise the stored facts of each id, and stores what it returns instead.
-func (c *change) reviseFacts(ctx context.Context, table factsTable, ids []string, revise func(id string, stored []byte) (facts.Stored, error)) error {
-	if len(ids) == 0 {
-		return nil
-	}
+// loadFacts sorts some ids, and returns the stored facts of each.
+func (c *change) loadFacts(ctx context.Context, table factsTable, ids []string) ([][]byte, error) {
 	slices.Sort(ids)
-	stored := map[string][]byte{}
 	var (
+		stored  = make([][]byte, len(ids))
 		id      string
 		encoded []byte
 	)
 	rows, _ := c.tx.Query(ctx, `select id, facts from `+string(table)+` where id = any($1)`, ids)
-	if _, err := pgx.ForEachRow(rows, []any{&id, &encoded}, func() error { stored[id] = encoded; return nil }); err != nil {
-		return fmt.Errorf("read %s: %w", table, err)
+	if _, err := pgx.ForEachRow(rows, []any{&id, &encoded}, func() error {
+		at, _ := slices.BinarySearch(ids, id)
+		stored[at] = encoded
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("read %s: %w", table, err)
 	}
+	return stored, nil
+}
 
-	var (
-		changed, emptied, sources []string
-		written                   [][]byte
-	)
-	for _, id := range ids {
-		switch revised, err := revise(id, stored[id]); {
-		case err != nil:
-			return fmt.Errorf("revise %s of %q: %w", table, id, err)
-		case bytes.Equal(revised.Bytes, stored[id]):
-		case len(revised.Bytes) == 0:
-			emptied = append(emptied, id)
-		default:
-			changed, sources, written = append(changed, id), append(sources, withCommas(revised.Files)), append(written, revised.Bytes)
-		}
+func (table factsTable) damaged(id string, err error) error {
+	return fmt.Errorf("read %s of %q: %w", table, id, err)
+}
+
+// factRows are the changes to a factsTable.
+type factRows struct {
+	ids, sources, emptied []string
+	facts                 [][]byte
+}
+
+func (r *factRows) add(id string, stored []byte, revised facts.Stored) {
+	switch {
+	case bytes.Equal(revised.Bytes, stored):
+	case len(revised.Bytes) == 0:
+		r.emptied = append(r.emptied, id)
+	default:
+		r.ids, r.sources, r.facts = append(r.ids, id), append(r.sources, withCommas(revised.Files)), append(r.facts, revised.Bytes)
 	}
-	c.writes.Queue(`
+}
+
+func (r *factRows) queue(writes *pgx.Batch, table factsTable) {
+	writes.Queue(`
 		insert into `+string(table)+` (id, sources, facts)
 		select id, string_to_array(nullif(sources, ''), ',')::integer[], facts from unnest($1::text[], $2::text[], $3::bytea[]) f (id, sources, facts)
-		on conflict (id) do update set sources = excluded.sources, facts = excluded.facts`, changed, sources, written)
-	if len(emptied) > 0 {
-		c.writes.Queue(`delete from `+string(table)+` where id = any($1)`, emptied)
+		on conflict (id) do update set sources = excluded.sources, facts = excluded.facts`, r.ids, r.sources, r.facts)
+	if len(r.emptied) > 0 {
+		writes.Queue(`delete from `+string(table)+` where id = any($1)`, r.emptied)
 	}
-	return nil
 }
 
 // withCommas is how lists of different lengths fit in one array parameter.

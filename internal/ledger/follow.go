@@ -56,7 +56,8 @@ type Listing struct {
 	Number       cells.Product
 	ID           string
 	Version      Version
-	Parent       cells.Product
+	Parent       cells.Product // the top one
+	IsParent     bool
 	Flags        ListingFlags
 	Brand        string
 	Categories   string // one on a line
@@ -145,10 +146,10 @@ func readListings(ctx context.Context, db Querier, after Version, visit func(*Li
 		flags int32
 	)
 	rows, _ := db.Query(ctx, `
-		select number, id, version, coalesce(parent, 0), hidden::int + 2 * (not in_stock)::int + 4 * blocked::int + 8 * sold_out::int,
-		       coalesce(brand, ''), array_to_string(categories, E'\n'), availability
+		select number, id, version, coalesce(top_parent, 0), is_parent, hidden::int + 2 * (not in_stock)::int + 4 * blocked::int + 8 * sold_out::int,
+		       coalesce(brand, family_brand, ''), array_to_string(coalesce(family_categories, categories), E'\n'), availability
 		from products where version > $1`, after)
-	scans := []any{(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), &flags, &p.Brand, &p.Categories, &p.Availability}
+	scans := []any{(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), &p.IsParent, &flags, &p.Brand, &p.Categories, &p.Availability}
 	_, err := pgx.ForEachRow(rows, scans, func() error {
 		p.Flags = ListingFlags(flags)
 		visit(&p)

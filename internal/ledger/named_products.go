@@ -63,7 +63,8 @@ func (c *change) removeProducts(ctx context.Context, source Source) (pages int, 
 			where position(b'1' in alone) > 0 and p.number between own.page * 8192 and own.page * 8192 + 8191 and get_bit(alone, p.number % 8192) = 1
 			  -- A value that could not be taken back keeps its product, and the parent that it names.
 			  and not exists (select from catalog_facts where id = p.id) and not exists (select from products where parent = p.number)
-			returning 1)
+			returning number),
+		unindexed as (delete from order_index where product in (select number from removed))
 		select (select count(*) from own), (select count(*) from removed)`, source, pagesPerRemoval).Scan(&pages, &removed)
 	if err != nil {
 		return 0, fmt.Errorf("remove products: %w", err)

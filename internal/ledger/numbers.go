@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -44,8 +46,10 @@ func (n *numbers) learn(id string, number cells.Product) {
 	n.learned = append(n.learned, id)
 }
 
-// isNew reports whether the open transaction added the product.
-func (n *numbers) isNew(p cells.Product) bool { return n.fresh != 0 && p >= n.fresh }
+// firstNew returns the number from which the open transaction has added the products.
+func (n *numbers) firstNew() cells.Product { return cmp.Or(n.fresh, math.MaxInt32) }
+
+func (n *numbers) isNew(p cells.Product) bool { return p >= n.firstNew() }
 
 // number makes sure that each id that list names is in numbers.byID, and records that the source has named it.
 func (c *change) number(ctx context.Context, source Source, list func(need func(id string))) error {

@@ -6,11 +6,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
-// bookOrders stores an order without an id under one that no event can have, so that it follows rates and undos like any other.
+// bookOrders stores an order without an id under one that no event can have, so that it follows rates, parents and undos like any other.
 func (c *change) bookOrders(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
 	orders := b.orders
 	if len(b.ordersWithoutID) > 0 {
@@ -22,12 +25,14 @@ func (c *change) bookOrders(ctx context.Context, b *Batch, outcome *facts.Outcom
 		}
 	}
 	return c.reviseOrders(ctx, slices.Collect(maps.Keys(orders)), func(id string, o *facts.Order) {
-		o.Apply(c.shop(), b.source, orders[id], outcome)
+		o.Apply(c.shop(), b.source, b.files, orders[id], outcome)
 	})
 }
 
 // needsFacts reports whether what an order without an id counts for can change later. The others are only counted.
-func (c *change) needsFacts(e *event.Event) bool { return e.Currency != "" && e.Currency != c.Currency }
+func (c *change) needsFacts(e *event.Event) bool {
+	return len(e.Items) > 1 || e.Currency != "" && e.Currency != c.Currency
+}
 
 // madeUpOrderID is longer than an event's id may be.
 func madeUpOrderID(version Version, index int) string {
@@ -44,27 +49,90 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 	if err != nil {
 		return err
 	}
-	var wasForeign, isForeign foreignOrders
-	err = c.reviseFacts(ctx, orderFacts, ids, func(id string, stored []byte) (facts.Stored, error) {
-		o, err := facts.DecodeOrder(stored)
-		if err != nil {
-			return facts.Stored{}, err
+	stored, err := c.loadFacts(ctx, orderFacts, ids)
+	if err != nil {
+		return err
+	}
+	var (
+		orders                = make([]facts.Order, len(ids))
+		companions            []cells.Product
+		index                 orderIndexTail
+		wasForeign, isForeign foreignOrders
+	)
+	for i, id := range ids {
+		o := &orders[i]
+		if *o, err = facts.DecodeOrder(stored[i]); err != nil {
+			return orderFacts.damaged(id, err)
 		}
 		for count := range o.Counts() {
 			c.delta.withdraw(count)
 		}
-		ratesBefore := o.Rates()
-		revise(id, &o)
-		o.SetRates(rateOf)
-		for count := range o.Counts() {
-			c.delta.add(count)
+		rates, indexed := o.Rates(), o.Companions()
+		if revise(id, o); c.reindex {
+			indexed = nil
 		}
-		if !slices.Equal(ratesBefore, o.Rates()) {
-			wasForeign.add(id, ratesBefore, c.ledger.Calendar)
+		if o.SetRates(rateOf); !slices.Equal(rates, o.Rates()) {
+			wasForeign.add(id, rates, c.ledger.Calendar)
 			isForeign.add(id, o.Rates(), c.ledger.Calendar)
 		}
-		return o.Encode(), nil
-	})
+		products := o.Companions()
+		index.add(id, indexed, products)
+		companions = append(companions, products...)
+	}
+
+	tops, err := c.topsOf(ctx, companions)
+	if err != nil {
+		return err
+	}
+	var rows factRows
+	for i, id := range ids {
+		orders[i].SetFamilies(tops)
+		for count := range orders[i].Counts() {
+			c.delta.add(count)
+		}
+		rows.add(id, stored[i], orders[i].Encode())
+	}
+	rows.queue(&c.writes, orderFacts)
+	index.queue(&c.writes)
 	isForeign.queue(&c.writes, &wasForeign)
-	return err
+	return nil
+}
+
+// SaleInFile is a sale that a file has brought, with its product's id.
+type SaleInFile struct {
+	facts.Sale
+	ProductID string
+}
+
+// SalesInFiles returns, for those of some orders that files have brought, what the files say that they sold.
+func (l *Ledger) SalesInFiles(ctx context.Context, orderIDs []string) (map[string][]SaleInFile, error) {
+	var (
+		sales   = map[string][]SaleInFile{}
+		numbers []cells.Product
+		id      string
+		stored  []byte
+	)
+	rows, _ := l.pool.Query(ctx, `select id, facts from order_facts where id = any($1) and sources is not null`, orderIDs)
+	if _, err := pgx.ForEachRow(rows, []any{&id, &stored}, func() error {
+		o, err := facts.DecodeOrder(stored)
+		for _, sale := range o.SalesInFiles() {
+			sales[id], numbers = append(sales[id], SaleInFile{Sale: sale}), append(numbers, sale.Product)
+		}
+		return err
+	}); err != nil {
+		return nil, fmt.Errorf("read orders: %w", err)
+	}
+
+	var number cells.Product
+	productIDs := map[cells.Product]string{}
+	rows, _ = l.pool.Query(ctx, `select number, id from products where number = any($1)`, numbers)
+	if _, err := pgx.ForEachRow(rows, []any{&number, &id}, func() error { productIDs[number] = id; return nil }); err != nil {
+		return nil, fmt.Errorf("read products: %w", err)
+	}
+	for _, list := range sales {
+		for i := range list {
+			list[i].ProductID = productIDs[list[i].Product]
+		}
+	}
+	return sales, nil
 }

@@ -40,7 +40,7 @@ func (l *Ledger) Buckets(oldest ranking.Hour) func(facts.Count, func(ranking.Buc
 	p := l.placer()
 	p.oldestHour = oldest
 	return func(c facts.Count, visit func(ranking.Bucket)) {
-		p.place(c.At).eachBucket(ranking.SeriesOf(ranking.CoreSignals, c.Combination), visit)
+		p.place(c.At).eachBucket(c.Series, visit)
 	}
 }
 

@@ -45,7 +45,7 @@ func (l *Ledger) ProductsByNumber(ctx context.Context, numbers []cells.Product) 
 
 func (l *Ledger) products(ctx context.Context, condition string, keys any) ([]Product, error) {
 	rows, _ := l.pool.Query(ctx, `
-		select p.number, p.id, p.name, p.brand, p.categories, p.price::text, p.image_url, p.url, p.launched_at, convert_to(p.attributes, 'UTF8'),
+		select p.number, p.id, p.name, coalesce(p.brand, p.family_brand), coalesce(p.family_categories, p.categories), p.price::text, p.image_url, p.url, p.launched_at, convert_to(p.attributes, 'UTF8'),
 		       (select id from products where number = p.parent), p.hidden, p.in_stock and not p.sold_out, p.blocked, p.by_segment
 		from products p where `+condition, keys)
 	products, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Product])

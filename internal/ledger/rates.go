@@ -116,28 +116,6 @@ func (l *Ledger) SetRates(ctx context.Context, rates []Rate, actor string) (chan
 	return changed, err
 }
 
-// Recount counts again the orders whose rate has changed, and returns how many it looked at.
-// Any number of processes may call it, and it goes on with what an interrupted call left.
-func (l *Ledger) Recount(ctx context.Context) (orders int, err error) {
-	rows, _ := l.pool.Query(ctx, `select id from rate_recounts`)
-	pending, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-	if err == nil && len(pending) > 0 {
-		err = l.changeFacts(ctx, orderFacts, `id in (
-			select o.id from rate_recounts r join foreign_orders o on o.currency = r.currency and o.day between r.first_day and r.last_day
-			where r.id = any($1))`, []any{pending}, func(c *change, ids []string) error {
-			orders += len(ids)
-			return c.reviseOrders(ctx, ids, func(string, *facts.Order) {})
-		})
-		if err == nil {
-			_, err = l.pool.Exec(ctx, `delete from rate_recounts where id = any($1)`, pending)
-		}
-	}
-	if err != nil {
-		return orders, fmt.Errorf("count orders again: %w", err)
-	}
-	return orders, nil
-}
-
 // foreignOrders are rows of the table of that name.
 type foreignOrders struct {
 	currencies, ids []string

@@ -114,32 +114,22 @@ func (l *Ledger) rewriteProducts(ctx context.Context, ids []string) error {
 	return err
 }
 
-// WrongFlags finds the products whose sold_out does not follow from their variants, or whose blocked from the recorded changes.
-const WrongFlags = `
-	select * from (
-		select p.number, p.sold_out as was_sold_out, coalesce(v.sold_out, false) as sold_out, p.blocked as was_blocked, coalesce(c.action = 'block', false) as blocked
-		from products p
-		left join (select parent, not bool_or(in_stock) as sold_out from products where parent is not null group by parent) v on v.parent = p.number
-		left join (select distinct on (subject) subject, action from changes where action in ('block', 'unblock') order by subject, id desc) c on c.subject = p.id) f
-	where (was_sold_out, was_blocked) <> (sold_out, blocked)`
+// WrongBlocks finds the products whose blocked does not follow from the recorded changes.
+const WrongBlocks = `
+	select p.number, p.blocked from products p
+	left join (select distinct on (subject) subject, action from changes where action in ('block', 'unblock') order by subject, id desc) c on c.subject = p.id
+	where p.blocked <> coalesce(c.action = 'block', false)`
 
-// RewriteFlags corrects what WrongFlags finds.
-func (l *Ledger) RewriteFlags(ctx context.Context) error {
+// RewriteBlocks corrects what WrongBlocks finds.
+func (l *Ledger) RewriteBlocks(ctx context.Context) error {
 	_, err := l.change(ctx, func(c *change) error {
 		c.writes.Queue(`set local enable_seqscan = on`)
 		c.writes.Queue(`set local enable_hashjoin = on`)
-		c.writes.Queue(`update products p set version = $1, sold_out = w.sold_out, blocked = w.blocked from (`+WrongFlags+`) w where w.number = p.number`, c.version)
+		c.writes.Queue(`update products p set version = $1, blocked = not w.blocked from (`+WrongBlocks+`) w where w.number = p.number`, c.version)
 		c.writes.Queue(`update ledger_head set catalog_version = version`)
 		return nil
 	})
 	return err
-}
-
-// RecountOrders counts some orders again, by the present rates.
-func (l *Ledger) RecountOrders(ctx context.Context, ids []string) error {
-	return l.changeFacts(ctx, orderFacts, `id = any($1)`, []any{ids}, func(c *change, ids []string) error {
-		return c.reviseOrders(ctx, ids, func(string, *facts.Order) {})
-	})
 }
 
 // Renew makes every process read the ledger afresh, as after a restore, since what it holds may have come

@@ -46,7 +46,7 @@ func (l *Ledger) Upkeep(ctx context.Context) error {
 	// Each part goes on whatever became of the one before, so one damaged day holds up nothing else.
 	return errors.Join(
 		l.Pack(ctx, d.AllSeries(), ranking.Days.All()), l.Pack(ctx, d.AllSeries(), ranking.Hours.All()),
-		l.catchUp(ctx, []ranking.Series{0}, ranking.Days.All(), "settled_version", settle), l.pruneJournal(ctx, journalKept))
+		l.catchUp(ctx, []ranking.Series{0}, ranking.Days.All(), "settled_version", settle), l.sortOrderIndex(ctx), l.pruneJournal(ctx, journalKept))
 }
 
 // HasRows reports whether a bucket is also kept as plain rows, in daily_counts.

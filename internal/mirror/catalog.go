@@ -34,7 +34,8 @@ type traits struct {
 	// variantIndex is where a variant stands among its parent's, so that it can leave without a search.
 	variantIndex int32
 	flags        ledger.ListingFlags
-	hasVariants  bool
+	hasVariants  bool // some product's counts go to it
+	isParent     bool // it is not the end of its chain
 	hasOverrides bool // a segment has its own availability
 }
 
@@ -83,8 +84,8 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 			c.byID[listing.ID] = p
 		}
 	}
-	changesBoards = t.flags != listing.Flags || t.parent != listing.Parent
-	page.versions[i], t.flags = listing.Version, listing.Flags
+	changesBoards = t.flags != listing.Flags || t.parent != listing.Parent || t.isParent != listing.IsParent && t.parent != 0
+	page.versions[i], t.flags, t.isParent = listing.Version, listing.Flags, listing.IsParent
 	if t.parent != listing.Parent {
 		c.leaveParent(p)
 		c.joinParent(p, listing.Parent)
@@ -147,7 +148,7 @@ func (c *Catalog) Version(p cells.Product) ledger.Version {
 	return page.versions[i]
 }
 
-// RankedAs returns the product whose ranks are p's: its parent, if it has one.
+// RankedAs returns the product whose ranks are p's: its top parent, if it has one.
 func (c *Catalog) RankedAs(p cells.Product) cells.Product { return cmp.Or(c.traits(p).parent, p) }
 
 // InFamily reports whether p is a variant or has any.

@@ -10,7 +10,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-// Group is a category or a brand. The zero Group is the whole shop.
+// Group is a category, a brand, or the products of a brand in a category. The zero Group is the whole shop.
 type Group struct{ Category, Brand string }
 
 // groups holds the products of each category and brand.
@@ -24,6 +24,7 @@ type groups struct {
 
 type members struct {
 	products []cells.Product
+	isBrand  bool
 	mark     uint64 // see regroup
 }
 
@@ -39,7 +40,7 @@ func (g *groups) regroup(joined *[]*members, listing *ledger.Listing) (changed b
 	join := func(group Group) {
 		m := g.members[group]
 		if m == nil {
-			m = new(members)
+			m = &members{isBrand: group.Brand != ""}
 			g.members[Group{strings.Clone(group.Category), strings.Clone(group.Brand)}] = m
 		}
 		if m.mark == isIn {
@@ -109,5 +110,64 @@ func (c *Catalog) Groups(where Visibility) iter.Seq[Group] {
 	}
 }
 
-// Knows reports whether any product has been in the group.
-func (c *Catalog) Knows(g Group) bool { return g == Group{} || c.groups.members[g] != nil }
+// parts returns the members of the group's category and of its brand, the fewer first. It reports whether all are known.
+func (c *Catalog) parts(g Group) (parts []*members, known bool) {
+	for _, part := range [...]Group{{Category: g.Category}, {Brand: g.Brand}} {
+		if m := c.groups.members[part]; m != nil {
+			parts = append(parts, m)
+		} else if part != (Group{}) {
+			return nil, false
+		}
+	}
+	slices.SortFunc(parts, func(a, b *members) int { return len(a.products) - len(b.products) })
+	return parts, true
+}
+
+// Knows reports whether any product has been in the group's category, and any of its brand.
+func (c *Catalog) Knows(g Group) bool {
+	_, known := c.parts(g)
+	return known
+}
+
+func (c *Catalog) groupsOf(p cells.Product) []*members {
+	if page, i := c.at(p); page.groups != nil {
+		return page.groups[i]
+	}
+	return nil
+}
+
+// hasOwn reports whether p has a brand, if m is one, and else whether it has a category.
+func (c *Catalog) hasOwn(p cells.Product, m *members) bool {
+	return slices.ContainsFunc(c.groupsOf(p), func(own *members) bool { return own.isBrand == m.isBrand })
+}
+
+// membersOf yields the products of a group other than the whole shop. When variants are
+// ranked apart, one that has no category or no brand of its own has its parent's.
+func (c *Catalog) membersOf(g Group, apart bool) iter.Seq[cells.Product] {
+	return func(yield func(cells.Product) bool) {
+		parts, known := c.parts(g)
+		if !known {
+			return
+		}
+		offer := func(p cells.Product) bool {
+			if len(parts) == 1 {
+				return yield(p)
+			}
+			holder := p
+			if apart && !c.hasOwn(p, parts[1]) {
+				holder = c.RankedAs(p)
+			}
+			return !slices.Contains(c.groupsOf(holder), parts[1]) || yield(p)
+		}
+		for _, p := range parts[0].products {
+			if !offer(p) {
+				return
+			}
+			for i := 0; apart && i < len(c.variants[p]); i++ {
+				if variant := c.variants[p][i]; !c.hasOwn(variant, parts[0]) && !offer(variant) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
@@ -45,6 +44,9 @@ func (s *State) Ranker(c *Catalog, f ranking.Formula, tallies []*cells.Tally) *R
 		Catalog: c, Lists: s.Visibility(c, f.Segment).Listable, formula: f, tallies: tallies,
 		rough: make([]ranking.Rough, len(tallies)), counts: make([]ranking.Counts, len(tallies)),
 	}
+	if f.Apart {
+		r.Lists = s.Visibility(c, f.Segment).ListableApart
+	}
 	for i, term := range f.Terms {
 		if term.Part != ranking.Baseline {
 			r.rough[i] = term.Worth.Rough()
@@ -58,7 +60,11 @@ func (r *Ranker) Counts(p cells.Product) []ranking.Counts { return slices.Clone(
 
 func (r *Ranker) gather(p cells.Product) []ranking.Counts {
 	for i, tally := range r.tallies {
-		r.counts[i] = r.Catalog.counts(tally, p)
+		if r.formula.Apart {
+			r.counts[i] = tally.Of(p)
+		} else {
+			r.counts[i] = r.Catalog.counts(tally, p)
+		}
 	}
 	return r.counts
 }
@@ -79,7 +85,7 @@ func (r *Ranker) Entry(p cells.Product) Entry {
 func (r *Ranker) candidates(g Group, least *float64, visit func(cells.Product)) {
 	const slack = 1 + 1e-9
 	if g != (Group{}) {
-		for _, p := range cmp.Or(r.groups.members[g], new(members)).products {
+		for p := range r.membersOf(g, r.formula.Apart) {
 			estimate := 0.0
 			for i, tally := range r.tallies {
 				estimate += tally.EstimateOf(p, &r.rough[i])

@@ -96,6 +96,17 @@ func (v Visibility) Listable(p cells.Product) bool {
 	return slices.ContainsFunc(v.places, func(where place) bool { return !v.hiddenAt(where, p) && v.inStockAt(where, p) })
 }
 
+// Blocked reports whether p is kept off every board.
+func (v Visibility) Blocked(p cells.Product) bool {
+	return v.catalog.traits(p).flags&ledger.IsBlocked != 0
+}
+
+// ListableApart is Listable for a board that ranks variants apart. A variant is hidden or blocked with its parent.
+func (v Visibility) ListableApart(p cells.Product) bool {
+	top := v.catalog.RankedAs(p)
+	return v.Listable(p) && !v.Hidden(top) && !v.Blocked(top)
+}
+
 // Hidden reports whether p is hidden in all of the filter's segments.
 func (v Visibility) Hidden(p cells.Product) bool {
 	if v.places == nil {
@@ -120,7 +131,8 @@ func (v Visibility) inStockAt(where place, p cells.Product) bool {
 	own := func(p cells.Product) bool {
 		return !v.isSet(where, p, ledger.OutOfStock, ledger.InStock, ledger.IsOutOfStock)
 	}
-	return own(p) && (!v.catalog.traits(p).hasVariants || slices.ContainsFunc(v.catalog.variants[p], own))
+	atEndOfChain := func(variant cells.Product) bool { return !v.catalog.traits(variant).isParent && own(variant) }
+	return own(p) && (!v.catalog.traits(p).hasVariants || slices.ContainsFunc(v.catalog.variants[p], atEndOfChain))
 }
 
 // isSet reports whether a place says yes of p, or else does not say no while the whole shop has the flag.

@@ -75,6 +75,8 @@ type Term struct {
 type Formula struct {
 	Segment Filter
 	Terms   []Term
+	// Apart ranks each id by its own counts. Otherwise those of variants go to their top parent.
+	Apart bool
 }
 
 // NewFormula returns the formula of a board. It has a term for every signal, also for those that are worth nothing.
@@ -90,6 +92,7 @@ func NewFormula(when Timeframe, by Measure, segment Filter, signals Signals, w W
 				f.Terms = append(f.Terms, Term{s.Number, window, s.Worth(w, share), part})
 			}
 		}
+		f.Terms = append(f.Terms, Term{FamilyCorrection, window, f.Terms[core].Worth, part})
 	}
 	own, before := when.Windows()
 	add(Own, own, One)
@@ -98,7 +101,7 @@ func NewFormula(when Timeframe, by Measure, segment Filter, signals Signals, w W
 		for i := range f.Terms {
 			f.Terms[i].Worth = Worth{}
 		}
-		f.Terms[0].Worth = salesWorth[by]
+		f.Terms[0].Worth, f.Terms[len(f.Terms)-1].Worth = salesWorth[by], salesWorth[by]
 	case earlier == CarriedOver:
 		add(CarriedOver, before, w[CarryOverWeight])
 	case earlier == Baseline:
@@ -110,6 +113,12 @@ func NewFormula(when Timeframe, by Measure, segment Filter, signals Signals, w W
 // Weighted returns f without the terms that are worth nothing. It gives the same values, from fewer counts.
 func (f Formula) Weighted() Formula {
 	f.Terms = slices.DeleteFunc(slices.Clone(f.Terms), func(t Term) bool { return t.Worth == Worth{} })
+	return f
+}
+
+// VariantsApart returns f for a board that ranks each id by itself.
+func (f Formula) VariantsApart() Formula {
+	f.Terms, f.Apart = slices.DeleteFunc(slices.Clone(f.Terms), func(t Term) bool { return t.Signal == FamilyCorrection }), true
 	return f
 }
 
@@ -138,10 +147,10 @@ func (f Formula) sums(counts []Counts) (sums [Baseline + 1]Int128) {
 	return sums
 }
 
-// OwnCounts returns a product's counts of one series in the period itself.
+// OwnCounts returns a product's counts of one signal in the period itself.
 func (f Formula) OwnCounts(signal SignalNumber, counts []Counts) (sum Counts) {
 	for i, t := range f.Terms {
-		if t.Part == Own && t.Signal == signal {
+		if t.Part == Own && (t.Signal == signal || t.Signal == FamilyCorrection && signal == CoreSignals) {
 			sum = sum.Add(counts[i])
 		}
 	}

@@ -35,8 +35,14 @@ const MaxOwnSignals = 16
 // SignalNumber says in which series a signal is counted.
 type SignalNumber uint8
 
-// CoreSignals is the number of the series that views, likes and orders share.
-const CoreSignals SignalNumber = 0
+// The series that every shop has.
+const (
+	// CoreSignals is shared by views, likes and orders.
+	CoreSignals SignalNumber = 0
+	// FamilyCorrection holds what has to be added to those so that an order counts once for a
+	// parent, however many of its variants it holds. A board that ranks variants apart leaves it out.
+	FamilyCorrection SignalNumber = 255
+)
 
 // Signals are those of one shop, the built-in ones first.
 type Signals []Signal
@@ -58,7 +64,7 @@ func (signals Signals) Further() Signals {
 
 // Numbers returns the numbers of the signals' series.
 func (signals Signals) Numbers() []SignalNumber {
-	numbers := []SignalNumber{CoreSignals}
+	numbers := []SignalNumber{CoreSignals, FamilyCorrection}
 	for _, s := range signals {
 		if !s.Core {
 			numbers = append(numbers, s.Number)

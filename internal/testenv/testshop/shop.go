@@ -162,6 +162,8 @@ func (s *Shop) Publish(editions ...ranking.Edition) {
 // Due returns the boards that RefreshRankings would build.
 func (s *Shop) Due() []ranking.Edition {
 	s.t.Helper()
+	_, err := s.Ledger.Recount(s.t.Context())
+	s.Must(err)
 	due, err := s.Builder().Due(s.t.Context())
 	s.Must(err)
 	return due
