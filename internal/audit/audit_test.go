@@ -136,7 +136,7 @@ func TestEachDamageIsNamedAndMended(t *testing.T) {
 		{`update buckets set signals = signals + 1 where OLD`, "buckets day 2024-04-15 : signals 9 and units 2, should be 8 and 2"},
 		{`delete from buckets where OLD`, "buckets day 2024-04-15 : signals 0"},
 		{`update upkeep_cursors set settled_version = 9e18 where OLD`, "buckets day 2024-04-15 : version"},
-		{`update products set name = 'Cap', price = 1, categories = '{}' where id = 'hat'`, `products catalog hat: name "Cap", should be "Hat"; categories ""`},
+		{`update products set name = 'Cap', price = 1, categories = '{}' where id = 'hat'`, `products catalog hat: categories "", should be "a > b\nc"; name "Cap", should be "Hat"`},
 		{`update products set parent = HAT where id = 'shoe-41'`, `shoe-41: parent "hat", should be "shoe"`},
 		{`update products set hidden = true where id = 'shoe'`, `shoe: hidden "true", should be "false"`},
 		{`update products set sold_out = true where id = 'shoe'`, "shoe: sold_out true, should be false"},
