@@ -17,6 +17,7 @@ const (
 	EventID
 	OccurredAt
 	UserID
+	VisitorID
 	OrderID
 	LineID
 	PlacedAt
@@ -40,7 +41,7 @@ const (
 
 var fieldNames = [FieldCount]string{
 	"productId", "quantity", "finalAmount", "unitPrice", "discount", "currency", "amount",
-	"eventType", "eventId", "occurredAt", "userId", "orderId", "lineId", "placedAt", "segment",
+	"eventType", "eventId", "occurredAt", "userId", "visitorId", "orderId", "lineId", "placedAt", "segment",
 	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock", "url", "launchedAt", "attributes",
 }
 

@@ -71,8 +71,10 @@ type Event struct {
 	Segment   ranking.Segment
 	ID        string
 	At        time.Time
+	Timeless  bool // it names no time, so At is that of its arrival
 	ProductID string
-	UserID    string
+	UserID    string // of a like
+	Visitor   string // of a view or another signal
 	OrderID   string // empty only for an order in a file, which is then an order of its own
 	LineID    string
 	PlacedAt  time.Time // of an update of an order or a line, if it says

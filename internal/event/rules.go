@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -50,6 +51,7 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	switch kind {
 	case IsSignal:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
+		e.Visitor, e.Timeless = cmp.Or(visitor(d.Values[VisitorID]), visitor(d.Values[UserID])), d.Values[OccurredAt].Blank()
 	case IsLike:
 		e.ProductID = c.id(ProductID, d.Values[ProductID], true)
 		e.UserID = c.id(UserID, d.Values[UserID], true)
@@ -119,15 +121,28 @@ func (c *checker) id(field Field, v Value, required bool) string {
 		}
 		return ""
 	}
-	if v.Kind == Number && !allDigits(strings.TrimPrefix(v.Text, "-")) {
-		// Some encoders write every number as a float: 101.0 is the id 101.
-		whole, fraction, _ := strings.Cut(v.Text, ".")
-		if fraction == "" || strings.Trim(fraction, "0") != "" {
-			c.fail(field, "must be text or an integer, not %.40s", v.Text)
-		}
-		v.Text = whole
+	if v.Text = spelledAsID(v); v.Kind == Number && !allDigits(strings.TrimPrefix(v.Text, "-")) {
+		c.fail(field, "must be text or an integer, not %.40s", v.Text)
 	}
 	return c.text(field, v, MaxIDBytes)
+}
+
+// spelledAsID allows for encoders that write every number as a float: 101.0 is the id 101.
+func spelledAsID(v Value) string {
+	if v.Kind == Number {
+		if whole, fraction, _ := strings.Cut(v.Text, "."); fraction != "" && strings.Trim(fraction, "0") == "" {
+			return whole
+		}
+	}
+	return v.Text
+}
+
+// visitor takes any text or number, since only its hash is stored. Anything else names nobody.
+func visitor(v Value) string {
+	if v.Kind != Text && v.Kind != Number {
+		return ""
+	}
+	return spelledAsID(v)
 }
 
 func (c *checker) amount(field Field, v Value) ranking.Decimal {

@@ -62,7 +62,7 @@ func (v Value) spelled() any {
 func (e *Event) Draft(zone *time.Location) *Draft {
 	var d Draft
 	for field, text := range map[Field]string{
-		EventType: string(e.Type), EventID: e.ID, ProductID: e.ProductID, UserID: e.UserID, OrderID: e.OrderID, LineID: e.LineID, Currency: e.Currency,
+		EventType: string(e.Type), EventID: e.ID, ProductID: e.ProductID, UserID: e.UserID, VisitorID: e.Visitor, OrderID: e.OrderID, LineID: e.LineID, Currency: e.Currency,
 	} {
 		if text != "" {
 			d.Values[field] = Value{Text, text}

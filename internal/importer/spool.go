@@ -44,7 +44,7 @@ func (s *spool) write(entries []byte, through int64) (chunk, error) {
 
 // The kinds of entry.
 const (
-	viewEntry = iota // a view without an id, which most entries are
+	viewEntry = iota // a view without an id or a visitor
 	eventEntry
 	nameEntry
 	rejectionEntry
@@ -54,17 +54,20 @@ const (
 type entries struct{ varint.Writer }
 
 func (w *entries) event(e *event.Event, line int) {
-	if e.Type == event.Viewed && e.ID == "" {
+	if e.Type == event.Viewed && e.ID == "" && e.Visitor == "" {
 		w.Ints(viewEntry, e.At.UnixNano())
 		w.Texts(e.ProductID, string(e.Segment))
 		return
 	}
-	w.Ints(eventEntry, e.At.UnixNano(), varint.Flag(e.Row), int64(line), int64(e.Kind))
-	w.Texts(string(e.Type), string(e.Segment), e.Currency, e.ID, e.ProductID, e.UserID, e.OrderID)
-	w.Ints(int64(len(e.Items)))
+	w.Ints(eventEntry, e.At.UnixNano(), varint.Flag(e.Row), varint.Flag(e.Timeless), int64(line), int64(e.Kind))
+	w.Texts(string(e.Type), string(e.Segment), e.Currency, e.ID, e.ProductID, e.UserID, e.Visitor, e.OrderID, e.LineID)
+	if w.Ints(varint.Flag(!e.PlacedAt.IsZero())); !e.PlacedAt.IsZero() {
+		w.Ints(e.PlacedAt.UnixNano())
+	}
+	w.Ints(varint.Flag(e.Items != nil), int64(len(e.Items)))
 	for _, item := range e.Items {
 		w.Texts(item.ProductID)
-		w.Ints(item.Quantity, int64(item.Amount), item.Unpriced)
+		w.Ints(item.Quantity, int64(item.Amount), item.Unpriced, varint.Flag(item.NoQuantity))
 	}
 	w.Ints(int64(len(e.Changes)))
 	for _, change := range e.Changes {
@@ -115,12 +118,18 @@ func (s *spool) replay(c chunk, to listener) error {
 
 func readEvent(r *varint.Reader) event.Event {
 	e := event.Event{
-		At: time.Unix(0, r.Int()), Row: r.Bool(), Origin: event.Origin{Partition: event.InFile, Offset: r.Int()},
+		At: time.Unix(0, r.Int()), Row: r.Bool(), Timeless: r.Bool(), Origin: event.Origin{Partition: event.InFile, Offset: r.Int()},
 		Kind: event.Kind(r.Int()), Type: event.Type(r.Text()), Segment: ranking.Segment(r.Text()), Currency: r.Text(),
-		ID: r.Text(), ProductID: r.Text(), UserID: r.Text(), OrderID: r.Text(),
+		ID: r.Text(), ProductID: r.Text(), UserID: r.Text(), Visitor: r.Text(), OrderID: r.Text(), LineID: r.Text(),
+	}
+	if r.Bool() {
+		e.PlacedAt = time.Unix(0, r.Int())
+	}
+	if r.Bool() {
+		e.Items = []event.Item{}
 	}
 	for range r.Int() {
-		e.Items = append(e.Items, event.Item{ProductID: r.Text(), Quantity: r.Int(), Amount: ranking.Decimal(r.Int()), Unpriced: r.Int()})
+		e.Items = append(e.Items, event.Item{ProductID: r.Text(), Quantity: r.Int(), Amount: ranking.Decimal(r.Int()), Unpriced: r.Int(), NoQuantity: r.Bool()})
 	}
 	for range r.Int() {
 		e.Changes = append(e.Changes, event.Change{Field: event.Field(r.Int()), Text: r.Text()})

@@ -28,8 +28,13 @@ type Batch struct {
 	segments       []ranking.Segment
 	segmentIndexes map[ranking.Segment]ranking.Combination
 
-	signals         signalCounts // views and the like, without an id
-	signalsWithID   []signalWithID
+	// Views and the like give their product as an index into this list.
+	signalProducts []string
+	productIndexes map[string]int32
+
+	plainSignals    signalLists // with neither an id nor a visitor
+	markedSignals   []markedSignal
+	timelessIDs     int
 	likes           []likeEvent
 	orders          map[string][]*event.Event
 	ordersWithoutID []*event.Event
@@ -48,6 +53,7 @@ func (l *Ledger) NewBatch(source Source) *Batch {
 	return &Batch{
 		source: source, files: facts.Import{First: source, Last: source}, placer: l.placer(),
 		segments: []ranking.Segment{""}, segmentIndexes: map[ranking.Segment]ranking.Combination{},
+		productIndexes: map[string]int32{}, plainSignals: signalLists{},
 		orders: map[string][]*event.Event{}, updates: map[string][]*event.Event{}, names: map[string]string{},
 		signalTimes: coverage{}, orderTimes: coverage{},
 	}
@@ -65,7 +71,7 @@ func (b *Batch) Add(e *event.Event) {
 	at, segment := e.At.UnixNano(), b.segmentIndex(e.Segment)
 	switch e.Kind {
 	case event.IsSignal:
-		b.addSignal(e, spot{b.placer.place(at), ranking.SeriesOf(b.signalIndex(e.Type), segment)})
+		b.addSignal(e, at, ranking.SeriesOf(b.signalIndex(e.Type), segment))
 	case event.IsLike:
 		sent := at
 		if !e.Origin.Arrived.IsZero() {
@@ -104,15 +110,22 @@ func (b *Batch) signalIndex(eventType event.Type) ranking.SignalNumber {
 	return ranking.SignalNumber(index)
 }
 
-func (b *Batch) addSignal(e *event.Event, where spot) {
-	b.signalTimes.note(where.day, e.At.UnixNano())
-	switch {
-	case e.ID == "":
-		b.signals.add(where, e.ProductID)
-	case e.Type == event.Viewed:
-		b.signalsWithID = append(b.signalsWithID, signalWithID{e.ID, e.ProductID, where})
-	default: // an id makes a repeat only within its signal
-		b.signalsWithID = append(b.signalsWithID, signalWithID{string(e.Type) + "\x1f" + e.ID, e.ProductID, where})
+func (b *Batch) addSignal(e *event.Event, at int64, series ranking.Series) {
+	hour, day := b.placer.hourAndDay(at)
+	where := spot{place{b.placer.kept(hour), day}, series}
+	b.signalTimes.note(day, at)
+	product, known := b.productIndexes[e.ProductID]
+	if !known {
+		product = int32(len(b.signalProducts))
+		b.signalProducts, b.productIndexes[e.ProductID] = append(b.signalProducts, e.ProductID), product
+	}
+	if e.ID == "" && e.Visitor == "" {
+		b.plainSignals.add(where, product)
+		return
+	}
+	marked := mark(e, hour, product, where)
+	if b.markedSignals = append(b.markedSignals, marked); marked.timeless {
+		b.timelessIDs++
 	}
 }
 
@@ -132,18 +145,15 @@ func (b *Batch) Advance(move Move) { b.moves = append(b.moves, move) }
 // Events returns how many events have been added.
 func (b *Batch) Events() int { return b.events }
 
-// Rows returns how many events need a row of their own. They, not plain views, make a booking slow.
+// Rows returns about how much work the batch is, in rows written. Views add little to that.
 func (b *Batch) Rows() int {
-	return len(b.signalsWithID) + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
+	return len(b.markedSignals)/16 + b.timelessIDs + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
 }
 
 // productIDs calls need for every product that the batch names.
 func (b *Batch) productIDs(need func(string)) {
-	for _, id := range b.signals.ids {
+	for _, id := range b.signalProducts {
 		need(id)
-	}
-	for i := range b.signalsWithID {
-		need(b.signalsWithID[i].product)
 	}
 	for i := range b.likes {
 		need(b.likes[i].product)

@@ -69,7 +69,7 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 		func() error { return c.reviveDeadLetters(ctx, b.revived) },
 		func() error { return c.number(ctx, b.source, b.productIDs) },
 		func() error { return c.admitSegments(ctx, b.source, b.segments[1:]) },
-		func() error { return c.bookWithoutFacts(ctx, b, c.renumbering(b), &outcome) },
+		func() error { return c.bookWithoutFacts(ctx, b, &outcome) },
 		func() (err error) {
 			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.sent }, func(e *likeEvent) []string { return []string{e.user} })
 			return err
@@ -91,9 +91,8 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 
 // bookWithoutFacts counts the events that leave no fact: views and the like, and orders without an id. It runs
 // first, so the delta holds nothing else when a file's share is set aside for undoing.
-func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, seriesOf renumber, outcome *facts.Outcome) error {
-	c.countSignals(&b.signals, seriesOf)
-	if err := c.bookSignalsWithID(ctx, b, seriesOf, outcome); err != nil {
+func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
+	if err := c.bookSignals(ctx, b, outcome); err != nil {
 		return err
 	}
 	for i, e := range b.ordersWithoutID {
@@ -109,11 +108,16 @@ func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, seriesOf renumb
 
 	b.signalTimes.queue(&c.writes, b.source, CoversViews)
 	b.orderTimes.queue(&c.writes, b.source, CoversOrders)
-	if b.source != Kafka {
+	c.keepForUndo(b.source)
+	return nil
+}
+
+// keepForUndo stores the delta so far as a file's share.
+func (c *change) keepForUndo(source Source) {
+	if source != Kafka {
 		p := c.delta.pack()
 		c.writes.Queue(`
 			insert into source_counts (source, series, grain, slot, cells)
-			select $1, * from unnest($2::integer[], $3::text[], $4::bigint[], $5::bytea[])`, b.source, p.series, p.grains, p.slots, p.cells)
+			select $1, * from unnest($2::integer[], $3::text[], $4::bigint[], $5::bytea[])`, source, p.series, p.grains, p.slots, p.cells)
 	}
-	return nil
 }

@@ -60,8 +60,8 @@ func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id
 		}
 		rows.add(id, stored[i], p.Encode())
 	}
-	if rows.queue(&c.writes, catalogFacts); len(changed) == 0 {
-		return nil
+	if err := c.storeFacts(ctx, catalogFacts, &rows); err != nil || len(changed) == 0 {
+		return err
 	}
 
 	args := []any{c.version, changed}

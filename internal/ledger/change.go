@@ -27,10 +27,11 @@ type change struct {
 	writes  pgx.Batch // sent in one round trip, just before the commit
 	forgets bool      // see forgetVersions
 
-	hasFamilies bool // some product has a parent
-	reindex     bool // the orders that are revised are not in order_index yet
-	userKey     []byte
-	lastErasure int64 // Unix nanoseconds
+	hasFamilies    bool // some product has a parent
+	hasHourlessIDs bool // view_ids may still hold ids from format 1
+	reindex        bool // the orders that are revised are not in order_index yet
+	userKey        []byte
+	lastErasure    int64 // Unix nanoseconds
 }
 
 func (c *change) shop() facts.Shop {
@@ -86,6 +87,7 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 	})
 	if err != nil {
 		l.numbers.rollback()
+		l.seen.rollback(c.version)
 		return 0, err
 	}
 	if !c.forgets {
@@ -101,22 +103,34 @@ func (c *change) flush(ctx context.Context) error {
 	return c.tx.SendBatch(ctx, &writes).Close()
 }
 
+// copyRows adds rows that are known to be new. COPY costs about half as much as an insert that looks for conflicts.
+func (c *change) copyRows(ctx context.Context, table string, columns []string, count int, row func(i int) []any) error {
+	if count == 0 {
+		return nil
+	}
+	if _, err := c.tx.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromSlice(count, func(i int) ([]any, error) { return row(i), nil })); err != nil {
+		return fmt.Errorf("add to %s: %w", table, err)
+	}
+	return nil
+}
+
 // begin locks the ledger and takes the next version.
 func (c *change) begin(ctx context.Context) (err error) {
 	var (
 		locking    pgx.Batch
 		head       Head
 		remembered bool
+		deletions  int64
 	)
 	locking.Queue(`
 		with head as (update ledger_head set version = greatest(version + 1, `+clockVersion+`) returning version)
 		insert into ledger_versions select version, $1 from head`, postgres.Schema)
 	// A statement of its own sees what the writer before this one committed.
 	locking.Queue(headQuery+`, exists (select from ledger_versions where version = $1), user_key, (select coalesce(max(erased_at), 0) from erased_users),
-		exists (select from products where top_parent is not null)
-		from ledger_head, boards_revision`, c.numbers.asOf).
+		exists (select from products where top_parent is not null), fingerprint_deletions, coalesce(hourless_ids_until > now() - $2::interval, false)
+		from ledger_head, boards_revision`, c.numbers.asOf, c.ledger.shop.ViewIDsKept).
 		QueryRow(func(row pgx.Row) error {
-			return row.Scan(append(head.fields(), &remembered, &c.userKey, &c.lastErasure, &c.hasFamilies)...)
+			return row.Scan(append(head.fields(), &remembered, &c.userKey, &c.lastErasure, &c.hasFamilies, &deletions, &c.hasHourlessIDs)...)
 		})
 	if err := c.tx.SendBatch(ctx, &locking).Close(); err != nil {
 		return fmt.Errorf("lock ledger: %w", err)
@@ -130,6 +144,7 @@ func (c *change) begin(ctx context.Context) (err error) {
 		}
 	}
 	c.numbers.begin(remembered)
+	c.ledger.seen.begin(remembered, deletions)
 	c.Definitions, err = c.ledger.definitionsAt(ctx, c.tx, head)
 	c.version = head.Version
 	c.delta = delta{c.ledger.placer(), c.Definitions, map[spot][]cells.Cell{}, map[ranking.Bucket][]cells.Cell{}}

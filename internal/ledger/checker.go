@@ -15,6 +15,8 @@ type Checker struct {
 	// Patience, if set, is for a caller that books nothing and must not wait for PostgreSQL. It then asks only before
 	// it rejects an event, and goes by the definitions that it has if there is no answer in that time.
 	Patience time.Duration
+	// AwaitEarlier, if set, returns once the events before these have been checked. It keeps a later currency from becoming the shop's.
+	AwaitEarlier func()
 
 	ledger    *Ledger
 	isCurrent bool
@@ -38,6 +40,9 @@ func (c *Checker) Check(ctx context.Context, d *event.Draft, arrived time.Time) 
 	}
 	if err == nil && named == "" || c.isCurrent && (named == "" || c.Shop.Currency != "") || err != nil && !dependsOnShop(err) {
 		return e, err
+	}
+	if named != "" && c.Shop.Currency == "" && c.AwaitEarlier != nil {
+		c.AwaitEarlier()
 	}
 	if unread := c.refresh(ctx, named); unread != nil && c.Patience == 0 {
 		return event.Event{}, unread

@@ -48,6 +48,7 @@ func (table factsTable) damaged(id string, err error) error {
 type factRows struct {
 	ids, sources, emptied []string
 	facts                 [][]byte
+	added                 [][]any
 }
 
 func (r *factRows) add(id string, stored []byte, revised facts.Stored) {
@@ -55,19 +56,24 @@ func (r *factRows) add(id string, stored []byte, revised facts.Stored) {
 	case bytes.Equal(revised.Bytes, stored):
 	case len(revised.Bytes) == 0:
 		r.emptied = append(r.emptied, id)
+	case stored == nil:
+		r.added = append(r.added, []any{id, revised.Files, revised.Bytes})
 	default:
 		r.ids, r.sources, r.facts = append(r.ids, id), append(r.sources, withCommas(revised.Files)), append(r.facts, revised.Bytes)
 	}
 }
 
-func (r *factRows) queue(writes *pgx.Batch, table factsTable) {
-	writes.Queue(`
+func (c *change) storeFacts(ctx context.Context, table factsTable, r *factRows) error {
+	if len(r.ids) > 0 {
+		c.writes.Queue(`
 		insert into `+string(table)+` (id, sources, facts)
 		select id, string_to_array(nullif(sources, ''), ',')::integer[], facts from unnest($1::text[], $2::text[], $3::bytea[]) f (id, sources, facts)
 		on conflict (id) do update set sources = excluded.sources, facts = excluded.facts`, r.ids, r.sources, r.facts)
-	if len(r.emptied) > 0 {
-		writes.Queue(`delete from `+string(table)+` where id = any($1)`, r.emptied)
 	}
+	if len(r.emptied) > 0 {
+		c.writes.Queue(`delete from `+string(table)+` where id = any($1)`, r.emptied)
+	}
+	return c.copyRows(ctx, string(table), []string{"id", "sources", "facts"}, len(r.added), func(i int) []any { return r.added[i] })
 }
 
 // withCommas is how lists of different lengths fit in one array parameter.

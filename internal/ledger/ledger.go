@@ -34,7 +34,7 @@ type Version int64
 type Shop struct {
 	Timezone    string
 	Currency    string        // optional
-	ViewIDsKept time.Duration // how long a view's id makes a repeat a duplicate; 7 days by default
+	ViewIDsKept time.Duration // how long the ids and visitors of views are remembered; 7 days by default
 	// Clock tells the shop's present, from which "today" and "this hour" follow. It is time.Now by default.
 	Clock func() time.Time
 }
@@ -55,6 +55,7 @@ type Ledger struct {
 
 	writing sync.Mutex // writers take turns at ledger_head anyway
 	numbers numbers
+	seen    seenHours
 }
 
 // New returns the ledger of a shop without touching the database. Call Await before using it.

@@ -57,7 +57,7 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 		return 0, err
 	}
 
-	var kept, dropped likeRows
+	var added, changed, dropped likeRows
 	for i, key := range keys {
 		before := stored[i]
 		after := revise(key, slices.Clone(before))
@@ -70,8 +70,10 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 			gained++
 		}
 		for _, l := range after {
-			if !slices.Contains(before, l) {
-				kept.add(key, l)
+			if len(before) == 0 {
+				added.add(key, l)
+			} else if !slices.Contains(before, l) {
+				changed.add(key, l)
 			}
 		}
 		for _, l := range before {
@@ -80,18 +82,23 @@ func (c *change) reviseLikes(ctx context.Context, keys []likeKey, revise func(li
 			}
 		}
 	}
-	c.writes.Queue(`
+	if len(changed.users) > 0 {
+		c.writes.Queue(`
 		insert into likes (user_id, product, source, at, liked, combination)
 		select * from unnest($1::text[], $2::integer[], $3::integer[], $4::bigint[], $5::boolean[], $6::integer[])
 		on conflict (user_id, product, source) do update set at = excluded.at, liked = excluded.liked, combination = excluded.combination`,
-		kept.users, kept.products, kept.sources, kept.ats, kept.liked, kept.combinations)
+			changed.users, changed.products, changed.sources, changed.ats, changed.liked, changed.combinations)
+	}
 	if len(dropped.users) > 0 {
 		c.writes.Queue(`
 			delete from likes l using unnest($1::text[], $2::integer[], $3::integer[]) d (user_id, product, source)
 			where (l.user_id, l.product, l.source) = (d.user_id, d.product, d.source)`,
 			dropped.users, dropped.products, dropped.sources)
 	}
-	return gained, nil
+	row := make([]any, 6)
+	return gained, c.copyRows(ctx, "likes", []string{"user_id", "product", "source", "at", "liked", "combination"}, len(added.users), func(i int) []any {
+		return append(row[:0], added.users[i], added.products[i], added.sources[i], added.ats[i], added.liked[i], added.combinations[i])
+	})
 }
 
 // loadLikes returns the likes of each key, in the keys' order.

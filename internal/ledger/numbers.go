@@ -98,12 +98,10 @@ func (c *change) findOrAddProducts(ctx context.Context, ids []string) error {
 		return fmt.Errorf("number products: %w", err)
 	}
 	c.numbers.fresh = last + 1
-	_, err := c.tx.CopyFrom(ctx, pgx.Identifier{"products"}, []string{"number", "id", "version"},
-		pgx.CopyFromSlice(len(ids), func(i int) ([]any, error) {
-			return []any{int32(last) + 1 + int32(i), ids[i], int64(c.version)}, nil
-		}))
-	if err != nil {
-		return fmt.Errorf("add products: %w", err)
+	if err := c.copyRows(ctx, "products", []string{"number", "id", "version"}, len(ids), func(i int) []any {
+		return []any{int32(last) + 1 + int32(i), ids[i], int64(c.version)}
+	}); err != nil {
+		return err
 	}
 	for i, id := range ids {
 		// The id is part of its event's text, which must not be kept alive.

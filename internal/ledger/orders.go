@@ -92,10 +92,9 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 		}
 		rows.add(id, stored[i], orders[i].Encode())
 	}
-	rows.queue(&c.writes, orderFacts)
 	index.queue(&c.writes)
 	isForeign.queue(&c.writes, &wasForeign)
-	return nil
+	return c.storeFacts(ctx, orderFacts, &rows)
 }
 
 // SaleInFile is a sale that a file has brought, with its product's id.

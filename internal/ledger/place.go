@@ -57,6 +57,19 @@ func (l *Ledger) placer() placer {
 }
 
 func (p *placer) place(unixNano int64) place {
+	hour, day := p.hourAndDay(unixNano)
+	return place{p.kept(hour), day}
+}
+
+// kept returns 0 for an hour whose counts are not kept.
+func (p *placer) kept(hour ranking.Hour) ranking.Hour {
+	if hour < p.oldestHour {
+		return 0
+	}
+	return hour
+}
+
+func (p *placer) hourAndDay(unixNano int64) (ranking.Hour, ranking.Day) {
 	const quarter = int64(15 * time.Minute)
 	start := unixNano - unixNano%quarter
 	where, known := p.quarters[start]
@@ -65,14 +78,10 @@ func (p *placer) place(unixNano int64) place {
 			p.quarters[start] = where
 		}
 	}
-	return where
+	return where.hour, where.day
 }
 
 func (p *placer) lookUp(unixNano int64) place {
 	at := time.Unix(0, unixNano)
-	where := place{day: p.calendar.Day(at), hour: p.calendar.Hour(at)}
-	if where.hour < p.oldestHour {
-		where.hour = 0
-	}
-	return where
+	return place{day: p.calendar.Day(at), hour: p.calendar.Hour(at)}
 }

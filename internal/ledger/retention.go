@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -21,13 +22,14 @@ func (l *Ledger) Prune(ctx context.Context, lettersKept time.Duration) (pruned P
 	}
 
 	const oldHour = `grain = 'hour' and slot < extract(epoch from now() - $1::interval)::bigint`
-	var uncounted int64
+	var uncounted, printRows int64
 	for _, job := range []struct {
 		table, condition string
 		kept             time.Duration
 		count            *int64
 	}{
 		{"view_ids", `seen_at < now() - $1::interval`, l.shop.ViewIDsKept, &pruned.ViewIDs},
+		{"fingerprints", `seen_at < now() - $1::interval`, l.shop.ViewIDsKept, &printRows},
 		{"journal", oldHour, hoursStored, &uncounted},
 		{"packed_counts", oldHour, hoursStored, &uncounted},
 		{"source_counts", oldHour, hoursStored, &uncounted},
@@ -41,5 +43,8 @@ func (l *Ledger) Prune(ctx context.Context, lettersKept time.Duration) (pruned P
 			}
 		}
 	}
-	return pruned, upkeep
+	if pruned.ViewIDs += printRows; printRows > 0 {
+		_, err = l.change(ctx, (*change).notePrintsDeleted)
+	}
+	return pruned, cmp.Or(err, upkeep)
 }

@@ -1,32 +1,25 @@
 package ledger
 
 import (
+	"context"
+	"slices"
+
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/fingerprint"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// signalCounts gathers views and the like at the cost of one lookup by text and four bytes each. They are most of all events.
-type signalCounts struct {
-	ids     []string
-	indexes map[string]int32
-	bySpot  map[spot]*[]int32
-}
+// signalLists hold views and the like in four bytes each: the index of the product in a list of products. They are most of all events.
+type signalLists map[spot]*[]int32
 
-func (s *signalCounts) add(where spot, productID string) {
-	if s.indexes == nil {
-		s.indexes, s.bySpot = map[string]int32{}, map[spot]*[]int32{}
-	}
-	index, known := s.indexes[productID]
-	if !known {
-		index = int32(len(s.ids))
-		s.ids, s.indexes[productID] = append(s.ids, productID), index
-	}
-	list := s.bySpot[where]
+func (s signalLists) add(where spot, product int32) {
+	list := s[where]
 	if list == nil {
 		list = new([]int32)
-		s.bySpot[where] = list
+		s[where] = list
 	}
-	*list = append(*list, index)
+	*list = append(*list, product)
 }
 
 // renumber turns a batch's series into the ledger's. A signal that has been removed meanwhile has none.
@@ -42,14 +35,32 @@ func (c *change) renumbering(b *Batch) renumber {
 	}
 }
 
-// countSignals adds to the delta one cell for each spot and product.
-func (c *change) countSignals(s *signalCounts, seriesOf renumber) {
-	products, counts := make([]cells.Product, len(s.ids)), make([]int64, len(s.ids))
-	for i, id := range s.ids {
+// bookSignals counts a batch's views and the like.
+func (c *change) bookSignals(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
+	products, seriesOf := make([]cells.Product, len(b.signalProducts)), c.renumbering(b)
+	for i, id := range b.signalProducts {
 		products[i] = c.numbers.byID[id]
 	}
+	c.countSignals(b.plainSignals, products, seriesOf)
+
+	key, err := fingerprint.NewKey(c.userKey)
+	if err != nil {
+		return err
+	}
+	signals := slices.Clone(b.markedSignals)
+	for i := range signals {
+		for j, p := range signals[i].prints {
+			signals[i].prints[j] = key.Apply(p)
+		}
+	}
+	return c.countOnce(ctx, b.source, signals, products, seriesOf, outcome)
+}
+
+// countSignals adds to the delta one cell for each spot and product.
+func (c *change) countSignals(lists signalLists, products []cells.Product, seriesOf renumber) {
+	counts := make([]int64, len(products))
 	var folded []cells.Cell
-	for where, list := range s.bySpot {
+	for where, list := range lists {
 		series, found := seriesOf(where.series)
 		if !found {
 			continue

@@ -40,7 +40,8 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 		}
 	}
 	for _, step := range [...]func() error{
-		deleteRows("view_ids"), // first, so that a view which arrives meanwhile is no duplicate of one that is going
+		// These two first, so that a view which arrives meanwhile is no duplicate of one that is going.
+		deleteRows("view_ids"), func() error { return l.withdrawPrints(ctx, source) },
 		untilDone((*change).withdrawSourceCounts),
 		func() error { return l.withdrawLikes(ctx, source) },
 		func() error { return l.withdrawOrders(ctx, source) },

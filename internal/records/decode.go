@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
@@ -35,15 +38,55 @@ func (d Decoder) Repeating() Decoder {
 	return d
 }
 
-// Decode adds the records of one partition to batch. An error is the ledger's, never a record's.
-func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) (failure error) {
-	checker := l.Checker()
+// Decode adds the records of one partition to batch, in their order. An error is the ledger's, never a record's.
+// Every core reads a part of them.
+func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) error {
+	const leastPart = 500
+	var parts errgroup.Group
+	previous := make(chan struct{})
+	close(previous)
+	for part := range slices.Chunk(records, max(leastPart, len(records)/runtime.GOMAXPROCS(0)+1)) {
+		turn, added := previous, make(chan struct{})
+		previous = added
+		parts.Go(func() error {
+			defer close(added)
+			checker, out := l.Checker(), spare.Get().(*decoded)
+			checker.AwaitEarlier = func() { <-turn }
+			defer out.release()
+			err := d.read(ctx, checker, part, out)
+			<-turn
+			for i := range out.events {
+				d.count(&out.events[i], batch)
+			}
+			for _, letter := range out.letters {
+				batch.Reject(letter)
+			}
+			return err
+		})
+	}
+	return parts.Wait()
+}
+
+// decoded is what some records hold.
+type decoded struct {
+	events  []event.Event
+	letters []ledger.DeadLetter
+}
+
+var spare = sync.Pool{New: func() any { return new(decoded) }}
+
+func (out *decoded) release() {
+	clear(out.events)
+	*out = decoded{events: out.events[:0]}
+	spare.Put(out)
+}
+
+func (d Decoder) read(ctx context.Context, checker *ledger.Checker, records []*kgo.Record, out *decoded) (failure error) {
 	shape := d.Mappings[records[0].Topic]
 	mapped, own := shape.NewReader(), new(mapping.Reader)
 	var (
-		record *kgo.Record
-		// The batch gets nothing of a record until all of it has been read.
-		events   []event.Event
+		record   *kgo.Record
+		first    int // of the record's events
 		rejected []rejection
 	)
 	header := func(name string) string {
@@ -57,7 +100,7 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 		}
 		if err == nil {
 			e.Origin = originOf(record)
-			events = append(events, e)
+			out.events = append(out.events, e)
 		} else if unknown, is := errors.AsType[*event.UnknownType](err); is {
 			d.skip(unknown.Name)
 		} else if left, is := errors.AsType[*mapping.Skipped](err); is {
@@ -76,7 +119,7 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 			if cause := recover(); cause != nil {
 				slog.ErrorContext(ctx, "reading a record panicked; it is kept as a dead letter",
 					"at", originOf(record), "cause", cause, "stack", string(debug.Stack()))
-				events, rejected = nil, []rejection{{reason: fmt.Errorf("a bug in shelfrank kept it from being read: %v", cause)}}
+				out.events, rejected = out.events[:first], []rejection{{reason: fmt.Errorf("a bug in shelfrank kept it from being read: %v", cause)}}
 				mapped, own = shape.NewReader(), new(mapping.Reader)
 			}
 		}()
@@ -87,13 +130,13 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 		reader.ReadJSON(string(record.Value), header, take)
 	}
 	for _, record = range records {
-		events, rejected = events[:0], rejected[:0]
+		first, rejected = len(out.events), rejected[:0]
 		switch shop, posted := lastHeader(record, mapping.ShopHeader); {
 		case record.Attrs.IsControl():
 		case posted && shop != d.Namespace:
 			d.skip("(another shop)")
 		case header(mapping.RejectedHeader) != "":
-			batch.Reject(DeadLetter(record, errors.New(header(mapping.RejectedHeader))))
+			rejected = append(rejected, rejection{reason: errors.New(header(mapping.RejectedHeader))})
 		case record.Value == nil:
 			d.skip("(tombstone)")
 		default:
@@ -102,11 +145,8 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 		if failure != nil {
 			return failure
 		}
-		for i := range events {
-			d.count(&events[i], batch)
-		}
 		for _, r := range rejected {
-			batch.Reject(r.deadLetter(record, len(events)+len(rejected) > 1))
+			out.letters = append(out.letters, r.deadLetter(record, len(out.events)-first+len(rejected) > 1))
 		}
 	}
 	return nil
