@@ -40,12 +40,12 @@ func NewKey(secret []byte) (*Key, error) {
 	return &Key{cipher: block}, err
 }
 
-// Apply returns p under the key. None stays none.
-func (k *Key) Apply(p Print) Print {
+// Apply returns p under the key. One print gives another in each realm. None stays none.
+func (k *Key) Apply(p Print, realm uint64) Print {
 	if p == (Print{}) {
 		return p
 	}
-	k.cipher.Encrypt(k.block[:], p.Append(k.block[:0]))
+	k.cipher.Encrypt(k.block[:], Print{p[0] ^ realm, p[1]}.Append(k.block[:0]))
 	return first(k.block[:])
 }
 

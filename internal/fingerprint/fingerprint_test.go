@@ -12,10 +12,10 @@ func TestPrintsAreAsStored(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := hex.EncodeToString(key.Apply(Of("PRODUCT_VIEWED", "ana", "hat", "")).Append(nil)); got != "0ddf4dd2e3f02ed2c05a1e1d0d76eaaf" {
+	if got := hex.EncodeToString(key.Apply(Of("PRODUCT_VIEWED", "ana", "hat", ""), 0).Append(nil)); got != "0ddf4dd2e3f02ed2c05a1e1d0d76eaaf" {
 		t.Errorf("got %s", got)
 	}
-	if Of("ab", "c") == Of("a", "bc") || key.Apply(Print{}) != (Print{}) {
+	if Of("ab", "c") == Of("a", "bc") || key.Apply(Print{}, 1) != (Print{}) {
 		t.Error("texts run together, or none became a print")
 	}
 }

@@ -65,6 +65,7 @@ func (l *Ledger) RemoveSignal(ctx context.Context, name string, mode Mode, actor
 		number, weights := c.Signals[at].Number, maps.Clone(c.Weights)
 		delete(weights, name)
 		c.writes.Queue(`update signals set removed = true where number = $1`, int(number))
+		c.writes.Queue(`delete from view_ids where starts_with(id, $1)`, idWithin(event.Type(c.Signals[at].EventType), ""))
 		c.dropSeries(func(s ranking.Series) bool { return s.Signal() == number })
 		c.setWeights(weights)
 		c.record(actor, "signal", "remove "+name)

@@ -128,7 +128,7 @@ func TestASignalCountsUntilItIsRemovedAndThenStartsAfresh(t *testing.T) {
 	s.Must(s.Ledger.RemoveSignal(t.Context(), "share", ledger.Apply, "test"))
 	s.Expect("without it", scores(s)+", "+scores(s, "market:de"), "A 0.6, A 0.6")
 	s.Must(s.Ledger.AddSignal(t.Context(), "share", "SHARED", "test"))
-	s.Book(signal("SHARED", "2"))
+	s.Book(signal("SHARED", "1"))
 	s.Expect("added again", s.SQL(`select signal, count from product_signals_daily order by 1`)+", "+scores(s), "cart 1, share 1, view 1, A 0.6")
 	wantVerified(t, s)
 }

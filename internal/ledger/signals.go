@@ -47,10 +47,16 @@ func (c *change) bookSignals(ctx context.Context, b *Batch, outcome *facts.Outco
 	if err != nil {
 		return err
 	}
+	// Prints go by the signal's number, so that a signal which is removed and added again starts afresh.
+	numbers := make([]uint64, len(b.signalTypes))
+	for i, eventType := range b.signalTypes {
+		signal, _ := c.Signals.OfEventType(string(eventType))
+		numbers[i] = uint64(signal.Number)
+	}
 	signals := slices.Clone(b.markedSignals)
 	for i := range signals {
 		for j, p := range signals[i].prints {
-			signals[i].prints[j] = key.Apply(p)
+			signals[i].prints[j] = key.Apply(p, numbers[signals[i].where.series.Signal()])
 		}
 	}
 	return c.countOnce(ctx, b.source, signals, products, seriesOf, outcome)

@@ -28,15 +28,21 @@ type markedSignal struct {
 func mark(e *event.Event, hour ranking.Hour, product int32, where spot) markedSignal {
 	s := markedSignal{hour: hour, product: product, where: where}
 	if e.ID != "" {
-		if s.id, s.timeless = e.ID, e.Timeless; e.Type != event.Viewed {
-			s.id = string(e.Type) + "\x1f" + e.ID // an id makes a repeat only within its signal
-		}
+		s.id, s.timeless = idWithin(e.Type, e.ID), e.Timeless
 		s.prints[0] = fingerprint.Of(s.id)
 	}
 	if e.Visitor != "" {
 		s.prints[1] = fingerprint.Of(string(e.Type), e.Visitor, e.ProductID, string(e.Segment))
 	}
 	return s
+}
+
+// idWithin returns an id as view_ids has it. It makes a repeat only within its signal.
+func idWithin(signal event.Type, id string) string {
+	if signal == event.Viewed {
+		return id
+	}
+	return string(signal) + "\x1f" + id
 }
 
 // countOnce counts the signals that are no repeats. Their prints must be under the shop's key.
