@@ -8,7 +8,6 @@ import (
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/cache"
-	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -29,19 +28,12 @@ func (a *API) groups() answerer {
 		if err != nil {
 			return nil, err
 		}
-		return latest.Get(ctx, audience{q.Segment, ask.trust()}, int64(max(ask.state.CatalogVersion, ask.state.DefinitionsVersion)), func(context.Context) (*answer, error) {
-			categories, brands, segments := []string{}, []string{}, map[string][]string{}
-			ask.state.Catalog(func(c *mirror.Catalog) {
-				for group := range c.Groups(ask.state.Visibility(c, q.Segment)) {
-					if group.Category != "" {
-						categories = append(categories, group.Category)
-					} else {
-						brands = append(brands, group.Brand)
-					}
-				}
-			})
-			slices.Sort(categories)
-			slices.Sort(brands)
+		return latest.Get(ctx, audience{q.Segment, ask.trust()}, int64(max(ask.state.CatalogVersion, ask.state.DefinitionsVersion)), func(ctx context.Context) (*answer, error) {
+			categories, brands, err := a.boards.Groups(ctx, ask.state, q, ask.trust())
+			if err != nil {
+				return nil, err
+			}
+			segments := map[string][]string{}
 			for _, label := range ask.state.Segments.Labels() {
 				if ask.trust() == boards.Trusted || slices.Contains(a.settings.PublicSegments, label.Name) {
 					segments[label.Name] = append(segments[label.Name], label.Value)
@@ -53,7 +45,7 @@ func (a *API) groups() answerer {
 }
 
 func (a *API) history(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"period", "date", "hour", "from", "to", "by", "category", "brand", "segment"})
+	p, err := readParameters(ask.query, []string{"period", "date", "hour", "from", "to", "by", "category", "brand", "segment", "variants", "include"})
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (a *API) load(ctx context.Context, key question, version int64, ask asked, 
 		defer cancel()
 	}
 	found, err := a.answers.Get(ctx, key, version, func(ctx context.Context) (*answer, error) {
-		found, err := work(ctx, ask)
+		found, err := work(boards.Metered(ctx), ask)
 		if errors.Is(err, boards.ErrBusy) {
 			return nil, reply.Unavailable(boards.ErrBusy.Error())
 		}

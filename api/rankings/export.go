@@ -16,14 +16,12 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/mirror"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-var exportParameters = slices.Concat([]string{"period", "date", "hour", "from", "to"}, pageParameters)
+var exportParameters = slices.Concat([]string{"period", "date", "hour", "from", "to", "details"}, pageParameters)
 
-// maxExports bounds memory: each holds its whole board, 40 MB at a million products, until its client has read it.
-const maxExports = 3
+// maxExports bounds memory: each holds its whole board, some 100 MB at a million products, until its client has read it.
+const maxExports = 2
 
 // export streams a board to its full depth.
 func (a *API) export(w http.ResponseWriter, r *http.Request) error {
@@ -43,25 +41,27 @@ func (a *API) export(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if q.Explained, err = p.flag("details", true); err != nil {
+		return err
+	}
 	if err := a.exports.Acquire(r.Context(), 1); err != nil {
 		return err
 	}
 	defer a.exports.Release(1)
-	board, err := a.boards.Everything(r.Context(), ask.state, q, boards.Trusted)
+	export, err := a.boards.Export(r.Context(), ask.state, q)
 	if err != nil {
 		return err
 	}
 
-	heading := a.boards.Heading(q, board)
 	sayAge(w.Header(), a.staleness())
 	gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		out := bufio.NewWriterSize(w, 64<<10)
 		if paging.csv {
-			maps.Copy(w.Header(), csvHeader(heading))
-			err = boards.WriteCSV(out, board.Entries)
+			maps.Copy(w.Header(), csvHeader(export.Heading))
+			err = export.WriteCSV(out, q.Explained)
 		} else {
 			w.Header()["Content-Type"] = jsonType
-			err = writeJSON(out, heading, board.Entries)
+			err = writeJSON(out, export, q.Explained)
 		}
 		if err == nil {
 			err = out.Flush()
@@ -70,31 +70,42 @@ func (a *API) export(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-// writeJSON writes the usual envelope, with one entry on each line.
-func writeJSON(w io.Writer, heading boards.Heading, entries []mirror.Entry) error {
+// writeJSON writes the usual envelope, with one item on each line.
+func writeJSON(w io.Writer, export *boards.Export, details bool) error {
 	empty, err := reply.Encode(struct {
-		boards.Heading
-		TotalElements int        `json:"totalElements"`
-		Content       []struct{} `json:"content"`
-	}{heading, len(entries), []struct{}{}})
+		*boards.Export
+		Content []struct{} `json:"content"`
+	}{export, []struct{}{}})
 	if err != nil {
 		return fmt.Errorf("encode export: %w", err)
 	}
 	end := bytes.LastIndexByte(empty, ']')
 	line := slices.Clone(empty[:end])
-	for i, e := range entries {
-		if i > 0 {
-			line = append(line, ',')
+	for items, err := range export.Items {
+		for i := 0; err == nil && i < len(items); i++ {
+			if items[i].Rank > 1 {
+				line = append(line, ',')
+			}
+			if line, err = appendItem(append(line, '\n'), &items[i], details); err == nil {
+				_, err = w.Write(line)
+			}
+			line = line[:0]
 		}
-		id, _ := json.Marshal(e.ID)
-		line = strconv.AppendInt(append(line, "\n"+`{"rank":`...), int64(i+1), 10)
-		line = append(append(line, `,"productId":`...), id...)
-		line = append(append(append(line, `,"score":`...), ranking.Show(e.Value)...), '}')
-		if _, err := w.Write(line); err != nil {
+		if err != nil {
 			return err
 		}
-		line = line[:0]
 	}
 	_, err = w.Write(append(line, empty[end:]...))
 	return err
+}
+
+func appendItem(line []byte, item *boards.Item, details bool) ([]byte, error) {
+	if details {
+		spelled, err := json.Marshal(item)
+		return append(line, spelled...), err
+	}
+	id, err := json.Marshal(item.ProductID)
+	line = strconv.AppendInt(append(line, `{"rank":`...), int64(item.Rank), 10)
+	line = append(append(line, `,"productId":`...), id...)
+	return append(append(append(line, `,"score":`...), item.Score...), '}'), err
 }

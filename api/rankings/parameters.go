@@ -18,7 +18,7 @@ const (
 	maxSize     = 100
 )
 
-var pageParameters = []string{"by", "category", "brand", "segment", "include", "page", "size", "format"}
+var pageParameters = []string{"by", "category", "brand", "segment", "variants", "include", "page", "size", "format"}
 
 type parameters struct{ url.Values }
 
@@ -46,7 +46,7 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 	q, err := boards.Request{
 		Period: p.Get("period"), Date: p.Get("date"), Hour: p.Get("hour"), From: p.Get("from"), To: p.Get("to"),
 		By: p.Get("by"), Category: p.Get("category"), Brand: p.Get("brand"), Include: p.Get("include"), Weights: p.Get("weights"),
-		Segments: p.Values["segment"],
+		Segments: p.Values["segment"], Variants: p.Get("variants"),
 	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, ask.now)
 	if err != nil {
 		return q, reply.BadRequest("%v", err)
@@ -59,8 +59,8 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 		return q, ask.caller.Require(route.Read, "by="+string(q.By))
 	case q.Period == ranking.Custom:
 		return q, ask.caller.Require(route.Read, "a span with from and to")
-	case q.IncludeAll:
-		return q, ask.caller.Require(route.Read, "include=all")
+	case q.Include != boards.Listed:
+		return q, ask.caller.Require(route.Read, "include="+string(q.Include))
 	}
 	return q, nil
 }
@@ -95,6 +95,18 @@ func (p parameters) paging() (result paging, err error) {
 		return result, reply.BadRequest("format must be json or csv")
 	}
 	return result, nil
+}
+
+func (p parameters) flag(name string, fallback bool) (bool, error) {
+	switch strings.ToLower(p.Get(name)) {
+	case "":
+		return fallback, nil
+	case "true":
+		return true, nil
+	case "false":
+		return false, nil
+	}
+	return false, reply.BadRequest("%s must be true or false", name)
 }
 
 func (p parameters) number(name string, fallback, least, most int) (int, error) {

@@ -14,7 +14,7 @@ const maxProducts = 100
 
 // product gives the same 404 for a hidden product as for an unknown one. Neither reaches PostgreSQL twice.
 func (a *API) product(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"period", "date", "by", "segment"})
+	p, err := readParameters(ask.query, []string{"period", "date", "by", "segment", "variants"})
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ type productRanks struct {
 }
 
 func (a *API) ranks(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"productId", "period", "date", "by", "segment"})
+	p, err := readParameters(ask.query, []string{"productId", "period", "date", "by", "segment", "variants"})
 	if err != nil {
 		return nil, err
 	}

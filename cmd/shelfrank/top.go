@@ -7,6 +7,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/mirror"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 type topCmd struct {
@@ -19,7 +20,8 @@ type topCmd struct {
 	Category string   `placeholder:"C" help:"Only this category, and those nested in it."`
 	Brand    string   `placeholder:"B" help:"Only this brand."`
 	Segment  []string `sep:"none" placeholder:"NAME:VALUE" help:"Only this segment, such as market:de. Repeated, values of one name add up and different names must all hold."`
-	Include  string   `placeholder:"all" help:"all lists hidden, blocked and out-of-stock products too."`
+	Variants string   `placeholder:"apart" help:"apart ranks each id by itself, and not under its parent."`
+	Include  string   `placeholder:"WHICH" help:"listed is what shoppers see. unblocked adds hidden and sold-out products, and is the default by orders, units or revenue. all adds blocked ones."`
 	Weights  string   `placeholder:"view=0.2,..." help:"Try other weights, beside the present order. Nothing is changed."`
 	Size     int      `default:"20" placeholder:"N" help:"How many products to print, up to the board's depth."`
 	All      bool     `help:"Print every product that has a value, however deep."`
@@ -55,12 +57,14 @@ func (c *topCmd) Run(ctx context.Context, out io.Writer) error {
 	}
 	q, err := boards.Request{
 		Period: c.Period, Date: c.Date, Hour: c.Hour, From: c.From, To: c.To,
-		By: c.By, Category: c.Category, Brand: c.Brand, Include: c.Include, Weights: c.Weights, Segments: c.Segment,
+		By: c.By, Category: c.Category, Brand: c.Brand, Include: c.Include, Weights: c.Weights, Segments: c.Segment, Variants: c.Variants,
 	}.Query(state, l.Calendar, l.Now())
 	if bad, is := errors.AsType[*boards.BadParameter](err); is {
 		return usageError("--%w", bad)
 	}
-	q.Explained = true
+	if q.Explained = true; c.Include == "" && q.By != ranking.ByScore {
+		q.Include = boards.Unblocked // a sales report keeps what has sold out since
+	}
 
 	depth, size := int(c.Depth), c.Size
 	if c.All {

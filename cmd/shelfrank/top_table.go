@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -52,9 +51,25 @@ func printBoard(out io.Writer, page *boards.Page) error {
 		for _, s := range signals {
 			row = append(row, item.Breakdown.Signals[s.Name])
 		}
+		if note := noteOn(item); note != "" {
+			row = append(row, note)
+		}
 		table.row(row...)
 	}
 	return table.Flush()
+}
+
+// noteOn says why shoppers do not see an item.
+func noteOn(item boards.Item) string {
+	switch {
+	case item.Blocked:
+		return "(blocked)"
+	case item.Hidden:
+		return "(hidden)"
+	case !item.InStock:
+		return "(sold out)"
+	}
+	return ""
 }
 
 func title(h boards.Heading) string {
@@ -65,8 +80,13 @@ func title(h boards.Heading) string {
 		when = h.To.String()
 	}
 	words := fmt.Sprintf("%s %s, by %s", h.Period, when, h.By)
-	if group := cmp.Or(h.Category, h.Brand); group != "" {
-		words += ", in " + strconv.Quote(group)
+	for _, group := range [...]string{h.Category, h.Brand} {
+		if group != "" {
+			words += ", in " + strconv.Quote(group)
+		}
+	}
+	if h.Variants != "" {
+		words += ", variants " + h.Variants
 	}
 	if len(h.Segment) > 0 {
 		words += ", for " + strings.Join(h.Segment, ", ")

@@ -22,7 +22,7 @@ import (
 
 var loads = promauto.NewCounterVec(prometheus.CounterOpts{
 	Name: "shelfrank_board_loads_total",
-	Help: "Boards that were not in memory, by where they came from: redis, published or ledger.",
+	Help: "Boards that were not in memory, by where they came from: redis, published, ledger, or mended from the last one.",
 }, []string{"source"})
 
 // Board is the top of one board.
@@ -36,12 +36,16 @@ type Board struct {
 	// Trailing is set when Redis was a moment behind the ledger. Such a board is kept only briefly.
 	Trailing bool
 
+	leaders  *mirror.Leaders // of a board from the ledger
 	indexing sync.Once
 	ranks    map[cells.Product]int32
 }
 
 // Rank returns the product's rank on b, or 0. Entries must not change after the first call.
 func (b *Board) Rank(p cells.Product) int {
+	if len(b.Entries) <= 256 {
+		return 1 + slices.IndexFunc(b.Entries, func(e mirror.Entry) bool { return e.Product == p })
+	}
 	b.indexing.Do(func() {
 		b.ranks = make(map[cells.Product]int32, len(b.Entries))
 		for i, e := range b.Entries {
@@ -69,7 +73,7 @@ type Service struct {
 	gate      *gate
 	boards    *cache.Cache[Query, *Board]
 	published *cache.Cache[ranking.Edition, *publish.Board]
-	allRanks  *cache.Cache[Query, allRanks]
+	orders    *cache.Cache[Query, *mirror.Order]
 	products  *cache.Cache[cells.Product, *ledger.Product]
 }
 
@@ -89,10 +93,9 @@ func New(m *mirror.Mirror, store *live.Store, depth int) *Service {
 			MaxWeight: 24 << 20,
 			Weigh:     func(_ ranking.Edition, b *publish.Board) int { return 512 + len(b.Lines)*(80+56*len(b.Formula.Terms)) },
 		}),
-		allRanks: cache.New(cache.Config[Query, allRanks]{
-			MaxWeight: 32 << 20,
-			Weigh:     func(_ Query, all allRanks) int { return 256 + min(8*len(all.ranks), 8<<20) },
-			Grace:     500 * time.Millisecond,
+		orders: cache.New(cache.Config[Query, *mirror.Order]{
+			MaxWeight: 48 << 20,
+			Weigh:     func(_ Query, o *mirror.Order) int { return min(o.Size(), 16<<20) },
 		}),
 		products: cache.New(cache.Config[cells.Product, *ledger.Product]{
 			MaxWeight: 24 << 20,
@@ -137,7 +140,7 @@ func (s *Service) Before(ctx context.Context, state *mirror.State, q Query, call
 
 // Everything returns q's board to its full depth, from the ledger. Its entries are the caller's to keep.
 func (s *Service) Everything(ctx context.Context, state *mirror.State, q Query, caller Caller) (board *Board, err error) {
-	leave, err := s.gate.enter(ctx, caller)
+	leave, err := s.gate.enter(ctx, s.laneOf(state, q, caller))
 	if err != nil {
 		return nil, err
 	}

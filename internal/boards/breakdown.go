@@ -30,9 +30,9 @@ type Points struct {
 	CarriedOver json.Number            `json:"carriedOver"`
 }
 
-// explain returns the breakdown of the entry at an index. The board's query must have been Explained.
-func (b *Board) explain(signals ranking.Signals, index int) *Breakdown {
-	f, counts := b.Formula, b.Counts[index]
+// explain returns the breakdown of an entry's counts. The board's query must have been Explained.
+func (b *Board) explain(signals ranking.Signals, counts []ranking.Counts) *Breakdown {
+	f := b.Formula
 	core, carried := f.OwnCounts(ranking.CoreSignals, counts), show(f.PartValue(ranking.CarriedOver, counts))
 	signalCounts, points := map[string]int64{}, map[string]json.Number{}
 	for _, s := range signals {

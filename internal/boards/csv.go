@@ -3,65 +3,105 @@ package boards
 import (
 	"encoding/csv"
 	"io"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // byteOrderMark makes Excel read a file as UTF-8.
 const byteOrderMark = "\uFEFF"
 
-// WriteCSV writes the page for a spreadsheet, with the columns that its items have.
-func (p *Page) WriteCSV(w io.Writer, scores, breakdown bool) error {
-	header := []string{byteOrderMark + "rank", "productId", "productName", "brandName", "price", "previousRank"}
-	if scores {
-		header = append(header, "score")
-	}
-	if breakdown {
-		header = append(header, "views", "likes", "orders", "units", "revenue", "carriedOver")
-	}
-	if p.Weights != nil {
-		header = append(header, "presentRank", "presentScore")
-	}
-	header = append(header, "currency", "url", "inStock")
-	for i := 0; breakdown && i < len(p.Signals); i++ {
-		header = append(header, p.Signals[i].Name)
-	}
-	rows := [][]string{header}
-	for _, item := range p.Content {
-		row := []string{
-			strconv.Itoa(item.Rank), asText(item.ProductID), asText(orEmpty(item.ProductName)), asText(orEmpty(item.BrandName)),
-			orEmpty(item.Price), rankText(item.PreviousRank),
-		}
-		if scores {
-			row = append(row, item.Score.String())
-		}
-		if b := item.Breakdown; breakdown {
-			for _, count := range [...]int64{b.Views, b.Likes, b.Orders, b.Units} {
-				row = append(row, strconv.FormatInt(count, 10))
-			}
-			row = append(row, b.Revenue.String(), b.CarriedOver.String())
-		}
-		if item.Present != nil {
-			row = append(row, rankText(item.Present.Rank), orEmpty(item.Present.Score))
-		}
-		row = append(row, orEmpty(item.Currency), asText(orEmpty(item.URL)), strconv.FormatBool(item.InStock))
-		for i := 0; breakdown && i < len(p.Signals); i++ {
-			row = append(row, strconv.FormatInt(item.Breakdown.Signals[p.Signals[i].Name], 10))
-		}
-		rows = append(rows, row)
-	}
-	return csv.NewWriter(w).WriteAll(rows)
+// column is one column of a CSV file.
+type column struct {
+	name string
+	cell func(*Item) string
 }
 
-// WriteCSV writes entries as rank, productId and score.
-func WriteCSV(w io.Writer, entries []mirror.Entry) error {
-	out := csv.NewWriter(w)
-	err := out.Write([]string{byteOrderMark + "rank", "productId", "score"})
-	for i := 0; err == nil && i < len(entries); i++ {
-		err = out.Write([]string{strconv.Itoa(i + 1), asText(entries[i].ID), ranking.Show(entries[i].Value)})
+func countColumn(name string, count func(*Breakdown) int64) column {
+	return column{name, func(item *Item) string { return strconv.FormatInt(count(item.Breakdown), 10) }}
+}
+
+// The columns, in the groups that a file has or lacks.
+var (
+	keyColumns = []column{
+		{"rank", func(item *Item) string { return strconv.Itoa(item.Rank) }},
+		{"productId", func(item *Item) string { return asText(item.ProductID) }},
+	}
+	nameColumns = []column{
+		{"productName", func(item *Item) string { return asText(orEmpty(item.ProductName)) }},
+		{"brandName", func(item *Item) string { return asText(orEmpty(item.BrandName)) }},
+		{"price", func(item *Item) string { return orEmpty(item.Price) }},
+		{"previousRank", func(item *Item) string { return rankText(item.PreviousRank) }},
+	}
+	scoreColumns = []column{{"score", func(item *Item) string { return item.Score.String() }}}
+	countColumns = []column{
+		countColumn("views", func(b *Breakdown) int64 { return b.Views }),
+		countColumn("likes", func(b *Breakdown) int64 { return b.Likes }),
+		countColumn("orders", func(b *Breakdown) int64 { return b.Orders }),
+		countColumn("units", func(b *Breakdown) int64 { return b.Units }),
+		{"revenue", func(item *Item) string { return item.Breakdown.Revenue.String() }},
+		{"carriedOver", func(item *Item) string { return item.Breakdown.CarriedOver.String() }},
+	}
+	presentColumns = []column{
+		{"presentRank", func(item *Item) string { return rankText(item.Present.Rank) }},
+		{"presentScore", func(item *Item) string { return orEmpty(item.Present.Score) }},
+	}
+	offerColumns = []column{
+		{"currency", func(item *Item) string { return orEmpty(item.Currency) }},
+		{"url", func(item *Item) string { return asText(orEmpty(item.URL)) }},
+		{"inStock", func(item *Item) string { return strconv.FormatBool(item.InStock) }},
+		{"hidden", func(item *Item) string { return strconv.FormatBool(item.Hidden) }},
+	}
+)
+
+func signalColumns(signals ranking.Signals) (columns []column) {
+	for _, s := range signals {
+		columns = append(columns, countColumn(s.Name, func(b *Breakdown) int64 { return b.Signals[s.Name] }))
+	}
+	return columns
+}
+
+func onlyIf(wanted bool, columns []column) []column {
+	if !wanted {
+		return nil
+	}
+	return columns
+}
+
+// WriteCSV writes the page for a spreadsheet, with the columns that its items have.
+func (p *Page) WriteCSV(w io.Writer, scores, breakdown bool) error {
+	columns := slices.Concat(keyColumns, nameColumns, onlyIf(scores, scoreColumns), onlyIf(breakdown, countColumns),
+		onlyIf(p.Weights != nil, presentColumns), offerColumns, onlyIf(breakdown, signalColumns(p.Signals)))
+	return writeCSV(w, columns, func(yield func([]Item, error) bool) { yield(p.Content, nil) })
+}
+
+// WriteCSV writes the export as rank, productId and score, and with details, the other columns of a page.
+func (e *Export) WriteCSV(w io.Writer, details bool) error {
+	return writeCSV(w, slices.Concat(keyColumns, scoreColumns, onlyIf(details, slices.Concat(nameColumns, countColumns, offerColumns, signalColumns(e.Signals)))), e.Items)
+}
+
+func writeCSV(w io.Writer, columns []column, parts iter.Seq2[[]Item, error]) error {
+	out, row := csv.NewWriter(w), make([]string, len(columns))
+	for i, c := range columns {
+		row[i] = c.name
+	}
+	row[0] = byteOrderMark + row[0]
+	if err := out.Write(row); err != nil {
+		return err
+	}
+	for items, err := range parts {
+		for at := 0; err == nil && at < len(items); at++ {
+			for i, c := range columns {
+				row[i] = c.cell(&items[at])
+			}
+			err = out.Write(row)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	out.Flush()
 	return out.Error()

@@ -19,6 +19,11 @@ func (s *Service) details(ctx context.Context, state *mirror.State, segment rank
 	if err != nil {
 		return nil, err
 	}
+	return inSegment(state, segment, products), nil
+}
+
+// inSegment replaces each product by a copy as a segment shows it.
+func inSegment(state *mirror.State, segment ranking.Filter, products []*ledger.Product) []*ledger.Product {
 	// Of several values of one name, none is more the board's than another, so they set no name or price.
 	var overriding []ranking.Combination
 	for _, labels := range slices.Backward(segment.ByName()) {
@@ -39,7 +44,7 @@ func (s *Service) details(ctx context.Context, state *mirror.State, segment rank
 			products[i] = &p
 		}
 	})
-	return products, nil
+	return products
 }
 
 // override keeps a price with its currency: a segment's currency does not relabel the whole shop's price.
@@ -65,20 +70,32 @@ func (s *Service) stored(ctx context.Context, state *mirror.State, numbers []cel
 	if len(missing) == 0 {
 		return products, nil
 	}
-	loaded, err := s.Mirror.Ledger.ProductsByNumber(ctx, missing)
+	loaded, err := s.load(ctx, missing)
 	if err != nil {
 		return nil, err
 	}
-	byNumber := make(map[cells.Product]*ledger.Product, len(loaded))
+	for i := range products {
+		if products[i] == nil {
+			products[i], loaded = loaded[0], loaded[1:]
+			s.products.Put(products[i].Number, versions[products[i].Number], products[i])
+		}
+	}
+	return products, nil
+}
+
+// load reads the whole catalog entries of products, in their order.
+func (s *Service) load(ctx context.Context, numbers []cells.Product) ([]*ledger.Product, error) {
+	loaded, err := s.Mirror.Ledger.ProductsByNumber(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	products, byNumber := make([]*ledger.Product, len(numbers)), make(map[cells.Product]*ledger.Product, len(loaded))
 	for _, p := range loaded {
 		byNumber[p.Number] = &p
-		s.products.Put(p.Number, versions[p.Number], &p)
 	}
 	for i, p := range numbers {
-		if products[i] == nil {
-			if products[i] = byNumber[p]; products[i] == nil {
-				return nil, fmt.Errorf("product number %d: %w", p, ledger.ErrUnknownVersion)
-			}
+		if products[i] = byNumber[p]; products[i] == nil {
+			return nil, fmt.Errorf("product number %d: %w", p, ledger.ErrUnknownVersion)
 		}
 	}
 	return products, nil

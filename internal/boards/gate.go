@@ -4,44 +4,80 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 )
 
 // ErrBusy means that callers without a key have used up their share of the work for now.
-var ErrBusy = errors.New("too many past boards are being computed; try again shortly, or use a key")
+var ErrBusy = errors.New("too many boards are being computed; try again shortly, or use a key")
 
 const (
-	publicQueue    = 64
-	publicPatience = 3 * time.Second
+	laneQueue    = 256
+	lanePatience = 3 * time.Second
+	// laneShare is how many times longer than its work a lane takes over it, once it has used up laneCredit.
+	laneShare  = 4
+	laneCredit = 2 * time.Second
+	// requestWork is how much work one request without a key may start. What it has worked out stays, so trying again gets further.
+	requestWork = time.Second
 )
 
-// gate bounds the boards that are computed at once. Public callers share one turn, which rests
-// for as long as it worked, so together they can keep at most half a core busy.
-type gate struct{ workers, publicTurn, publicQueue *semaphore.Weighted }
-
-func newGate() *gate {
-	return &gate{semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)) + 1), semaphore.NewWeighted(1), semaphore.NewWeighted(publicQueue)}
+// gate bounds the boards that are worked out from all their products at once.
+// Callers without a key have two lanes, each of which keeps at most a quarter of a core busy.
+type gate struct {
+	workers          *semaphore.Weighted
+	current, archive *lane
 }
 
-func (g *gate) enter(ctx context.Context, caller Caller) (leave func(), err error) {
-	if caller == Trusted {
+// lane lets one caller work at a time.
+type lane struct {
+	turn, queue *semaphore.Weighted
+	paidUntil   time.Time // when the work so far will have been rested for; guarded by turn
+}
+
+func newGate() *gate {
+	newLane := func() *lane { return &lane{turn: semaphore.NewWeighted(1), queue: semaphore.NewWeighted(laneQueue)} }
+	return &gate{semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)) + 1), newLane(), newLane()}
+}
+
+type meterKey struct{}
+
+// Metered returns the context of one request, which bounds the work that is done for it without a key.
+func Metered(ctx context.Context) context.Context {
+	return context.WithValue(ctx, meterKey{}, new(atomic.Int64))
+}
+
+// enter waits for a turn in a lane. A caller with a key has none.
+func (g *gate) enter(ctx context.Context, l *lane) (leave func(), err error) {
+	if l == nil {
 		if err := g.workers.Acquire(ctx, 1); err != nil {
 			return nil, err
 		}
 		return func() { g.workers.Release(1) }, nil
 	}
 
-	if !g.publicQueue.TryAcquire(1) {
+	spent, isMetered := ctx.Value(meterKey{}).(*atomic.Int64)
+	if !isMetered {
+		spent = new(atomic.Int64)
+	}
+	if spent.Load() >= int64(requestWork) || !l.queue.TryAcquire(1) {
 		return nil, ErrBusy
 	}
-	defer g.publicQueue.Release(1)
-	ctx, cancel := context.WithTimeout(ctx, publicPatience)
+	defer l.queue.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, lanePatience)
 	defer cancel()
-	if g.publicTurn.Acquire(ctx, 1) != nil {
+	if l.turn.Acquire(ctx, 1) != nil {
 		return nil, ErrBusy
 	}
 	started := time.Now()
-	return func() { time.AfterFunc(time.Since(started), func() { g.publicTurn.Release(1) }) }, nil
+	return func() {
+		worked := time.Since(started)
+		spent.Add(int64(worked))
+		if l.paidUntil.Before(started) {
+			l.paidUntil = started
+		}
+		l.paidUntil = l.paidUntil.Add(laneShare * worked)
+		time.AfterFunc(time.Until(l.paidUntil)-laneShare*laneCredit, func() { l.turn.Release(1) })
+	}, nil
 }

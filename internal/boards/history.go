@@ -49,6 +49,7 @@ func (s *Service) History(ctx context.Context, state *mirror.State, id string, q
 		return nil, err
 	}
 
+	ranked = q.rankHolders(family[:1], family[1:])[0].Number
 	history := &History{ProductID: id, Depth: s.Depth}
 	for _, q := range q.lookBack(s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()) {
 		board, err := s.Board(ctx, state, q, caller)
@@ -61,7 +62,7 @@ func (s *Service) History(ctx context.Context, state *mirror.State, id string, q
 			place.Score = show(board.Entries[rank-1].Value)
 		}
 		if rank > 0 && q.Explained {
-			history.Breakdown = board.explain(state.Signals, rank-1)
+			history.Breakdown = board.explain(state.Signals, board.Counts[rank-1])
 		}
 		history.Content = append(history.Content, place)
 		history.Trailing = history.Trailing || board.Trailing

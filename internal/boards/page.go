@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
@@ -21,6 +22,7 @@ type Heading struct {
 	By           ranking.Measure `json:"by"`
 	Category     string          `json:"category,omitempty"`
 	Brand        string          `json:"brand,omitempty"`
+	Variants     string          `json:"variants,omitempty"`
 	Segment      []string        `json:"segment,omitempty"`
 	WindowDays   int             `json:"windowDays"`
 	AggregatedAt *time.Time      `json:"aggregatedAt"`
@@ -55,12 +57,21 @@ type Item struct {
 	ImageURL     *string         `json:"imageUrl"`
 	URL          *string         `json:"url"`
 	InStock      bool            `json:"inStock"`
+	Hidden       bool            `json:"hidden,omitempty"`
+	Blocked      bool            `json:"blocked,omitempty"`
 	Attributes   json.RawMessage `json:"attributes"`
 	Score        json.Number     `json:"score,omitempty"`
 	PreviousRank *int            `json:"previousRank"`
 	Breakdown    *Breakdown      `json:"breakdown,omitempty"`
 	// Present is where the product stands under the shop's weights, on a page under other weights.
 	Present *Present `json:"present,omitempty"`
+}
+
+func newItem(p *ledger.Product, rank, previousRank int) Item {
+	return Item{
+		Rank: rank, ProductID: p.ID, ProductName: p.Name, BrandName: p.Brand, Price: p.Price, Currency: p.Currency, ImageURL: p.ImageURL, URL: p.URL,
+		InStock: p.InStock, Hidden: p.Hidden, Blocked: p.Blocked, Attributes: p.Attributes, PreviousRank: nilIfZero(previousRank),
+	}
 }
 
 // Present is a product's place under the shop's weights. Both fields are null if it is not on that board.
@@ -75,6 +86,9 @@ func (s *Service) Heading(q Query, board *Board) Heading {
 	h := Heading{
 		Period: q.Period, From: q.Span.First, To: q.Span.Last, By: q.By, Category: q.Group.Category, Brand: q.Group.Brand,
 		Segment: q.Segment.Texts(), WindowDays: board.WindowDays,
+	}
+	if q.Apart {
+		h.Variants = "apart"
 	}
 	switch {
 	case q.Hour != 0:
@@ -131,22 +145,15 @@ func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number
 		return nil, err
 	}
 	page.Trailing = page.Trailing || before.Trailing
-	numbers := make([]cells.Product, len(entries))
-	for i, e := range entries {
-		numbers[i] = e.Product
-	}
+	numbers := productsOf(entries)
 	products, err := s.details(ctx, state, q.Segment, numbers)
 	if err != nil {
 		return nil, err
 	}
 	for i, p := range products {
-		item := Item{
-			Rank: first + i + 1, ProductID: p.ID, ProductName: p.Name, BrandName: p.Brand, Price: p.Price, Currency: p.Currency,
-			ImageURL: p.ImageURL, URL: p.URL, InStock: p.InStock, Attributes: p.Attributes,
-			Score: show(entries[i].Value), PreviousRank: nilIfZero(before.Rank(p.Number)),
-		}
-		if q.Explained {
-			item.Breakdown = board.explain(state.Signals, first+i)
+		item := newItem(p, first+i+1, before.Rank(p.Number))
+		if item.Score = show(entries[i].Value); q.Explained {
+			item.Breakdown = board.explain(state.Signals, board.Counts[first+i])
 		}
 		page.Content = append(page.Content, item)
 	}
@@ -170,6 +177,14 @@ func (s *Service) addPresent(ctx context.Context, state *mirror.State, q Query, 
 		}
 	}
 	return nil
+}
+
+func productsOf(entries []mirror.Entry) []cells.Product {
+	products := make([]cells.Product, len(entries))
+	for i, e := range entries {
+		products[i] = e.Product
+	}
+	return products
 }
 
 func show(v ranking.Value) json.Number { return json.Number(ranking.Show(v)) }

@@ -3,8 +3,10 @@ package boards
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -55,29 +57,44 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 		return nil, false, err
 	}
 	products, parents := products[:len(own)], products[len(own):]
+	holders := q.rankHolders(products, parents)
 
 	ranks := map[ranking.Period][]int{}
 	for _, period := range [...]ranking.Period{ranking.Hourly, ranking.Daily, ranking.Weekly, ranking.Monthly} {
 		var late bool
 		current := Current(state, s.Mirror.Ledger.Calendar, period, s.Mirror.Ledger.Now())
-		current.Segment = q.Segment
-		if ranks[period], late, err = s.ranks(ctx, state, current, parents, caller); err != nil {
+		current.Segment, current.Apart = q.Segment, q.Apart
+		if ranks[period], late, err = s.ranks(ctx, state, current, holders, caller); err != nil {
 			return nil, false, err
 		}
 		trailing = trailing || late
+	}
+	inCategories, err := s.categoryRanks(ctx, state, q, holders, caller)
+	if err != nil {
+		return nil, false, err
 	}
 	for i, product := range products {
 		if caller == Public && (product.Hidden || parents[i].Hidden) {
 			continue
 		}
 		rank := func(period ranking.Period) *int { return nilIfZero(ranks[period][i]) }
-		standing := &Standing{Product: product, Rank: rank(ranking.Daily), Ranks: Ranks{rank(ranking.Hourly), rank(ranking.Daily), rank(ranking.Weekly), rank(ranking.Monthly)}}
-		if standing.CategoryRanks, err = s.categoryRanks(ctx, state, q, parents[i], caller); err != nil {
-			return nil, false, err
-		}
-		standings[places[i]] = standing
+		standings[places[i]] = &Standing{product, rank(ranking.Daily), Ranks{rank(ranking.Hourly), rank(ranking.Daily), rank(ranking.Weekly), rank(ranking.Monthly)}, inCategories[i]}
 	}
 	return standings, trailing, nil
+}
+
+// rankHolders returns what stands on q's boards for each product: its parent, or if variants are ranked apart, itself.
+func (q Query) rankHolders(products, parents []*ledger.Product) []*ledger.Product {
+	if !q.Apart {
+		return parents
+	}
+	holders := make([]*ledger.Product, len(products))
+	for i, p := range products {
+		if holders[i] = new(*p); len(p.Categories) == 0 {
+			holders[i].Categories = parents[i].Categories
+		}
+	}
+	return holders
 }
 
 // ranks returns each product's rank on a current board, or 0. Hourly and daily ranks reach any depth.
@@ -103,43 +120,73 @@ func (s *Service) ranks(ctx context.Context, state *mirror.State, q Query, produ
 		return fromRedis, trailing, nil
 	}
 
-	stamp := state.Stamp(q.formula(state))
-	all, err := s.allRanks.Get(ctx, q, int64(stamp), func(ctx context.Context) (allRanks, error) {
-		board, err := s.Everything(ctx, state, q, caller || Caller(!q.Segment.AddsUp()))
-		if err != nil {
-			return allRanks{}, err
-		}
-		all := allRanks{stamp, make([]uint64, len(board.Entries))}
-		for i, e := range board.Entries {
-			all.ranks[i] = uint64(e.Product)<<32 | uint64(i+1)
-		}
-		slices.Sort(all.ranks)
-		return all, nil
-	})
+	numbers := make([]cells.Product, len(products))
 	for i, p := range products {
-		if at, _ := slices.BinarySearch(all.ranks, uint64(p.Number)<<32); at < len(all.ranks) && all.ranks[at]>>32 == uint64(p.Number) {
-			ranks[i] = int(uint32(all.ranks[at]))
-		}
+		numbers[i] = p.Number
 	}
-	return ranks, all.stamp != stamp, err
+	ranks, err = s.ranksInOrder(ctx, state, q, numbers, caller)
+	return ranks, false, err
 }
 
-// allRanks is every product's rank on a live period's board that Redis does not hold.
-type allRanks struct {
-	stamp ledger.Version
-	ranks []uint64 // a product's number and then its rank, sorted
-}
-
-func (s *Service) categoryRanks(ctx context.Context, state *mirror.State, q Query, product *ledger.Product, caller Caller) ([]CategoryRank, error) {
-	ranks := []CategoryRank{}
-	for _, category := range slices.Compact(slices.Sorted(mirror.WithAncestors(slices.Values(product.Categories)))) {
-		q.Group = mirror.Group{Category: category}
-		board, err := s.Board(ctx, state, q, caller)
-		if err != nil {
-			return nil, err
+// ranksInOrder returns ranks at any depth on a board that Redis does not hold.
+func (s *Service) ranksInOrder(ctx context.Context, state *mirror.State, q Query, products []cells.Product, caller Caller) (ranks []int, err error) {
+	board := &Board{Formula: q.formula(state)}
+	mend := func() (done bool) {
+		if order, _, found := s.orders.Last(q); found && state.Holds(board.Formula) {
+			err = q.read(ctx, state, board, func(r *mirror.Ranker) { ranks, done = r.Ranks(order, products) })
 		}
-		if rank := board.Rank(product.Number); rank > 0 {
-			ranks = append(ranks, CategoryRank{category, rank})
+		return done || err != nil
+	}
+	if mend() {
+		return ranks, err
+	}
+	leave, err := s.gate.enter(ctx, s.laneOf(state, q, caller))
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	if mend() { // whoever was ahead at the gate may have made it
+		return ranks, err
+	}
+	err = q.read(ctx, state, board, func(r *mirror.Ranker) {
+		order := r.Order()
+		s.orders.Put(q, 0, order)
+		ranks, _ = r.Ranks(order, products)
+	})
+	return ranks, err
+}
+
+// A caller without a key gets the ranks of this many categories in all, and of at least leastCategories for each product.
+const (
+	publicCategories = 1024
+	leastCategories  = 16
+)
+
+// categoryRanks ranks products in each of their categories. Where those are too many for the caller, the broadest are taken.
+func (s *Service) categoryRanks(ctx context.Context, state *mirror.State, q Query, products []*ledger.Product, caller Caller) ([][]CategoryRank, error) {
+	ranks, boards := make([][]CategoryRank, len(products)), map[string]*Board{}
+	for i, product := range products {
+		categories := slices.Compact(slices.Sorted(mirror.WithAncestors(slices.Values(product.Categories))))
+		if most := max(leastCategories, publicCategories/len(products)); caller == Public && len(categories) > most {
+			slices.SortStableFunc(categories, func(a, b string) int {
+				return strings.Count(a, event.CategorySeparator) - strings.Count(b, event.CategorySeparator)
+			})
+			categories = categories[:most]
+			slices.Sort(categories)
+		}
+		ranks[i] = []CategoryRank{}
+		for _, category := range categories {
+			if boards[category] == nil {
+				q.Group = mirror.Group{Category: category}
+				board, err := s.Board(ctx, state, q, caller)
+				if err != nil {
+					return nil, err
+				}
+				boards[category] = board
+			}
+			if rank := boards[category].Rank(product.Number); rank > 0 {
+				ranks[i] = append(ranks[i], CategoryRank{category, rank})
+			}
 		}
 	}
 	return ranks, nil

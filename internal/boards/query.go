@@ -4,8 +4,19 @@ import (
 	"context"
 	"time"
 
+	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// Include says which products a board leaves out.
+type Include string
+
+// What a board can include.
+const (
+	Listed    Include = ""          // what a shopper may be shown
+	Unblocked Include = "unblocked" // hidden and out-of-stock products too, as a sales report needs
+	All       Include = "all"       // and blocked ones
 )
 
 // Query names one board.
@@ -14,8 +25,9 @@ type Query struct {
 	By      ranking.Measure
 	Segment ranking.Filter
 	Group   mirror.Group
-	// IncludeAll lists hidden, blocked and out-of-stock products too.
-	IncludeAll bool
+	Include Include
+	// Apart ranks each id by itself, and not under its parent.
+	Apart bool
 	// Weights are changes to the shop's, as in "view=0.2", to see what they would do.
 	Weights string
 	// Explained asks for the counts behind each value.
@@ -42,7 +54,7 @@ func (q Query) before(calendar ranking.Calendar) Query {
 
 // overall reports whether q is the whole shop's plain board by score, the only kind that is projected or published.
 func (q Query) overall() bool {
-	return q.By == ranking.ByScore && q.Segment == "" && q.Group == mirror.Group{} && q.Weights == ""
+	return q.By == ranking.ByScore && q.Segment == "" && q.Group == mirror.Group{} && q.Weights == "" && !q.Apart
 }
 
 func (q Query) edition() (_ ranking.Edition, publishable bool) {
@@ -60,6 +72,9 @@ func (q Query) weights(state *mirror.State) ranking.Weights {
 // formula has the terms that are worth nothing only if their counts are to be shown.
 func (q Query) formula(state *mirror.State) ranking.Formula {
 	f := ranking.NewFormula(q.Timeframe, q.By, q.Segment, state.Signals, q.weights(state))
+	if q.Apart {
+		f = f.VariantsApart()
+	}
 	if q.Explained {
 		return f
 	}
@@ -69,9 +84,16 @@ func (q Query) formula(state *mirror.State) ranking.Formula {
 // read lends read a Ranker of a board of q.
 func (q Query) read(ctx context.Context, state *mirror.State, board *Board, read func(*mirror.Ranker)) error {
 	return state.Read(ctx, board.Formula, func(r *mirror.Ranker) {
-		if q.IncludeAll {
-			r.Lists = mirror.Everything
-		}
+		r.Lists = q.lists(state, r.Catalog)
 		read(r)
 	})
+}
+
+// lists returns the test of which products may be on q's board.
+func (q Query) lists(state *mirror.State, c *mirror.Catalog) func(cells.Product) bool {
+	where := state.Visibility(c, q.Segment)
+	if q.Include == Listed {
+		return where.Lists(q.Apart)
+	}
+	return func(p cells.Product) bool { return c.ID(p) != "" && (q.Include == All || !where.Blocked(p)) }
 }

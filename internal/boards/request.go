@@ -3,6 +3,7 @@ package boards
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,10 +14,10 @@ import (
 
 // Request is a board as a user asks for it, over HTTP or on the command line. Empty fields take their defaults.
 type Request struct {
-	Period, Date, Hour, From, To string
-	By, Category, Brand, Include string
-	Weights                      string   // changes to the shop's, as in "view=0.2"
-	Segments                     []string // as in "market:de"
+	Period, Date, Hour, From, To           string
+	By, Category, Brand, Include, Variants string
+	Weights                                string   // changes to the shop's, as in "view=0.2"
+	Segments                               []string // as in "market:de"
 }
 
 // BadParameter names the field of a Request that is wrong.
@@ -39,7 +40,10 @@ func (r Request) Query(state *mirror.State, calendar ranking.Calendar, now time.
 	if q.Segment, err = ranking.ParseFilter(r.Segments...); err != nil {
 		return q, bad("segment", err)
 	}
-	if q.IncludeAll, q.Weights = r.Include != "", r.Weights; q.Weights != "" {
+	if !strings.EqualFold(r.Include, "listed") {
+		q.Include = Include(strings.ToLower(r.Include))
+	}
+	if q.Apart, q.Weights = strings.EqualFold(r.Variants, "apart"), r.Weights; q.Weights != "" {
 		if _, err = state.Weights.With(r.Weights); err != nil {
 			return q, bad("weights", "are wrong: "+err.Error())
 		}
@@ -49,14 +53,14 @@ func (r Request) Query(state *mirror.State, calendar ranking.Calendar, now time.
 		return q, bad("by", "must be score on the trending board")
 	case q.By != ranking.ByScore && q.Weights != "":
 		return q, bad("weights", "apply only to boards by score")
-	case r.Category != "" && r.Brand != "":
-		return q, bad("brand", "cannot be given together with category")
+	case r.Variants != "" && !q.Apart && !strings.EqualFold(r.Variants, "together"):
+		return q, bad("variants", "must be together or apart")
 	case r.Category != "" && (q.Group.Category == "" || len(r.Category) > event.MaxNameBytes):
 		return q, bad("category", "is not the name of a category")
 	case r.Brand != "" && (q.Group.Brand == "" || len(r.Brand) > event.MaxNameBytes):
 		return q, bad("brand", "is not the name of a brand")
-	case q.IncludeAll && !strings.EqualFold(r.Include, "all"):
-		return q, bad("include", "must be all")
+	case !slices.Contains([]Include{Listed, Unblocked, All}, q.Include):
+		return q, bad("include", "must be listed, unblocked or all")
 	}
 	return q, nil
 }

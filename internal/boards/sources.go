@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
@@ -45,13 +44,7 @@ func (s *Service) fromPublished(ctx context.Context, state *mirror.State, q Quer
 		lines     []publish.Line
 		runsShort bool
 	)
-	state.Catalog(func(c *mirror.Catalog) {
-		lists := state.Visibility(c, "").Listable
-		if q.IncludeAll {
-			lists = func(p cells.Product) bool { return c.ID(p) != "" }
-		}
-		lines, runsShort = stored.Listed(s.Depth, lists)
-	})
+	state.Catalog(func(c *mirror.Catalog) { lines, runsShort = stored.Listed(s.Depth, q.lists(state, c)) })
 	if runsShort {
 		return nil, nil
 	}
@@ -94,7 +87,7 @@ type restTimer struct{ until atomic.Int64 }
 
 // readLive calls read if q's board is kept in Redis, and reports whether what it read may be served.
 func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, read func(context.Context) (ledger.Version, error)) (usable, trailing bool) {
-	if s.live == nil || !q.overall() || q.IncludeAll || time.Now().UnixNano() < s.redisRest.until.Load() ||
+	if s.live == nil || !q.overall() || q.Include != Listed || time.Now().UnixNano() < s.redisRest.until.Load() ||
 		!slices.Contains(live.Recent(s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()), q.Timeframe) {
 		return false, false
 	}
@@ -129,23 +122,41 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 	if state.Catalog(func(c *mirror.Catalog) { known = c.Knows(q.Group) }); !known || board.AggregatedAt.IsZero() {
 		return board, nil
 	}
-	// Storefronts ask for the current boards, and must not queue behind someone who walks the archive.
-	// Values that add up can be chosen in more ways than any cache holds.
-	if s.isRecent(state, q) && !q.Segment.AddsUp() {
-		caller = Trusted
+	take := func(r *mirror.Ranker, leaders *mirror.Leaders) {
+		if board.leaders = leaders; leaders == nil {
+			return
+		}
+		board.Entries = leaders.Entries()
+		for i := 0; q.Explained && i < len(board.Entries); i++ {
+			board.Counts = append(board.Counts, r.Counts(board.Entries[i].Product))
+		}
 	}
-	leave, err := s.gate.enter(ctx, caller)
+	if last, _, found := s.boards.Last(q); found && last.leaders != nil && state.Holds(board.Formula) {
+		err := q.read(ctx, state, board, func(r *mirror.Ranker) { take(r, r.Mend(last.leaders, q.Group)) })
+		if err != nil || board.leaders != nil {
+			loads.WithLabelValues("mended").Inc()
+			return board, err
+		}
+	}
+	leave, err := s.gate.enter(ctx, s.laneOf(state, q, caller))
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
 	loads.WithLabelValues("ledger").Inc()
-	return board, q.read(ctx, state, board, func(r *mirror.Ranker) {
-		board.Entries = r.Top(q.Group, s.Depth)
-		for i := 0; q.Explained && i < len(board.Entries); i++ {
-			board.Counts = append(board.Counts, r.Counts(board.Entries[i].Product))
-		}
-	})
+	return board, q.read(ctx, state, board, func(r *mirror.Ranker) { take(r, r.Leaders(q.Group, s.Depth)) })
+}
+
+// laneOf keeps storefronts, which ask for the current boards, from queueing behind someone who walks the archive.
+// Values that add up can be chosen in more ways than any cache holds.
+func (s *Service) laneOf(state *mirror.State, q Query, caller Caller) *lane {
+	switch {
+	case caller == Trusted:
+		return nil
+	case s.isRecent(state, q) && !q.Segment.AddsUp():
+		return s.gate.current
+	}
+	return s.gate.archive
 }
 
 // isRecent reports whether q is of the period's default date or of today, or one period before either.

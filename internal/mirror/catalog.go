@@ -15,6 +15,7 @@ type Catalog struct {
 	pages    []*catalogPage
 	size     int
 	variants map[cells.Product][]cells.Product
+	changes  *changeLog
 
 	// The rest is kept only by a Searchable mirror.
 	byID         map[string]cells.Product
@@ -40,7 +41,7 @@ type traits struct {
 }
 
 func newCatalog(scope Scope) *Catalog {
-	c := &Catalog{variants: map[cells.Product][]cells.Product{}}
+	c := &Catalog{variants: map[cells.Product][]cells.Product{}, changes: newChangeLog()}
 	if scope == Searchable {
 		c.byID, c.availability = map[string]cells.Product{}, map[ranking.Combination]*availabilityTable{}
 		c.groups = groups{members: map[Group]*members{}, left: map[*members]map[cells.Product]struct{}{}}
@@ -169,16 +170,17 @@ func (c *Catalog) ChangedAfter(v ledger.Version) iter.Seq[cells.Product] {
 	}
 }
 
-// counts returns what stands to p's name: its variants' counts, and its own unless it is a variant itself.
-func (c *Catalog) counts(t *cells.Tally, p cells.Product) (sum ranking.Counts) {
-	traits := c.traits(p)
-	if traits.parent == 0 {
-		sum = t.Of(p)
-	}
-	if traits.hasVariants && t != nil {
+// Counted yields the products whose counts stand to p's name: its variants, and itself unless it is a variant. Ranked apart, each has its own.
+func (c *Catalog) Counted(p cells.Product, apart bool) iter.Seq[cells.Product] {
+	return func(yield func(cells.Product) bool) {
+		t := c.traits(p)
+		if (apart || t.parent == 0) && !yield(p) || apart || !t.hasVariants {
+			return
+		}
 		for _, variant := range c.variants[p] {
-			sum = sum.Add(t.Of(variant))
+			if !yield(variant) {
+				return
+			}
 		}
 	}
-	return sum
 }

@@ -141,24 +141,30 @@ func (c *Catalog) hasOwn(p cells.Product, m *members) bool {
 	return slices.ContainsFunc(c.groupsOf(p), func(own *members) bool { return own.isBrand == m.isBrand })
 }
 
-// membersOf yields the products of a group other than the whole shop. When variants are
-// ranked apart, one that has no category or no brand of its own has its parent's.
+// isIn reports whether p is in a category or of a brand. When variants are ranked apart, one that has no category or no brand of its own has its parent's.
+func (c *Catalog) isIn(p cells.Product, m *members, apart bool) bool {
+	if apart && !c.hasOwn(p, m) {
+		p = c.RankedAs(p)
+	}
+	return slices.Contains(c.groupsOf(p), m)
+}
+
+// inGroup returns a test of whether a product is in a group.
+func (c *Catalog) inGroup(g Group, apart bool) func(cells.Product) bool {
+	parts, known := c.parts(g)
+	return func(p cells.Product) bool {
+		return known && !slices.ContainsFunc(parts, func(m *members) bool { return !c.isIn(p, m, apart) })
+	}
+}
+
+// membersOf yields the products of a group other than the whole shop.
 func (c *Catalog) membersOf(g Group, apart bool) iter.Seq[cells.Product] {
 	return func(yield func(cells.Product) bool) {
 		parts, known := c.parts(g)
 		if !known {
 			return
 		}
-		offer := func(p cells.Product) bool {
-			if len(parts) == 1 {
-				return yield(p)
-			}
-			holder := p
-			if apart && !c.hasOwn(p, parts[1]) {
-				holder = c.RankedAs(p)
-			}
-			return !slices.Contains(c.groupsOf(holder), parts[1]) || yield(p)
-		}
+		offer := func(p cells.Product) bool { return len(parts) > 1 && !c.isIn(p, parts[1], apart) || yield(p) }
 		for _, p := range parts[0].products {
 			if !offer(p) {
 				return

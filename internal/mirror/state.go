@@ -23,6 +23,7 @@ type State struct {
 
 	buckets   bucketStates
 	published map[ranking.Edition]ledger.Publication
+	pinned    map[sumKey]*sum // see Pinned
 	*memory
 }
 
@@ -30,7 +31,14 @@ func (s *State) updateCatalog(changed []ledger.Listing) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := range changed {
+		p := changed[i].Number
+		wasKnown, formerParent := s.catalog.ID(p) != "", s.catalog.RankedAs(p)
 		changesBoards, changesSegments := s.catalog.set(&changed[i])
+		if changesBoards || changesSegments || !wasKnown {
+			if s.catalog.changes.note(p); formerParent != p {
+				s.catalog.changes.note(formerParent)
+			}
+		}
 		if changesBoards {
 			s.listed = max(s.listed, changed[i].Version)
 		}

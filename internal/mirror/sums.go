@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -33,9 +34,36 @@ func (s *State) Read(ctx context.Context, f ranking.Formula, read func(*Ranker))
 		for i, held := range sums {
 			tallies[i] = held.tally
 		}
-		read(s.Ranker(c, f, tallies))
+		r := s.Ranker(c, f, tallies)
+		for _, held := range sums {
+			r.logs = append(r.logs, held.changes)
+		}
+		read(r)
 	})
 	return nil
+}
+
+// Holds reports whether the sums of f are in memory, so that Read has at most their latest changes to fetch.
+func (s *State) Holds(f ranking.Formula) bool {
+	return !slices.ContainsFunc(f.Terms, func(term ranking.Term) bool {
+		_, held := s.sums.Peek(sumKey{f.Segment, term.Signal, term.Window}, s.selection(f.Segment))
+		return !held && s.changed(s.Series(f.Segment, term.Signal), term.Window) > 0
+	})
+}
+
+// Pinned returns s with sums of its own, which stay as they were at its version. It is for one goroutine.
+func (s *State) Pinned() *State {
+	pinned := *s
+	pinned.pinned = map[sumKey]*sum{}
+	return &pinned
+}
+
+// selection is the version of what a filter selects.
+func (s *State) selection(segment ranking.Filter) int64 {
+	if segment == "" {
+		return 0
+	}
+	return int64(s.DefinitionsVersion)
 }
 
 // Summer adds up some series in a window.
@@ -63,7 +91,9 @@ type sumKey struct {
 // sum is the counts of one term. It is loaded once, and then follows the journal.
 type sum struct {
 	weight atomic.Int64
-	tally  *cells.Tally // guarded by memory.mu
+	// Guarded by memory.mu.
+	tally   *cells.Tally
+	changes *changeLog
 
 	advancing sync.Mutex
 	version   ledger.Version
@@ -85,19 +115,24 @@ func (s *State) sum(ctx context.Context, key sumKey) (*sum, error) {
 	if changed == 0 {
 		return new(sum), nil
 	}
-	var selection int64 // which combinations a filter selects follows the definitions
-	if key.segment != "" {
-		selection = int64(s.DefinitionsVersion)
-	}
-	held, err := s.sums.Get(ctx, key, selection, func(ctx context.Context) (*sum, error) {
+	load := func(ctx context.Context) (*sum, error) {
 		tally, err := s.ledger.Sum(ctx, series, key.window, cells.AllShards, s.Version)
 		if err != nil {
 			return nil, err
 		}
-		loaded := &sum{tally: tally, version: s.Version}
+		loaded := &sum{tally: tally, changes: newChangeLog(), version: s.Version}
 		loaded.reweigh()
 		return loaded, nil
-	})
+	}
+	if s.pinned != nil {
+		var err error
+		if s.pinned[key] == nil {
+			s.pinned[key], err = load(ctx)
+		}
+		return s.pinned[key], err
+	}
+	selection := s.selection(key.segment)
+	held, err := s.sums.Get(ctx, key, selection, load)
 	if err != nil {
 		return nil, err
 	}
@@ -133,9 +168,12 @@ func (s *State) advance(ctx context.Context, series []ranking.Series, w ranking.
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if tally != held.tally {
+		held.changes = newChangeLog()
+	}
 	held.tally, held.version = tally, 0 // no version, should an entry turn out damaged halfway
 	for _, packed := range entries {
-		if err := tally.AddPacked(packed); err != nil {
+		if err := cmp.Or(tally.AddPacked(packed), held.changes.notePacked(packed)); err != nil {
 			return err
 		}
 	}

@@ -96,15 +96,17 @@ func (v Visibility) Listable(p cells.Product) bool {
 	return slices.ContainsFunc(v.places, func(where place) bool { return !v.hiddenAt(where, p) && v.inStockAt(where, p) })
 }
 
-// Blocked reports whether p is kept off every board.
+// Blocked reports whether p, or its parent, is kept off every board.
 func (v Visibility) Blocked(p cells.Product) bool {
-	return v.catalog.traits(p).flags&ledger.IsBlocked != 0
+	return (v.catalog.traits(p).flags|v.catalog.traits(v.catalog.RankedAs(p)).flags)&ledger.IsBlocked != 0
 }
 
-// ListableApart is Listable for a board that ranks variants apart. A variant is hidden or blocked with its parent.
-func (v Visibility) ListableApart(p cells.Product) bool {
-	top := v.catalog.RankedAs(p)
-	return v.Listable(p) && !v.Hidden(top) && !v.Blocked(top)
+// Lists returns Listable, or its like for a board that ranks variants apart: there a variant is hidden or blocked with its parent.
+func (v Visibility) Lists(apart bool) func(cells.Product) bool {
+	if !apart {
+		return v.Listable
+	}
+	return func(p cells.Product) bool { return v.Listable(p) && !v.Hidden(v.catalog.RankedAs(p)) && !v.Blocked(p) }
 }
 
 // Hidden reports whether p is hidden in all of the filter's segments.
