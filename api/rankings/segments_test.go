@@ -145,7 +145,7 @@ func TestAMarketHasItsOwnListingAndStock(t *testing.T) {
 	await("/products/hat"+german, listing, own)
 	await("/products/hat", listing, shops)
 	await("/rankings"+german+"&segment=market:fr", "content.1."+listing, shops)
-	if file := replica.Get("/rankings"+german+"&format=csv", ts.NoKey).Body; !strings.Contains(file, "\n1,hat,Hut,,12,,CHF,https://shop.example/hut,true\n") {
+	if file := replica.Get("/rankings"+german+"&format=csv", ts.NoKey).Body; !strings.Contains(file, "\n1,hat,Hut,,12,,CHF,https://shop.example/hut,true,false\n") {
 		t.Errorf("the CSV file lacks the market's listing:\n%s", file)
 	}
 
@@ -191,8 +191,8 @@ func TestEverySignalIsInTheBreakdownAndInCSV(t *testing.T) {
 	}
 	s.Expect("the signals", pick(replica, "/signals", ts.AdminKey, "content.#.name"), `["view","like","order","cart"]`)
 	s.Expect("CSV", replica.Get("/rankings?segment=market:de&size=1&format=csv", ts.AdminKey).Body,
-		"\uFEFFrank,productId,productName,brandName,price,previousRank,score,views,likes,orders,units,revenue,carriedOver,currency,url,inStock,cart\n"+
-			"1,hat,Hat,,10,,3,30,0,0,0,0,0,EUR,https://shop.example/hat,true,2\n")
+		"\uFEFFrank,productId,productName,brandName,price,previousRank,score,views,likes,orders,units,revenue,carriedOver,currency,url,inStock,hidden,cart\n"+
+			"1,hat,Hat,,10,,3,30,0,0,0,0,0,EUR,https://shop.example/hat,true,false,2\n")
 
 	_, err := s.Ledger.SetWeights(t.Context(), "cart=2", "a test")
 	s.Must(err)
