@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -84,17 +85,33 @@ func printFindings(out io.Writer, report importer.Report) {
 	if report.Free > 0 {
 		fmt.Fprintf(out, "Priced 0: %s, which --skip-free leaves out.\n", counted(report.Free, "order row"))
 	}
-	if report.Free > 0 && report.Unpriced {
-		fmt.Fprintln(out, "No column gives a price: name one with --column unitPrice=HEADER or --column finalAmount=HEADER.")
+	for _, note := range byCount(report.Notes) {
+		fmt.Fprintf(out, "%s %s.\n", counted(report.Notes[note], "row"), note)
+	}
+	if report.AssumedPoint {
+		fmt.Fprintln(out, "Numbers such as 1.234 were read as decimals. If the point parts thousands, pass --decimal comma.")
 	}
 	if report.BadNames > 0 {
 		fmt.Fprintf(out, "Passed over: %s, too long, with a NUL byte or not UTF-8 (see --encoding). Their rows count.\n", counted(report.BadNames, "product name"))
 	}
-	if unused := report.Unused; len(unused) > 8 {
-		fmt.Fprintf(out, "Columns not read: %.40q and %d more.\n", unused[:6], len(unused)-6)
-	} else if len(unused) > 0 {
-		fmt.Fprintf(out, "Columns not read: %.40q.\n", unused)
+	if len(report.Unused) == 0 {
+		return
 	}
+	fmt.Fprintf(out, "Columns not read: %s.\n", someOf(report.Unused))
+	if len(report.Absent) > 0 { // they may be there under other headers
+		fmt.Fprintf(out, "Columns not found: %s.\n", someOf(report.Absent))
+	}
+	if at := slices.IndexFunc(report.Unused, func(name string) bool { return mapping.HeaderKey(name) == "discount" }); at >= 0 {
+		fmt.Fprintf(out, "No discount is taken off. If it is an amount and no rate, pass --column discount=%q.\n", report.Unused[at])
+	}
+}
+
+// someOf spells a list, or the start of a long one.
+func someOf(names []string) string {
+	if len(names) > 8 {
+		return fmt.Sprintf("%.40q and %d more", names[:6], len(names)-6)
+	}
+	return fmt.Sprintf("%.40q", names)
 }
 
 // printSegments names the most frequent values of each name.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,6 +19,9 @@ type findings struct {
 	Tally
 	named bool // a row has named its product
 	clues sheet.Spelling
+	// What the rows of each order must be gathered for.
+	orderLines      int
+	emptyQuantities bool
 	// The first values that read two ways, and were left out.
 	unclearDate, unclearNumber *Rejection
 	unclearComma               bool
@@ -32,6 +34,7 @@ type findings struct {
 func (f *findings) add(other *findings) {
 	f.Tally.add(&other.Tally)
 	f.named = f.named || other.named
+	f.orderLines, f.emptyQuantities = f.orderLines+other.orderLines, f.emptyQuantities || other.emptyQuantities
 	f.clues.Add(other.clues)
 	f.unclearDate, f.unclearNumber = earlier(f.unclearDate, other.unclearDate), earlier(f.unclearNumber, other.unclearNumber)
 	f.unclearComma, f.twoCurrencies = f.unclearComma || other.unclearComma, f.twoCurrencies || other.twoCurrencies
@@ -67,19 +70,34 @@ type checker struct {
 	record *sheet.Record
 	out    entries
 	views  int // counted apart from Events, since a map would cost too much for each
+
+	timeFault error // of a time that one of the mapping's conditions asked about in this row
+	priceNote string
 }
+
+// Ahead is for mapping.Importer.
+func (c *checker) Ahead(spelled string) time.Duration {
+	at, err := c.values.Time(spelled)
+	if err != nil {
+		c.timeFault = c.unreadable("", spelled, err)
+	}
+	return at.Sub(c.rules.Now)
+}
+
+// Note is for mapping.Importer.
+func (c *checker) Note(text string) { c.Notes.add(text, 1) }
 
 func (c *checker) check(b *block) {
 	take, headers := c.take, c.trial.header
 	for i := range b.records {
-		c.record = &b.records[i]
+		c.record, c.timeFault = &b.records[i], nil
 		switch cells := c.record.Cells; {
 		case c.record.Fault != "":
 			c.rejectRecord(nil, &event.Rejection{Reason: c.record.Fault})
 		case c.file.columns == nil:
 			c.json.ReadJSON(c.record.JSON, headers, take)
 		default:
-			c.file.columns.Read(cells, b.firsts[i], &c.draft, take)
+			c.file.columns.Read(cells, b.firsts[i], &c.draft, c, take)
 		}
 	}
 }
@@ -111,11 +129,12 @@ func (c *checker) accept(d *event.Draft) error {
 	at, err := c.timeOf(d)
 	if c.file.columns != nil {
 		// Even without a time, since one reading must find all that is unclear.
-		err = cmp.Or(err, c.checkNotTotals(d), c.respell(d))
+		err = cmp.Or(err, c.checkNotTotals(d), c.respell(d), c.timeFault)
 	}
 	if err != nil {
 		return err
 	}
+	c.prefixOrder(d)
 	spelled := d.Values[event.OccurredAt]
 	if !at.IsZero() {
 		d.Values[event.OccurredAt] = event.Value{}
@@ -125,6 +144,9 @@ func (c *checker) accept(d *event.Draft) error {
 		err = &event.Rejection{Field: event.EventType.String(), Reason: fmt.Sprintf("%q is for import events", e.Type)}
 	}
 	if err != nil {
+		if !c.keepRejected(d, at) {
+			return nil
+		}
 		// A dead letter that is replayed knows nothing of this file's spelling.
 		if d.Values[event.OccurredAt] = spelled; !at.IsZero() {
 			d.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.In(c.rules.Calendar.Zone).Format(time.RFC3339Nano)}
@@ -133,6 +155,11 @@ func (c *checker) accept(d *event.Draft) error {
 	}
 	if e.Type == event.Ordered && !c.keepPriced(&e) {
 		return nil
+	}
+	if e.Kind.OfOrder() {
+		c.noteOrder(d, &e)
+	} else if c.Kind == Products && !spelled.Blank() {
+		c.Note(noteCatalogTime)
 	}
 	if c.note(&e); e.Type == event.Viewed {
 		c.views++
@@ -190,7 +217,9 @@ func (c *checker) checkNotTotals(d *event.Draft) error {
 	return nil
 }
 
-// respell rewrites a row's numbers, flags and launch date as the rules read them.
+var lineNumbers = []event.Field{event.Quantity, event.FinalAmount, event.UnitPrice, event.Discount}
+
+// respell rewrites a row's numbers, flags and further times as the rules read them.
 func (c *checker) respell(d *event.Draft) error {
 	for _, field := range [...]event.Field{event.ProductID, event.OrderID, event.ParentID} {
 		if id := d.Values[field].Text; len(id) > 6 && id[len(id)-3] == '+' && shortenedID.MatchString(id) {
@@ -202,10 +231,12 @@ func (c *checker) respell(d *event.Draft) error {
 		fault   error
 	)
 	switch event.Type(d.Values[event.EventType].Text) {
-	case event.Ordered, event.Refunded:
-		numbers = []event.Field{event.Quantity, event.FinalAmount, event.UnitPrice}
+	case event.OrderUpdated, event.LineUpdated:
+		numbers, fault = lineNumbers, c.respellTime(d, event.PlacedAt)
+	case event.Ordered, event.Refunded, event.Cancelled, event.Expired:
+		numbers = lineNumbers
 	case event.Updated:
-		numbers, fault = []event.Field{event.Price}, c.respellLaunch(&d.Values[event.LaunchedAt])
+		numbers, fault = []event.Field{event.Price}, c.respellTime(d, event.LaunchedAt)
 		for _, field := range [...]event.Field{event.Hidden, event.InStock} {
 			d.Values[field].Text = sheet.Flag(d.Values[field].Text)
 		}
@@ -223,15 +254,16 @@ func (c *checker) respell(d *event.Draft) error {
 	return fault
 }
 
-func (c *checker) respellLaunch(v *event.Value) error {
+func (c *checker) respellTime(d *event.Draft, field event.Field) error {
+	v := &d.Values[field]
 	if v.Blank() {
 		return nil
 	}
 	at, err := c.values.Time(v.Text)
 	if err != nil {
-		return c.unreadable(event.LaunchedAt.String(), v.Text, err)
+		return c.unreadable(field.String(), v.Text, err)
 	}
-	v.Text = at.Format(time.RFC3339)
+	v.Text = at.Format(time.RFC3339Nano)
 	return nil
 }
 
@@ -246,24 +278,6 @@ func (c *checker) unreadable(field, spelled string, why error) error {
 		}
 	}
 	return fault
-}
-
-// keepPriced counts the lines that are priced 0, and reports whether any line is left to book.
-func (c *checker) keepPriced(e *event.Event) bool {
-	lines := len(e.Items)
-	free := func(item event.Item) bool { return item.Amount == 0 }
-	if !c.SkipFree {
-		for _, item := range e.Items {
-			if free(item) {
-				c.Free++
-			}
-		}
-		return true
-	}
-	if e.Items = slices.DeleteFunc(e.Items, free); len(e.Items) < lines {
-		c.Skipped.add("priced 0", lines-len(e.Items))
-	}
-	return len(e.Items) > 0
 }
 
 func (c *checker) name(d *event.Draft, e *event.Event) {

@@ -19,12 +19,13 @@ type Importer struct {
 
 // Report says what an import did, or in a dry run would do.
 type Report struct {
-	Tally             // of the files that were not imported before
-	Files    int      // how many those are
-	Imports  []int    // that the files belong to: a new one, and any that was resumed
-	Known    []Known  // the other files
-	Unused   []string // columns that nothing reads
-	Unpriced bool     // a table has no column for an order's amount
+	Tally                 // of the files that were not imported before
+	Files        int      // how many those are
+	Imports      []int    // that the files belong to: a new one, and any that was resumed
+	Known        []Known  // the other files
+	Unused       []string // columns that nothing reads
+	Absent       []string // optional columns of the mapping that a table lacks
+	AssumedPoint bool     // numbers such as 1.234 were taken for decimals, with no other number to show it
 
 	// Of the valid events, those that this run booked. Another run booked the rest.
 	Counted, Duplicates int
@@ -44,12 +45,29 @@ func (r *Report) include(f *file) {
 	if f.columns == nil {
 		return
 	}
-	r.Unpriced = r.Unpriced || !f.columns.Has(event.UnitPrice) && !f.columns.Has(event.FinalAmount)
-	for _, column := range f.columns.Unused() {
-		if !slices.Contains(r.Unused, column) {
-			r.Unused = append(r.Unused, column)
+	r.AssumedPoint = r.AssumedPoint || f.assumedPoint
+	r.Unused, r.Absent = appendNew(r.Unused, f.columns.Unused(f.ignores)...), appendNew(r.Absent, f.columns.Absent()...)
+}
+
+// ignores reports whether none of the file's valid events is of a kind that has the field.
+func (f *file) ignores(field event.Field) bool {
+	switch updates := f.Events[string(event.Updated)]; {
+	case f.Events.Total() == 0 || field == event.ProductName:
+		return false
+	case field > event.ProductName:
+		return updates == 0
+	default:
+		return updates == f.Events.Total() && !slices.Contains([]event.Field{event.ProductID, event.EventType, event.Currency}, field)
+	}
+}
+
+func appendNew[T comparable](list []T, values ...T) []T {
+	for _, v := range values {
+		if !slices.Contains(list, v) {
+			list = append(list, v)
 		}
 	}
+	return list
 }
 
 // Run imports the files of q. After an interruption, the same request goes on where that one stopped.

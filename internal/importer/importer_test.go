@@ -80,7 +80,7 @@ func (s shop) fromKafka(events ...string) {
 func views(times ...string) string {
 	text := header
 	for _, at := range times {
-		text += "PRODUCT_VIEWED," + at + ",a,,,,\n"
+		text += "PRODUCT_VIEWED," + at + ",a,,1,,\n"
 	}
 	return text
 }

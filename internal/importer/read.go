@@ -30,13 +30,15 @@ type file struct {
 	copy *os.File // of a pipe, which could not be read twice
 	size int64
 
-	spelling  sheet.Spelling
-	delimiter rune
-	columns   *mapping.Table // nil for JSON
-	digest    []byte
-	chunks    []chunk
+	orderPrefix string
+	spelling    sheet.Spelling
+	delimiter   rune
+	columns     *mapping.Table // nil for JSON
+	digest      []byte
+	chunks      []chunk
 	findings
-	unclear error // why it cannot be booked without a flag
+	assumedPoint bool  // nothing but its delimiter says that 1.234 is a decimal
+	unclear      error // why it cannot be booked without a flag
 }
 
 // block is a run of records on its way to a checker.

@@ -139,7 +139,7 @@ func (f *file) settleSpelling(all sheet.Spelling) {
 		f.spelling.Decimal = cmp.Or(f.clues.Decimal, all.Decimal)
 		// Spreadsheets that write decimal commas separate cells with semicolons.
 		if f.spelling.Decimal == 0 && !f.unclearComma && f.delimiter != ';' {
-			f.spelling.Decimal = sheet.Point
+			f.spelling.Decimal, f.assumedPoint = sheet.Point, true
 		}
 		if bits.OnesCount8(uint8(f.spelling.Decimal)) != 1 {
 			f.unclear = errors.Join(f.unclear, fmt.Errorf("%s, and the other numbers do not settle it: name the decimal mark with --decimal point or --decimal comma", f.unclearNumber))

@@ -232,7 +232,7 @@ func TestAFileWithoutAHeader(t *testing.T) {
 	q := request(t, importer.Events, "7\ta\tpv\t1580684400\n7\ta\tcart\t1580684400\n")
 	q.Table.Header = []string{"userId", "productId", "eventType", "occurredAt"}
 	q.Mapping = must(q.Mapping.With(mapping.Shorthand{TypeValues: map[string]string{"pv": "PRODUCT_VIEWED", "cart": "skip"}}))
-	expect(t, q, "{eventType:PRODUCT_VIEWED,occurredAt:2020-02-03T00:00:00+01:00,productId:a}")
+	expect(t, q, "{eventType:PRODUCT_VIEWED,occurredAt:2020-02-03T00:00:00+01:00,productId:a,visitorId:7}")
 }
 
 func TestJSONLinesKeepTheirLineNumbers(t *testing.T) {

@@ -77,6 +77,7 @@ type Tally struct {
 	Events   Counter // the valid ones, by type
 	Skipped  Counter // by reason
 	Rejected Counter // by kind of reason
+	Notes    Counter // rows that count, by what was filled in or passed over
 	Examples []Rejection
 	Free     int // order rows priced 0 that are among Events
 	BadNames int // product names that were passed over, on rows that count
@@ -87,7 +88,7 @@ type Tally struct {
 }
 
 func (t *Tally) add(other *Tally) {
-	for _, pair := range [...][2]*Counter{{&t.Events, &other.Events}, {&t.Skipped, &other.Skipped}, {&t.Rejected, &other.Rejected}} {
+	for _, pair := range [...][2]*Counter{{&t.Events, &other.Events}, {&t.Skipped, &other.Skipped}, {&t.Rejected, &other.Rejected}, {&t.Notes, &other.Notes}} {
 		for name, count := range *pair[1] {
 			pair[0].add(name, count)
 		}

@@ -31,6 +31,18 @@ type file struct {
 	Events []rule            `json:",omitempty"`
 
 	Additions *additions `json:",omitempty"`
+
+	Unless conditions `json:",omitempty"`
+	habits `yaml:",inline"`
+}
+
+// habits say how a source writes, whichever field is read from it.
+type habits struct {
+	Blank        texts                 `json:",omitempty"`
+	Unescape     bool                  `json:",omitempty"`
+	WholeCancels bool                  `json:",omitempty" yaml:"wholeCancels"`
+	Only         map[string]conditions `json:",omitempty"`
+	Notes        map[string]conditions `json:",omitempty"`
 }
 
 // additions are what a preset has gained since its first release. An entry of the same name in the file itself wins.
@@ -38,11 +50,15 @@ type additions struct {
 	Optional []string
 	Types    map[string]string
 	Fields   map[string]source
+	Aliases  map[string]texts
+	habits   `yaml:",inline"`
 }
 
 func (f file) withAdditions() file {
 	if added := f.Additions; added != nil {
 		f.Optional, f.Types, f.Fields = slices.Concat(f.Optional, added.Optional), merged(added.Types, f.Types), merged(added.Fields, f.Fields)
+		f.Aliases, f.Only, f.Notes = merged(added.Aliases, f.Aliases), merged(added.Only, f.Only), merged(added.Notes, f.Notes)
+		f.Blank, f.Unescape, f.WholeCancels = slices.Concat(f.Blank, added.Blank), f.Unescape || added.Unescape, f.WholeCancels || added.WholeCancels
 	}
 	return f
 }
@@ -78,6 +94,7 @@ type choice struct {
 	Split     string            `json:",omitempty"`
 	Digest    bool              `json:",omitempty"`
 	Shorten   bool              `json:",omitempty"`
+	Divide    int               `json:",omitempty"`
 
 	column int // From's place in Mapping.columns
 }
@@ -91,6 +108,8 @@ type condition struct {
 	Not      texts  `json:",omitempty"`
 	Prefix   string `json:",omitempty"`
 	Positive bool   `json:",omitempty"`
+	Contains texts  `json:",omitempty"`
+	Time     string `json:",omitempty"`
 }
 
 type texts []string
@@ -114,7 +133,7 @@ func (c *choice) UnmarshalYAML(node *yaml.Node) error {
 		return node.Decode(&c.From)
 	}
 	type plain choice
-	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest", "shorten")
+	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest", "shorten", "divide")
 	origins := slices.DeleteFunc([]bool{c.From != "", c.Header != "", c.Value != nil, c.Join != nil}, func(given bool) bool { return !given })
 	if err == nil && len(origins) != 1 {
 		return fmt.Errorf("line %d: give exactly one of from, header, value and join", node.Line)
@@ -127,7 +146,7 @@ func (c *condition) UnmarshalYAML(node *yaml.Node) error {
 		return node.Decode(&c.From)
 	}
 	type plain condition
-	err := decodeKeys(node, (*plain)(c), "from", "is", "not", "prefix", "positive")
+	err := decodeKeys(node, (*plain)(c), "from", "is", "not", "prefix", "positive", "contains", "time")
 	if err == nil && c.From == nil {
 		return fmt.Errorf("line %d: a condition needs from", node.Line)
 	}

@@ -43,7 +43,7 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 		emit(nil, err)
 		return
 	}
-	whole := record{object: object, outer: object, headers: headers}
+	whole := record{mapping: m, object: object, outer: object, headers: headers}
 	batch, _ := whole.value(m.written.Each)
 	if batch.Kind != event.Nested || batch.Text[0] != '[' {
 		r.read(&whole, emit)
@@ -57,14 +57,14 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 		emit(nil, &event.Rejection{Reason: fmt.Sprintf("the record holds more than %d events", event.MaxItems)})
 	default:
 		for _, element := range elements {
-			r.read(&record{object: element, outer: object, headers: headers}, emit)
+			r.read(&record{mapping: m, object: element, outer: object, headers: headers}, emit)
 		}
 	}
 }
 
 func (m *Mapping) keepsOwnShape() bool {
 	w := &m.written
-	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each) == 0 &&
+	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each)+len(w.Unless) == 0 && !w.WholeCancels &&
 		len(w.Rest) == 1 && w.Rest[0].From == wholeRecord
 }
 
@@ -94,7 +94,7 @@ func (m *Mapping) unwrap(text string) (gjson.Result, error) {
 
 func (r *Reader) read(from *record, emit Emit) {
 	m, matched := r.mapping, false
-	if from.holds(m.written.When) {
+	if from.wanted() {
 		for i := range m.rules {
 			if !from.holds(m.rules[i].when) {
 				continue
@@ -125,18 +125,20 @@ func (r *Reader) draftOf(from *record, rule *boundRule) error {
 	if err := m.settleType(d); err != nil {
 		return err
 	}
-	switch kind := event.Type(d.Values[event.EventType].Text); {
+	switch kind, builtIn := kindOf(d); {
+	case kind == event.IsCancel && m.written.WholeCancels:
+		m.written.settleCancel(d)
 	case m.lines != nil:
 		if err := r.readItems(from); err != nil {
-			if _, builtIn := kindOf(d); builtIn {
+			if builtIn {
 				return err
 			}
 			d.Items = nil // other people's events may have items of any shape
 		}
-	case rest.Kind == event.Nested && d.Items == nil && (kind == event.Ordered || kind == event.Refunded) && strings.Contains(rest.Text, `"items"`):
+	case rest.Kind == event.Nested && d.Items == nil && kind.OfOrder() && strings.Contains(rest.Text, `"items"`):
 		// Draft.ReadJSON reads items only under a type that has them, and the first type that it meets stands.
 		var typed event.Draft
-		err := typed.ReadJSON(`{"eventType":"` + string(kind) + `",` + rest.Text[1:])
+		err := typed.ReadJSON(`{"eventType":"` + d.Values[event.EventType].Text + `",` + rest.Text[1:])
 		d.Items = typed.Items
 		return err
 	}
@@ -147,19 +149,21 @@ func (r *Reader) readItems(from *record) error {
 	d := &r.draft
 	kind, _ := kindOf(d)
 	lines, _ := from.value(r.mapping.lines)
-	if lines.Blank() || kind == event.IsCancel || kind == event.IsUpdate {
+	if lines.Blank() || kind == event.IsUpdate {
 		return nil
 	}
 	if lines.Kind != event.Nested || lines.Text[0] != '[' {
 		return &event.Rejection{Field: "items", Reason: "must be an array of objects"}
 	}
-	d.Items = nil
+	if d.Items = nil; kind.OfOrder() {
+		d.Items = []event.DraftItem{} // an update with an empty array empties its order
+	}
 	for _, line := range gjson.Parse(lines.Text).Array() {
 		if len(d.Items) == event.MaxItems {
 			return &event.Rejection{Field: "items", Reason: fmt.Sprintf("has more than %d lines", event.MaxItems)}
 		}
 		var item event.DraftItem
-		of := record{object: line, outer: from.outer, headers: from.headers}
+		of := record{mapping: r.mapping, object: line, outer: from.outer, headers: from.headers}
 		for _, mapped := range r.mapping.items {
 			item[mapped.field], _ = of.value(mapped.from)
 		}

@@ -148,13 +148,16 @@ func TestFaultsInAMappingAreNamed(t *testing.T) {
 		"feilds: {productId: a}":         "feilds",
 		"fields: {product: a}":           `"product" is not a field`,
 		"fields: {productId: {form: a}}": `line 1: "form"`,
-		"fields: {productId: {from: a, value: b}}": "exactly one",
-		"fields: {segment.a b: a}":                 `has the name "a b"`,
-		"rest: .\nitems: {each: a, segment.x: b}":  "an item has no segment",
-		"rest: .\nitems: {productId: a}":           "items needs each",
-		"rest: .\nitems: {each: a, userId: b}":     "an item has no userId",
-		"rest: .\nwhen: {is: a}":                   "needs from",
-		"extends: nothing":                         "not a preset",
+		"fields: {productId: {from: a, value: b}}":   "exactly one",
+		"fields: {segment.a b: a}":                   `has the name "a b"`,
+		"rest: .\nitems: {each: a, segment.x: b}":    "an item has no segment",
+		"rest: .\nitems: {productId: a}":             "items needs each",
+		"rest: .\nitems: {each: a, userId: b}":       "an item has no userId",
+		"rest: .\nwhen: {is: a}":                     "needs from",
+		"fields: {price: {from: a, divide: 3}}":      "power of ten",
+		"rest: .\nwhen: {from: a, time: soon}":       "time must be",
+		"rest: .\nunless: {from: a, contains: ['']}": "empty entry",
+		"extends: nothing":                           "not a preset",
 	} {
 		if _, err := mapping.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -3,6 +3,7 @@
 package mapping
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -30,6 +31,7 @@ type Mapping struct {
 	suffixes []string // of the type names written as "*suffix", longest first
 	columns  []string // every path or column that is named
 	lookups  []string
+	fault    error // the first that compiling met in a value or a condition
 	// fixedType is the type of every record, if a flag gave one. No wildcard translates it.
 	fixedType string
 }
@@ -160,6 +162,8 @@ func compile(stated file) (*Mapping, error) {
 	}
 	m.compileTypes()
 	m.noteConditions(written.When)
+	m.noteConditions(written.Unless)
+	m.compileHabits()
 	rules := written.Events
 	if len(rules) == 0 {
 		rules = []rule{{}}
@@ -172,7 +176,8 @@ func compile(stated file) (*Mapping, error) {
 		m.noteConditions(r.When)
 		m.rules = append(m.rules, boundRule{r.When, fields, labels})
 	}
-	return m, m.compileItems()
+	err := m.compileItems()
+	return m, cmp.Or(err, m.fault)
 }
 
 func (m *Mapping) compileItems() (err error) {
@@ -225,6 +230,7 @@ func (m *Mapping) bind(named map[string]source) (fields []boundField, labels []b
 func (m *Mapping) note(from source) {
 	for i := range from {
 		c := &from[i]
+		m.fault = cmp.Or(m.fault, c.check())
 		if c.From != "" {
 			if c.column = slices.Index(m.columns, c.From); c.column < 0 {
 				c.column, m.columns = len(m.columns), append(m.columns, c.From)
@@ -242,6 +248,7 @@ func (m *Mapping) note(from source) {
 
 func (m *Mapping) noteConditions(when conditions) {
 	for _, c := range when {
+		m.fault = cmp.Or(m.fault, c.check())
 		m.note(c.From)
 	}
 }

@@ -47,7 +47,7 @@ func (m *Mapping) FixedSegment() ranking.Segment {
 			continue
 		}
 		if len(from) == 1 && from[0].Value != nil && from[0].When == nil {
-			value, _ := new(record).value(from)
+			value, _ := (&record{mapping: m}).value(from)
 			if l := (ranking.Label{Name: label, Value: strings.TrimSpace(value.Text)}); l.Check() == nil {
 				fixed = append(fixed, l)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/shelfrank/shelfrank/internal/event"
@@ -13,18 +14,28 @@ import (
 
 // Table is a mapping bound to the header of one table.
 type Table struct {
-	mapping *Mapping
-	header  []string
-	places  []int // of each of the mapping's columns, or -1
-	own     []ownColumn
-	labels  []labelColumn
-	used    []bool
+	mapping     *Mapping
+	header      []string
+	places      []int // of each of the mapping's columns, or -1
+	own         []ownColumn
+	labels      []labelColumn
+	used        []bool
+	absent      []string // optional columns that the header lacks
+	hasQuantity bool
 
 	groupBy    int
 	groupFirst []string
 
 	lookups  []int
 	products map[reference]string
+}
+
+// Importer is what reading a row needs of the import that it is part of.
+type Importer interface {
+	// Ahead returns how far ahead a time is. If it cannot be read, the importer rejects the row.
+	Ahead(spelled string) time.Duration
+	// Note counts a row to which one of the mapping's notes applies.
+	Note(text string)
 }
 
 // ownColumn is one that bears the name of a field.
@@ -69,10 +80,11 @@ func (m *Mapping) placesOf(header []string, column string) []int {
 }
 
 // ownFields are those that are read from a column of their own name, if there is one.
+// The discount is not among them, because such a column often holds a rate.
 func (m *Mapping) ownFields() []event.Field {
 	var fields []event.Field
 	for field := range event.FieldCount {
-		if m.written.Rest != nil && field != event.Segment && m.written.Fields[field.String()] == nil {
+		if m.written.Rest != nil && field != event.Segment && field != event.Discount && m.written.Fields[field.String()] == nil {
 			fields = append(fields, field)
 		}
 	}
@@ -113,7 +125,9 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 		return -1
 	}
 	for _, column := range m.columns {
-		t.places = append(t.places, place(column, false))
+		if t.places = append(t.places, place(column, false)); t.places[len(t.places)-1] < 0 {
+			t.absent = append(t.absent, column)
+		}
 	}
 	for _, column := range m.lookups {
 		t.lookups = append(t.lookups, place(column, false))
@@ -127,9 +141,19 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 		t.groupBy = place(m.written.Group, false)
 	}
 	if missing != nil {
-		return nil, fmt.Errorf("it has no column %q; its columns are %.60q", missing, header[:min(len(header), 100)])
+		return nil, fmt.Errorf("it has no column %q; its columns are %.60q%s", missing, header[:min(len(header), 100)], m.aliasAdvice(missing[0]))
 	}
+	t.hasQuantity = t.Column(event.Quantity) != ""
 	return t, cmp.Or(fault, t.bindLabels())
+}
+
+// aliasAdvice is for a preset, whose headers the user did not choose.
+func (m *Mapping) aliasAdvice(column string) string {
+	if m.written.Description == "" {
+		return ""
+	}
+	return fmt.Sprintf(". If the headers are in another language, export in English, or pass --mapping a file with "+
+		"`extends: PRESET` and `aliases: {%q: YOUR HEADER}`, which names each column of shelfrank mapping show PRESET", column)
 }
 
 func namedTwice(first, second int, name string) error {
@@ -165,11 +189,15 @@ func (t *Table) Column(field event.Field) string {
 	return ""
 }
 
-// Unused lists the columns that nothing reads.
-func (t *Table) Unused() []string {
+// Absent lists the optional columns that the table lacks.
+func (t *Table) Absent() []string { return t.absent }
+
+// Unused lists the columns that nothing reads, and those that bear the name of a field which the table's events ignore.
+func (t *Table) Unused(ignored func(event.Field) bool) []string {
 	var names []string
 	for place, name := range t.header {
-		if !t.used[place] && name != "" {
+		idle := slices.ContainsFunc(t.own, func(own ownColumn) bool { return own.place == place && ignored(own.field) })
+		if (!t.used[place] || idle && !slices.Contains(t.places, place)) && name != "" {
 			names = append(names, name)
 		}
 	}
@@ -199,7 +227,7 @@ func (t *Table) First(cells []string) []string {
 // Learn notes which product a row is, for the rows that look it up. It must not run beside Read.
 func (t *Table) Learn(cells []string) {
 	var d event.Draft
-	row := record{table: t, cells: cells}
+	row := record{mapping: t.mapping, table: t, cells: cells}
 	row.fill(&d, &t.mapping.rules[0])
 	for i, place := range t.lookups {
 		if key := cell(cells, place); !key.Blank() {
@@ -210,10 +238,15 @@ func (t *Table) Learn(cells []string) {
 
 // Read calls emit for each event of a row of at least Width cells, and at least once.
 // It uses d as the draft, so goroutines with a draft each may call it at once.
-func (t *Table) Read(cells, first []string, d *event.Draft, emit Emit) {
+func (t *Table) Read(cells, first []string, d *event.Draft, importer Importer, emit Emit) {
 	m, matched := t.mapping, false
-	row := record{table: t, cells: cells, first: first}
-	wanted := m.written.When == nil || row.holds(m.written.When)
+	row := record{mapping: m, importer: importer, table: t, cells: cells, first: first}
+	wanted := row.wanted()
+	for note, when := range m.written.Notes {
+		if wanted && row.holds(when) {
+			importer.Note(note)
+		}
+	}
 	for i := range m.rules {
 		if when := m.rules[i].when; !wanted || when != nil && !row.holds(when) {
 			continue
@@ -226,6 +259,9 @@ func (t *Table) Read(cells, first []string, d *event.Draft, emit Emit) {
 			d.Labels = append(d.Labels, event.DraftLabel{Name: l.name, Value: cell(cells, l.place)})
 		}
 		row.fill(d, &m.rules[i])
+		if t.hasQuantity && d.Values[event.Quantity].Blank() {
+			d.Values[event.Quantity] = text("") // unlike a missing column, an empty cell does not mean one unit
+		}
 		if listed := &d.Values[event.Categories]; !listed.Blank() {
 			if listed.Text[0] == '[' && json.Valid([]byte(listed.Text)) {
 				listed.Kind = event.Nested
@@ -236,6 +272,7 @@ func (t *Table) Read(cells, first []string, d *event.Draft, emit Emit) {
 		if err := m.settleType(d); err != nil {
 			emit(nil, err)
 		} else {
+			m.written.settleCancel(d)
 			emit(d, nil)
 		}
 	}

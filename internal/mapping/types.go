@@ -21,7 +21,7 @@ func (m *Mapping) CheckTypes(shop *event.Shop) error {
 		for _, f := range r.fields {
 			for _, c := range f.from {
 				if f.field == event.EventType && c.Value != nil && *c.Value != "" {
-					given = append(given, m.translateType(new(record).chosen(&c).Text))
+					given = append(given, m.translateType((&record{mapping: m}).chosen(&c).Text))
 				}
 			}
 		}

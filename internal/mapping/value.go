@@ -3,7 +3,6 @@ package mapping
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,16 +12,33 @@ import (
 
 // record is what values are read from: the row of a table, or else JSON.
 type record struct {
-	table *Table
-	cells []string
-	first []string // the first row of the group that cells is in
+	mapping *Mapping
+
+	importer Importer
+	table    *Table
+	cells    []string
+	first    []string // the first row of the group that cells is in
 
 	object  gjson.Result
 	outer   gjson.Result // the whole record, when object is an element of it
 	headers Headers
+
+	inOnly bool // the conditions of only see every value, so that they cannot ask for each other without end
 }
 
 func (r *record) at(c *choice) event.Value {
+	h := &r.mapping.written.habits
+	if when := h.Only[c.From]; when != nil && !r.inOnly {
+		tester := *r
+		if tester.inOnly = true; !tester.holds(when) {
+			return event.Value{}
+		}
+	}
+	return h.plain(r.written(c))
+}
+
+// written returns a value as its source spells it.
+func (r *record) written(c *choice) event.Value {
 	if r.table != nil {
 		v := cell(r.cells, r.table.places[c.column])
 		if c.First && v.Blank() && r.first != nil {
@@ -105,6 +121,9 @@ func (r *record) chosen(c *choice) (v event.Value) {
 			v = text(product)
 		}
 	}
+	if c.Divide > 1 {
+		v.Text = c.divided(v.Text)
+	}
 	if c.Digest {
 		v = text(digest(v.Text))
 	}
@@ -118,28 +137,6 @@ func (r *record) chosen(c *choice) (v event.Value) {
 func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:16])
-}
-
-func (r *record) holds(when conditions) bool {
-	for _, c := range when {
-		v, _ := r.value(c.From)
-		same := func(listed string) bool { return strings.EqualFold(listed, v.Text) }
-		switch {
-		case c.Is == nil && c.Not == nil && v.Blank(),
-			c.Is != nil && !slices.ContainsFunc(c.Is, same),
-			slices.ContainsFunc(c.Not, same),
-			!strings.HasPrefix(v.Text, c.Prefix),
-			c.Positive && !positive(v.Text):
-			return false
-		}
-	}
-	return true
-}
-
-// positive needs no knowledge of the decimal mark.
-func positive(number string) bool {
-	first := strings.IndexAny(number, "123456789")
-	return first >= 0 && !strings.ContainsAny(number[:first], "-−(")
 }
 
 // split cuts list at each separator that has no backslash before it.

@@ -29,9 +29,11 @@ items:
   quantity: quantity
   unitPrice: price # GA4's price is after the item's discount
 additions:
+  blank: (not set)
   types:
     add_to_cart: PRODUCT_CARTED
   fields:
+    visitorId: [$.client_id, $.app_instance_id, user_pseudo_id]
     # geo.country is no market: it is where the visitor's address seems to be, and has some 250 values.
     segment.channel:
       - {value: web, when: {from: platform, is: WEB}}

@@ -26,9 +26,12 @@ items:
   quantity: quantity
   unitPrice: price
 additions:
+  # Order Cancelled repeats the order's products, with or without their quantities.
+  wholeCancels: true
   types:
     Product Added: PRODUCT_CARTED
   fields:
+    visitorId: anonymousId
     # A call from a server does not say where the shopper was.
     segment.channel:
       - {value: web, when: {from: [context.channel, channel], is: browser}}

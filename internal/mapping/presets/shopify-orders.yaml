@@ -25,3 +25,12 @@ events:
   - when: [{from: Financial Status, is: [refunded, voided]}, {from: Cancelled at, is: ""}]
     fields:
       eventType: {value: ORDER_CANCELLED}
+additions:
+  wholeCancels: true
+  optional: [Lineitem discount, Discount Amount]
+  fields:
+    discount: Lineitem discount
+  notes:
+    "partly refunded: all units count, since the export does not name the refunded lines": {from: Financial Status, is: partially_refunded}
+    "not paid, and counted as sold": {from: Financial Status, is: [pending, expired]}
+    "with a Discount Amount: only Lineitem discount is taken off": {from: Discount Amount, positive: true}

@@ -18,7 +18,12 @@ fields:
     - {value: "false", when: {from: [Published, Visibility in catalog]}}
   inStock: {from: "In stock?", translate: {backorder: "true"}}
 additions:
-  optional: [External URL]
+  unescape: true
+  aliases:
+    Visibility in catalog: Visibility in catalogue
+  optional: [External URL, Date sale price starts, Date sale price ends]
+  only:
+    Sale price: [{from: Date sale price starts, time: past}, {from: Date sale price ends, time: future}]
   fields:
     # Only a product that is sold elsewhere has a link in the export.
     url: External URL
