@@ -30,6 +30,7 @@ type fileFlags struct {
 // spellingFlags say what a file cannot say of itself.
 type spellingFlags struct {
 	Header    []string `placeholder:"A,B,C" group:"Spelling" help:"The column names of files that have no header."`
+	Sheet     string   `placeholder:"NAME" group:"Spelling" help:"The sheet to read, of a workbook in which several have data."`
 	Encoding  string   `placeholder:"NAME" group:"Spelling" help:"Such as windows-1252. UTF-8, and UTF-16 with a byte-order mark, need no flag."`
 	Delimiter string   `placeholder:"CHAR" group:"Spelling" help:"What stands between cells. A comma, semicolon, tab or | needs no flag."`
 	Dates     string   `enum:"auto,day-first,month-first" default:"auto" group:"Spelling" help:"How 01/02/2026 is read: day-first or month-first. With auto the files' other dates must show it."`
@@ -37,7 +38,7 @@ type spellingFlags struct {
 }
 
 func (f spellingFlags) options() (table sheet.Options, spelling sheet.Spelling, err error) {
-	table = sheet.Options{Encoding: f.Encoding, Header: f.Header}
+	table = sheet.Options{Encoding: f.Encoding, Header: f.Header, Sheet: f.Sheet}
 	spelling = sheet.Spelling{
 		Dates:   map[string]sheet.DateOrder{"day-first": sheet.DayFirst, "month-first": sheet.MonthFirst}[f.Dates],
 		Decimal: map[string]sheet.DecimalMark{"point": sheet.Point, "comma": sheet.Comma}[f.Decimal],

@@ -91,6 +91,7 @@ func (c *checker) check(b *block) {
 	take, headers := c.take, c.trial.header
 	for i := range b.records {
 		c.record, c.timeFault = &b.records[i], nil
+		c.values.Stored = c.record.Stored
 		switch cells := c.record.Cells; {
 		case c.record.Fault != "":
 			c.rejectRecord(nil, &event.Rejection{Reason: c.record.Fault})
@@ -247,7 +248,7 @@ func (c *checker) respell(d *event.Draft) error {
 			if number, err := c.values.Number(spelled); err != nil {
 				fault = cmp.Or(fault, c.unreadable(field.String(), spelled, err))
 			} else {
-				d.Values[field].Text = number
+				d.Values[field].Text, fault = number, cmp.Or(fault, c.takeCurrency(d, field, spelled))
 			}
 		}
 	}

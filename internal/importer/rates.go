@@ -63,7 +63,9 @@ func (f *file) readRates(table sheet.Options, calendar ranking.Calendar) ([]ledg
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
-	} else if source.Header == nil {
+	}
+	defer func() { _ = source.Close() }()
+	if source.Header == nil {
 		return nil, fmt.Errorf("%s: rates are read from CSV with the columns currency, rate and from, not from JSON", f.name)
 	}
 	columns, _, err := findRateColumns(source.Header)
@@ -78,6 +80,7 @@ func (f *file) readRates(table sheet.Options, calendar ranking.Calendar) ([]ledg
 	)
 	// It reads on after a fault, since a later row may settle how an earlier one is spelled.
 	for err = source.Next(c.record); err == nil; err = source.Next(c.record) {
+		c.values.Stored = c.record.Stored
 		r, bad := c.rate(columns)
 		key := ledger.Rate{Currency: r.Currency, From: r.From}
 		switch earlier, repeated := given[key]; {

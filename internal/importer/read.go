@@ -71,7 +71,7 @@ func (f *file) prepare() error {
 		f.size = info.Size()
 		return nil
 	}
-	if f.copy, err = scratchFile(); err == nil {
+	if f.copy, err = sheet.ScratchFile(); err == nil {
 		f.size, err = io.Copy(f.copy, source)
 	}
 	return err
@@ -127,11 +127,15 @@ func (r *reading) read(ctx context.Context, f *file, advance func(int64)) error 
 	if err != nil {
 		return err
 	}
+	defer func() { _ = source.Close() }()
 	learning := source.Header != nil && f.columns == nil && r.Mapping.HasLookups()
 	if source.Header != nil && f.columns == nil {
 		if f.columns, err = r.bind(source.Header); err != nil {
 			return err
 		}
+	}
+	if f.columns != nil {
+		source.Narrow(f.columns.Unused(func(event.Field) bool { return false }), f.columns.Column(event.Categories))
 	}
 	f.delimiter, f.chunks, f.findings = source.Delimiter, nil, findings{}
 

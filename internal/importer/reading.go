@@ -83,7 +83,7 @@ func (r *reading) readFiles(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if r.spool.file, err = scratchFile(); err != nil {
+	if r.spool.file, err = sheet.ScratchFile(); err != nil {
 		return err
 	}
 	for _, name := range r.Files {

@@ -220,7 +220,7 @@ func TestFilesThatCannotBeReadAreRefusedWhole(t *testing.T) {
 		"--column productId=HEADER":              "sku,date\na,2020-02-03\n",
 		"--type":                                 "productId,occurredAt\na,2020-02-03\n",
 		`columns 1 and 2 are both named "produc`: "productId,productId,eventType,occurredAt\n",
-		"save it as CSV":                         "PK\x03\x04",
+		"damaged or cut short":                   "PK\x03\x04",
 	} {
 		if _, err := try(t, request(t, importer.Events, text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)

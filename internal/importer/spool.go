@@ -24,15 +24,6 @@ type chunk struct {
 	through      int64 // how many records of the file end with this chunk
 }
 
-// scratchFile returns a temporary file that has no name, so it vanishes however the process ends.
-func scratchFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "shelfrank-import-")
-	if err != nil {
-		return nil, fmt.Errorf("an import needs a temporary file (set TMPDIR): %w", err)
-	}
-	return file, os.Remove(file.Name())
-}
-
 func (s *spool) write(entries []byte, through int64) (chunk, error) {
 	size := int64(len(entries))
 	c := chunk{s.size.Add(size) - size, size, through}

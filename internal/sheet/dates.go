@@ -4,21 +4,62 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/shelfrank/shelfrank/internal/event"
 )
 
 var errNotTime = errors.New("is not a time such as 2026-04-15 10:15:30")
 
-// A date of three parts, which may follow a weekday; then a clock time and an offset, both optional.
+// A date of three parts, which may follow a weekday; then a clock time, a zone and an offset, all optional.
 var dateAndClock = regexp.MustCompile(`(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?` +
-	`(\d{1,4}|[a-z]{3,9})([-/. ]) *(\d{1,2}|[a-z]{3,9})[-/., ] *(\d{1,4})` +
-	`(?:(?:T|,? +)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?[ \x{202f}]*([ap]m)? *(Z|UTC|GMT)? *([-+]\d\d(?::?\d\d)?)?)?$`)
+	`(\d{1,4}|[a-z]{3,9})([-/. ]) *(\d{1,2}|[a-z]{3,9})[-/., ] *(\d{1,4})\.?` +
+	`(?:(?:T|,? +(?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? *(?:([ap])\.? ?m\b\.?)? *` +
+	`([a-z]{1,5})? *(?:([-+])(\d\d?)(?::?(\d\d))?)?)?$`)
+
+// The parts of dateAndClock after the date.
+const (
+	partHour = iota + 5
+	partMinute
+	partSecond
+	partFraction
+	partHalf
+	partZone
+	partOffsetSign
+	partOffsetHours
+	partOffsetMinutes
+)
+
+// Chinese, Japanese and Korean put a unit after each number, and the half of the day before the clock.
+var (
+	eastAsianDate  = regexp.MustCompile(`^(\d{4}) *[年년] *(\d\d?) *[月월] *(\d\d?) *[日일] *(?:[(（]\pL[)）])?`)
+	eastAsianClock = regexp.MustCompile(`(\d\d?) *[時时시] *(\d\d?) *[分분](?: *(\d\d?) *[秒초])?`)
+	eastAsianHalf  = regexp.MustCompile(`(?:(오전|午前|上午)|오후|午後|下午) *([\d:]+)`)
+)
+
+// westernise respells a time so that dateAndClock can read it.
+func westernise(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return text
+	}
+	text = eastAsianDate.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1-$2-$3 ")
+	if clock := eastAsianClock.FindStringSubmatch(text); clock != nil {
+		text = strings.Replace(text, clock[0], fmt.Sprintf("%s:%02s:%02s", clock[1], clock[2], clock[3]), 1)
+	}
+	if clock := eastAsianHalf.FindStringSubmatch(text); clock != nil {
+		half := " am"
+		if clock[1] == "" {
+			half = " pm"
+		}
+		text = strings.Replace(text, clock[0], " "+clock[2]+half, 1)
+	}
+	return strings.TrimSpace(text)
+}
 
 // Time reads the usual spellings of a time. One without an offset is shop time.
 func (v *Values) Time(text string) (time.Time, error) {
@@ -33,6 +74,12 @@ func (v *Values) Time(text string) (time.Time, error) {
 }
 
 func (v *Values) readTime(text string) (time.Time, error) {
+	// As Unix times, 20250309141000 and 202503091410 would be centuries ahead and decades ago.
+	if (len(text) == 12 || len(text) == 14) && strings.HasPrefix(text, "20") && isDigits(text) {
+		if clock, err := time.Parse("20060102150405"[:len(text)], text); err == nil {
+			return v.Calendar.Instant(clock), nil
+		}
+	}
 	strict := text
 	if clock, utc := strings.CutSuffix(text, " UTC"); utc {
 		strict = clock + "Z"
@@ -44,7 +91,7 @@ func (v *Values) readTime(text string) (time.Time, error) {
 	case readable:
 		return at, nil
 	}
-	parts := dateAndClock.FindStringSubmatch(text)
+	parts := dateAndClock.FindStringSubmatch(westernise(text))
 	if parts == nil {
 		return at, errNotTime
 	}
@@ -52,21 +99,32 @@ func (v *Values) readTime(text string) (time.Time, error) {
 	if err != nil {
 		return at, err
 	}
-	hour, _ := strconv.Atoi(parts[5])
-	if half := strings.ToLower(parts[9]); half != "" && hour <= 12 {
-		if hour %= 12; half == "pm" {
+	hour, _ := strconv.Atoi(parts[partHour])
+	if half := strings.ToLower(parts[partHalf]); half != "" && hour <= 12 {
+		if hour %= 12; half == "p" {
 			hour += 12
 		}
 	}
-	offset := parts[11]
-	if offset == "" && parts[10] != "" {
+	var (
+		offset string
+		ahead  time.Duration
+	)
+	switch zone := parts[partZone]; {
+	case parts[partOffsetSign] != "" && zone != "" && !slices.Contains([]string{"GMT", "UTC"}, strings.ToUpper(zone)):
+		return at, errNotTime
+	case parts[partOffsetSign] != "":
+		offset = fmt.Sprintf("%s%02s:%02s", parts[partOffsetSign], parts[partOffsetHours], parts[partOffsetMinutes])
+	case zone != "":
+		if ahead, err = zoneOffset(zone, year, v.Calendar.Zone); err != nil {
+			return at, err
+		}
 		offset = "Z"
 	}
-	strict = fmt.Sprintf("%04d-%02d-%02dT%02d:%s:%s.%s%s", year, month, day, hour, cmp.Or(parts[6], "00"), cmp.Or(parts[7], "00"), cmp.Or(parts[8], "0"), offset)
+	strict = fmt.Sprintf("%04d-%02d-%02dT%02d:%02s:%02s.%s%s", year, month, day, hour, parts[partMinute], parts[partSecond], cmp.Or(parts[partFraction], "0"), offset)
 	if at, readable = event.ParseTime(strict, v.Calendar); !readable {
 		return at, errNotTime
 	}
-	return at, nil
+	return at.Add(-ahead), nil
 }
 
 // smallNumber reads what is too small for a Unix time as 20260415, or as a spreadsheet's count of days.
@@ -74,9 +132,10 @@ func (v *Values) smallNumber(text string, unix time.Time) time.Time {
 	if date, err := time.Parse("20060102", text); err == nil {
 		return v.Calendar.Instant(date)
 	}
-	const daysTo1970, daysTo2000, daysTo2100 = 25569, 36526, 73051
-	if days, err := strconv.ParseFloat(text, 64); err == nil && days >= daysTo2000 && days < daysTo2100 {
-		return v.Calendar.Instant(time.Unix(int64(math.Round((days-daysTo1970)*86400)), 0).UTC())
+	if days, err := strconv.ParseFloat(text, 64); err == nil {
+		if clock := dayNumberTime(days, v.Stored.From1904, time.Second); clock.Year() >= 2000 && clock.Year() < 2100 {
+			return v.Calendar.Instant(clock)
+		}
 	}
 	return unix
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -50,6 +51,8 @@ type Values struct {
 	Known    Spelling
 	// Clues are what the values that read only one way have shown.
 	Clues Spelling
+	// Stored is that of the row which is being read.
+	Stored Stored
 
 	lastDate string // the rows of an order share their time
 	lastTime time.Time
@@ -58,7 +61,7 @@ type Values struct {
 // Number respells a number with a decimal point and no separators.
 // What is no number comes back as it is, for the rules to reject.
 func (v *Values) Number(text string) (string, error) {
-	if isDigits(text) {
+	if isDigits(text) || slices.Contains(v.Stored.Fractions, text) {
 		return text, nil
 	}
 	sign, digits, exponent := dissect(text)
@@ -85,13 +88,18 @@ func (v *Values) Number(text string) (string, error) {
 	return sign + asPoint + exponent, nil
 }
 
-// dissect takes off a currency symbol, and the sign as accountants and typesetters write it.
+// dissect takes off a currency, and the sign as accountants and typesetters write it.
 func dissect(text string) (sign, digits, exponent string) {
-	digits = trimSymbols(text)
+	digits, _ = cutMoneyMarks(text)
+	// The dash of 10,- stands for no cents, and is no minus.
+	for _, noCents := range [...]string{",-", ".-", ",–", ".–", ":-"} {
+		digits = strings.TrimSuffix(digits, noCents)
+	}
 	for _, around := range [...][2]string{{"-", ""}, {"−", ""}, {"", "-"}, {"(", ")"}} {
 		if inner, opened := strings.CutPrefix(digits, around[0]); opened {
 			if inner, closed := strings.CutSuffix(inner, around[1]); closed {
-				sign, digits = "-", trimSymbols(inner)
+				sign = "-"
+				digits, _ = cutMoneyMarks(inner)
 				break
 			}
 		}
@@ -100,12 +108,6 @@ func dissect(text string) (sign, digits, exponent string) {
 		return sign, digits[:at], digits[at:]
 	}
 	return sign, digits, ""
-}
-
-func trimSymbols(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool {
-		return r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) || r == '$' || unicode.IsSpace(r)
-	})
 }
 
 // readAs reads unsigned digits with that decimal mark, and with thousands set apart by
