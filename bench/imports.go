@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -49,6 +51,54 @@ func (b *bench) importViews(ctx context.Context) error {
 	})
 }
 
+var formatImports = &report.Table{
+	Title:   "Imports by format: from the start of the process to its exit",
+	Columns: []string{"work", "file", "time", "peak resident memory"},
+}
+
+func (b *bench) importWorkbook(ctx context.Context) error {
+	return b.importFormat(ctx, "xlsx", seed.WriteWorkbook)
+}
+
+func (b *bench) importParquet(ctx context.Context) error {
+	return b.importFormat(ctx, "parquet", seed.WriteParquet)
+}
+
+// importFormat imports 1M order lines of 20,000 products and 30 days, from that format and from CSV, each into
+// an empty shop. PostgreSQL reads neither format, so its COPY of the CSV file only checks the boards.
+func (b *bench) importFormat(ctx context.Context, extension string, write func(string, []seed.OrderLine) error) error {
+	const mostRowsOfASheet = 1<<20 - 1
+	source := seed.Traffic{Products: b.size(20_000), PastDays: 30}.Source()
+	lines, today := slices.Collect(source.OrderLines(min(b.size(1_000_000), mostRowsOfASheet))), ranking.Date(source.Now)
+	plain, other := filepath.Join(b.scratch, "orders.csv"), filepath.Join(b.scratch, "orders."+extension)
+	if err := errors.Join(seed.WriteFile(plain, seed.OrderColumns, slices.Values(lines), seed.OrderCSV), write(other, lines)); err != nil {
+		return err
+	}
+	job := importJob{
+		work: report.Count(len(lines)) + " order lines", files: []string{plain}, baseline: baseline.OrdersImport,
+		first: (today - 40).String(), last: today.String(), by: "units", flags: []string{"--type=ORDER_CREATED"},
+	}
+	want, err := job.throughCopy(ctx, b.Rig)
+	if err != nil {
+		return err
+	}
+	for _, file := range []string{other, plain} {
+		job.files = []string{file}
+		runs, err := inTurns(b.runs, func() (imported, error) {
+			i, err := withShop(ctx, b, rig.Empty, func(shop *rig.Shop) (imported, error) { return job.throughShop(ctx, shop) })
+			return i, cmp.Or(err, i.top.Check(want.top))
+		})
+		info, statErr := os.Stat(file)
+		if err := errors.Join(err, statErr); err != nil {
+			return err
+		}
+		b.Add(formatImports, job.work, info.Name()+", "+report.Megabytes(info.Size()),
+			report.Spread(each(runs[0], func(i imported) time.Duration { return i.took }), report.Duration),
+			report.Spread(each(runs[0], func(i imported) int64 { return i.peak }), report.Megabytes))
+	}
+	return nil
+}
+
 type importJob struct {
 	work         string
 	files, flags []string
@@ -60,6 +110,7 @@ type importJob struct {
 
 type imported struct {
 	took, settled time.Duration
+	peak          int64 // resident bytes
 	top           board.Board
 }
 
@@ -89,7 +140,7 @@ func (b *bench) compareImports(ctx context.Context, job importJob) error {
 
 func (job importJob) throughShop(ctx context.Context, shop *rig.Shop) (i imported, err error) {
 	started := time.Now()
-	if _, err := shop.Run(ctx, slices.Concat([]string{"import", "events", "--no-wait"}, job.flags, job.files)...); err != nil {
+	if i.peak, err = shop.Run(ctx, slices.Concat([]string{"import", "events", "--no-wait"}, job.flags, job.files)...); err != nil {
 		return i, err
 	}
 	i.took = time.Since(started)

@@ -24,6 +24,8 @@ var scenarios = []scenario{
 	{"segments", "main", "booking, cold pages and memory with 1M products in 60 segments", (*bench).segments},
 	{"import-orders", "main", "import of a real shop's orders", (*bench).importOrders},
 	{"import-views", "main", "import of 10M views", (*bench).importViews},
+	{"import-xlsx", "wide", "import of 1M order lines from a workbook, with its peak memory", (*bench).importWorkbook},
+	{"import-parquet", "wide", "import of 1M order lines from Parquet, with its peak memory", (*bench).importParquet},
 	{"shapes", "wide", "backlogs of uniform, long, hot, late, mixed and mapped events", (*bench).shapes},
 	{"features", "wide", "start-up, ranks, export, trending, old days, workflows, verify and rebuild", (*bench).features},
 	{"catalog", "wide", "catalog imports and updates", (*bench).catalog},

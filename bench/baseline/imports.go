@@ -21,12 +21,17 @@ type Import struct {
 	points  string // what a daily row gives on the board
 }
 
-// The imports: of the Online Retail data set, ranked by units, and of seeded views, ranked by score.
+// The imports: of the Online Retail data set and of seeded order lines, ranked by units, and of seeded views, ranked by score.
 var (
 	RetailImport = Import{
 		columns: `invoice text, product text collate "C", name text, quantity integer, at timestamp, price numeric, customer text, country text`,
 		daily:   `at::date, product, 0, count(*), sum(quantity), sum(quantity * price) from lines where price >= 0`,
 		points:  fmt.Sprint("units * ", board.Point),
+	}
+	OrdersImport = Import{
+		columns: `"order" text, product text collate "C", quantity integer, price numeric, at timestamp`,
+		daily:   `at::date, product, 0, count(*), sum(quantity), sum(quantity * price) from lines`,
+		points:  RetailImport.points,
 	}
 	ViewsImport = Import{
 		columns: `product text collate "C", at timestamp`,
