@@ -5,8 +5,8 @@
 // fails the run. A missed target does not. Each scenario's method is in its comment.
 //
 //	make bench
-//	make bench ARGS='-only views,month -runs 1 -dir /tmp/bench -profile /tmp/profiles'
-//	go tool pprof -top /tmp/profiles/nightly-month/worker-*.cpu
+//	make bench ARGS='-only mix -alone -runs 1 -profile /tmp/profiles'
+//	go tool pprof -top /tmp/profiles/the-real-mix/consumer-*.cpu
 package main
 
 import (
@@ -30,6 +30,7 @@ type options struct {
 	only, dir, profiles, binary, orders string
 	scale                               float64
 	runs                                int
+	alone                               bool
 }
 
 // bench is what scenarios work with.
@@ -45,6 +46,7 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run only these `scenarios` or groups, separated by commas")
 	flag.Float64Var(&o.scale, "scale", 1, "multiply sizes and spans by this; targets are meant for 1")
 	flag.IntVar(&o.runs, "runs", 3, "how often each side-by-side figure is taken")
+	flag.BoolVar(&o.alone, "alone", false, "leave out Flink and the set-based baseline, to tune with -profile")
 	flag.StringVar(&o.dir, "dir", "", "keep logs and the large data sets in this `folder`; delete it when the storage format changes")
 	flag.StringVar(&o.profiles, "profile", "", "write the roles' CPU and heap profiles to this `folder`, which slows them a little")
 	flag.StringVar(&o.binary, "shelfrank", "", "the `binary` to measure; by default it is built from this checkout")

@@ -13,9 +13,13 @@ type scenario struct {
 	run                  func(*bench, context.Context) error
 }
 
+// onRequest is the group of the scenarios that run only when they are named.
+const onRequest = "long"
+
 var scenarios = []scenario{
-	{"views", "main", "a backlog of views, from Kafka to the visible board", (*bench).viewsBacklog},
-	{"mix", "main", "a backlog of views, likes and orders with event ids", (*bench).mixBacklog},
+	{"mix", "main", "a backlog of the real mix, beside Flink and a set-based upsert", (*bench).mix},
+	{"visitors", "main", "the same with visitors and segments, beside Flink", (*bench).visitors},
+	{"aged", "main", "the rate, the write-ahead log and the bytes stored after 10M events", (*bench).aged},
 	{"freshness", "main", "from produce to visible, at 20,000 events a second", (*bench).freshness},
 	{"month", "main", "the nightly month of 1M products, and that month under other weights", (*bench).month},
 	{"pages", "main", "top-20 pages a second, with the limiter off and on", (*bench).pages},
@@ -26,16 +30,10 @@ var scenarios = []scenario{
 	{"import-views", "main", "import of 10M views", (*bench).importViews},
 	{"import-xlsx", "wide", "import of 1M order lines from a workbook, with its peak memory", (*bench).importWorkbook},
 	{"import-parquet", "wide", "import of 1M order lines from Parquet, with its peak memory", (*bench).importParquet},
-	{"shapes", "wide", "backlogs of uniform, long, hot, late, mixed and mapped events", (*bench).shapes},
 	{"features", "wide", "start-up, ranks, export, trending, old days, workflows, verify and rebuild", (*bench).features},
-	{"catalog", "wide", "catalog imports and updates", (*bench).catalog},
-	{"backfill", "wide", "import of a year, with its weeks and months", (*bench).backfill},
-	{"ingest", "wide", "events over HTTP", (*bench).ingest},
-	{"event-cost", "wide", "the cost of an event against the day's board and the years stored", (*bench).eventCost},
-	{"storage", "wide", "bytes for each event and product-day", (*bench).storage},
-	{"sharing", "wide", "two consumers and two workers", (*bench).sharing},
 	{"frontdoor", "parts", "the limiter beside two libraries, and the key cache", (*bench).frontDoor},
 	{"waitroom", "parts", "a waiting room of 100,000 tickets and 10,000 streams", (*bench).waitingRoom},
+	{"aged-100m", onRequest, "aged, after 100M events", (*bench).aged100M},
 }
 
 func listScenarios(out io.Writer) {
@@ -45,10 +43,10 @@ func listScenarios(out io.Writer) {
 	}
 }
 
-// choose returns the scenarios that a list of names and groups stands for. The empty list stands for all.
+// choose returns the scenarios that a list of names and groups stands for. The empty list stands for all but the long ones.
 func choose(list string) (chosen []scenario, err error) {
 	if list == "" {
-		return scenarios, nil
+		return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.group == onRequest }), nil
 	}
 	for name := range strings.SplitSeq(list, ",") {
 		named := slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.name != name && s.group != name })

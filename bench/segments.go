@@ -18,59 +18,17 @@ import (
 
 var peaks = &report.Table{Title: "Peak resident memory", Columns: []string{"work", "role", "peak", "target", "met"}}
 
-// segments measures a shop of 1M products whose events name one of 20 markets and one of 3 channels.
-func (b *bench) segments(ctx context.Context) error {
-	products := b.size(1_000_000)
-	if err := b.segmentBooking(ctx, "views", seed.Traffic{Products: products}, b.size(1_500_000)); err != nil {
-		return err
-	}
-	if err := b.segmentBooking(ctx, "mixed events", seed.Traffic{Products: products, Mix: true}, b.size(200_000)); err != nil {
-		return err
-	}
-	return b.segmentPages(ctx, products)
-}
-
-// segmentBooking drains the same events with and without their segments, in turns, timed as in compareBacklogs.
-func (b *bench) segmentBooking(ctx context.Context, what string, traffic seed.Traffic, events int) error {
-	plain, err := b.newBacklog(ctx, traffic, events)
-	if err != nil {
-		return err
-	}
-	defer plain.Close()
-	topic, err := b.NewTopic(ctx)
-	if err != nil {
-		return err
-	}
-	defer topic.Close()
-	segmented, err := fillInSegments(ctx, topic, traffic, events)
-	if err != nil {
-		return err
-	}
-	drainer := func(log backlog, label string) func() (drain, error) {
-		return func() (drain, error) {
-			return withShop(ctx, b, rig.Empty, func(shop *rig.Shop) (drain, error) { return b.drain(ctx, shop, log, label) })
-		}
-	}
-	drains, err := inTurns(b.runs, drainer(segmented, what+" in segments"), drainer(plain, what+" without segments"))
-	if err != nil {
-		return err
-	}
-	work := fmt.Sprintf("a backlog of %s %s over %s products, in %d segments", report.Count(events), what, report.Count(traffic.Products), seed.Combinations)
-	b.Rates(work, each(drains[0], drain.rate), "without segments", each(drains[1], drain.rate), 0.8)
-	b.Rates("the same, until settled", each(drains[0], drain.settledRate), "without segments", each(drains[1], drain.settledRate), report.NoTarget)
-	return nil
-}
-
 func fillInSegments(ctx context.Context, topic *rig.Topic, traffic seed.Traffic, events int) (backlog, error) {
 	source := traffic.Source()
 	err := topic.Send(ctx, seed.InSegments(source.Events(events-rig.Partitions)), source.Closing(rig.Partitions))
-	return backlog{topic, source, source.Today.Top()}, err
+	return backlog{topic, events, source, source.Today.Top()}, err
 }
 
-// segmentPages gives the month's shop segments, and has it consume a day's backlog. It then asks for pages of the
+// segments gives the month's shop segments, and has it consume a day's backlog. It then asks for pages of the
 // largest market, each as the first request to a newly started API. Each board must equal the one worked out from
 // the events. The memory is each role's peak over all of that, a refresh, and one API that serves all the boards.
-func (b *bench) segmentPages(ctx context.Context, products int) error {
+func (b *bench) segments(ctx context.Context) error {
+	products := b.size(1_000_000)
 	month := seed.InSegments(seed.MonthEvents(products))
 	shop, err := b.keptMonth(ctx, fmt.Sprint("segments_", products), products, month)
 	if err != nil {

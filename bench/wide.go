@@ -58,11 +58,6 @@ func (b *bench) tenfold(size int, unit string, newShop func(size int) (*rig.Shop
 	return nil
 }
 
-// emptyShop is for a tenfold that loads its own data.
-func (b *bench) emptyShop(ctx context.Context) func(int) (*rig.Shop, error) {
-	return func(int) (*rig.Shop, error) { return b.NewShop(ctx, rig.Empty) }
-}
-
 // do runs work that is not timed.
 func (t *trial) do(work func() error) {
 	if t.err == nil {

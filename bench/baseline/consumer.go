@@ -1,12 +1,11 @@
 // Package baseline holds the usual ways to do what shelfrank does, each written to be fast. They run on the
 // same servers with the same durability, and are spared shelfrank's other duties: hours, dead letters,
-// stored positions, and the rules for repeated likes, orders and files.
+// stored positions, unlikes, and the rules for repeated likes, orders and files.
 package baseline
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
@@ -18,24 +17,15 @@ import (
 	"github.com/shelfrank/shelfrank/bench/rig"
 )
 
-// Consumer counts a topic's events in daily and lifetime rows, and in a sorted set for each day.
-// It decodes the next batch while it writes the last.
-type Consumer struct {
-	Name      string
-	BatchSize int
-	// ByProduct gives each product of a batch a transaction. Otherwise the batch has one.
-	ByProduct bool
-}
+// SetBasedName names SetBased in a table.
+const SetBasedName = "one set-based upsert for 50,000 events"
 
-// The consumers.
-var (
-	PerProduct = Consumer{Name: "batches of 3,000, a transaction for each product", BatchSize: 3000, ByProduct: true}
-	SetBased   = Consumer{Name: "batches of 50,000, one set-based upsert", BatchSize: 50_000}
-)
+const batchSize = 50_000
 
-// count is what one event adds.
+// count is what one event, or one line of an order, adds.
 type count struct {
 	eventID string
+	line    int
 	productDay
 	board.Counts
 	amount float64
@@ -52,17 +42,18 @@ func Join(broker, group string, topic *rig.Topic) (*kgo.Client, error) {
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.AutoCommitMarks())
 }
 
-// Run returns once that many events are in the store.
-func (c Consumer) Run(ctx context.Context, store *rig.Store, kafka *kgo.Client, events int) error {
+// SetBased counts a topic's events in daily and lifetime rows, and in a sorted set for each day. It stores a row for
+// each id in the transaction that counts it, decodes the next batch meanwhile, and returns once that many are in the store.
+func SetBased(ctx context.Context, store *rig.Store, kafka *kgo.Client, events int) error {
 	writing, ctx := errgroup.WithContext(ctx)
 	writing.SetLimit(1)
-	for left := events; left > 0; left -= c.BatchSize {
-		batch, last, err := read(ctx, kafka, min(left, c.BatchSize))
+	for left := events; left > 0; left -= batchSize {
+		batch, last, err := read(ctx, kafka, min(left, batchSize))
 		if err != nil {
 			return errors.Join(writing.Wait(), err)
 		}
 		writing.Go(func() error {
-			if err := c.write(ctx, store, batch); err != nil {
+			if err := write(ctx, store, batch); err != nil {
 				return err
 			}
 			kafka.MarkCommitRecords(last...)
@@ -74,25 +65,24 @@ func (c Consumer) Run(ctx context.Context, store *rig.Store, kafka *kgo.Client, 
 
 // read returns a batch, and the records up to which it reaches.
 func read(ctx context.Context, kafka *kgo.Client, size int) (batch []count, last []*kgo.Record, err error) {
-	batch = make([]count, 0, size)
-	for len(batch) < size {
-		fetches := kafka.PollRecords(ctx, size-len(batch))
+	batch = make([]count, 0, size+size/8)
+	for size > 0 {
+		fetches := kafka.PollRecords(ctx, size)
 		if err := fetches.Err(); err != nil {
 			return nil, nil, err
 		}
 		for records := fetches.RecordIter(); !records.Done(); {
-			decoded, err := decode(records.Next().Value)
-			if err != nil {
+			if batch, err = decode(batch, records.Next().Value); err != nil {
 				return nil, nil, err
 			}
-			batch = append(batch, decoded)
+			size--
 		}
 		fetches.EachPartition(func(p kgo.FetchTopicPartition) { last = append(last, p.Records[max(0, len(p.Records)-1):]...) })
 	}
 	return batch, last, nil
 }
 
-func decode(text []byte) (count, error) {
+func decode(batch []count, text []byte) ([]count, error) {
 	var e struct {
 		EventID    string    `json:"eventId"`
 		EventType  string    `json:"eventType"`
@@ -106,21 +96,23 @@ func decode(text []byte) (count, error) {
 		} `json:"payload"`
 	}
 	if err := json.Unmarshal(text, &e); err != nil {
-		return count{}, err
+		return nil, err
 	}
 	c := count{eventID: e.EventID, productDay: productDay{dayOf(e.OccurredAt), e.ProductID}}
-	switch {
-	case e.EventType == "PRODUCT_VIEWED":
+	switch e.EventType {
+	case "PRODUCT_VIEWED":
 		c.Views = 1
-	case e.EventType == "PRODUCT_LIKED":
+		return append(batch, c), nil
+	case "PRODUCT_LIKED":
 		c.Likes = 1
-	case e.EventType == "ORDER_CREATED" && len(e.Payload.Items) == 1:
-		c.product, c.amount = e.Payload.Items[0].ProductID, e.Payload.Items[0].FinalAmount
-		c.Orders, c.Logs = 1, int64(math.Round(math.Log10(c.amount+1)*1e6))
-	default:
-		return c, fmt.Errorf("cannot count %s", text)
+		return append(batch, c), nil
 	}
-	return c, nil
+	for line, item := range e.Payload.Items {
+		c.line, c.product, c.amount = line, item.ProductID, item.FinalAmount
+		c.Orders, c.Logs = 1, int64(math.Round(math.Log10(c.amount+1)*1e6))
+		batch = append(batch, c)
+	}
+	return batch, nil
 }
 
 func dayOf(t time.Time) int32 { return int32(t.Unix() / 86_400) }

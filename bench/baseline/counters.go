@@ -13,7 +13,7 @@ import (
 	"github.com/shelfrank/shelfrank/bench/rig"
 )
 
-// CreateCounters makes the tables of a Consumer. No counter is indexed and pages have room, so updates stay in their page.
+// CreateCounters makes the tables of SetBased. No counter is indexed and pages have room, so updates stay in their page.
 func CreateCounters(ctx context.Context, store *rig.Store) error {
 	_, err := store.Pool.Exec(ctx, `
 		create table lifetime (
@@ -24,30 +24,20 @@ func CreateCounters(ctx context.Context, store *rig.Store) error {
 	return err
 }
 
-func (c Consumer) write(ctx context.Context, store *rig.Store, batch []count) error {
-	groups := map[string][]count{"": batch}
-	if c.ByProduct {
-		clear(groups)
-		for _, e := range batch {
-			groups[e.product] = append(groups[e.product], e)
-		}
-	}
+func write(ctx context.Context, store *rig.Store, batch []count) error {
 	scores := store.Redis.Pipeline()
-	for _, group := range groups {
-		err := pgx.BeginFunc(ctx, store.Pool, func(tx pgx.Tx) error {
-			fresh, err := dropHandled(ctx, tx, group)
-			if err != nil {
-				return err
-			}
-			sums := fold(fresh)
-			for _, sum := range sums {
-				scores.ZIncrBy(ctx, boardKey(store, sum.day), float64(board.Default.Points(sum.Counts)), sum.product)
-			}
-			return upsert(ctx, tx, sums)
-		})
+	if err := pgx.BeginFunc(ctx, store.Pool, func(tx pgx.Tx) error {
+		fresh, err := dropHandled(ctx, tx, batch)
 		if err != nil {
 			return err
 		}
+		sums := fold(fresh)
+		for _, sum := range sums {
+			scores.ZIncrBy(ctx, boardKey(store, sum.day), float64(board.Default.Points(sum.Counts)), sum.product)
+		}
+		return upsert(ctx, tx, sums)
+	}); err != nil {
+		return err
 	}
 	_, err := scores.Exec(ctx)
 	return err
@@ -57,21 +47,22 @@ func (c Consumer) write(ctx context.Context, store *rig.Store, batch []count) er
 func dropHandled(ctx context.Context, tx pgx.Tx, events []count) ([]count, error) {
 	var ids []string
 	for _, e := range events {
-		if e.eventID != "" {
+		if e.line == 0 {
 			ids = append(ids, e.eventID)
 		}
-	}
-	if len(ids) == 0 {
-		return events, nil
 	}
 	slices.Sort(ids)
 	var id string
 	fresh := make(map[string]bool, len(ids))
 	rows, _ := tx.Query(ctx, `insert into handled select unnest($1::text[]) on conflict do nothing returning id`, ids)
 	_, err := pgx.ForEachRow(rows, []any{&id}, func() error { fresh[id] = true; return nil })
+	var repeat bool
 	return slices.DeleteFunc(events, func(e count) bool {
-		defer delete(fresh, e.eventID)
-		return e.eventID != "" && !fresh[e.eventID]
+		if e.line == 0 {
+			repeat = !fresh[e.eventID]
+			delete(fresh, e.eventID)
+		}
+		return repeat
 	}), err
 }
 
@@ -115,7 +106,7 @@ func upsert(ctx context.Context, tx pgx.Tx, sums []count) error {
 
 func boardKey(store *rig.Store, day int32) string { return fmt.Sprint(store.Name, ":board:", day) }
 
-// Board returns the board that a Consumer has made of a day, with ties in shelfrank's order.
+// Board returns the board that SetBased has made of a day, with ties in shelfrank's order.
 func Board(ctx context.Context, store *rig.Store, day time.Time) (board.Board, error) {
 	members, err := store.Redis.ZRevRangeWithScores(ctx, boardKey(store, dayOf(day)), 0, 100*board.Depth).Result()
 	tally := board.Tally{}

@@ -40,19 +40,25 @@ func (r *Report) compare(work, ours, baseline, theirs string, ratios []float64, 
 	r.Add(sideBySide, work, ours, baseline, theirs, Spread(ratios, Ratio), goal, met)
 }
 
-// Limit adds a row for a time that must stay under a limit.
-func (r *Report) Limit(work string, ours []time.Duration, limit time.Duration) {
-	var goal, met string
-	if limit != NoTarget {
-		goal, met = "under "+Duration(limit), verdict(Median(ours) < limit, slices.Max(ours) < limit)
-	}
-	r.Add(sideBySide, work, Spread(ours, Duration), "", "", "", goal, met)
+// AtMost adds a row for a figure that must not pass a limit.
+func (r *Report) AtMost(work string, ours []float64, limit float64, spell func(float64) string) {
+	r.Add(sideBySide, work, Spread(ours, spell), "", "", "", "at most "+spell(limit), verdict(Median(ours) <= limit, slices.Max(ours) <= limit))
 }
 
-// Skipped adds a row for work that could not be measured.
-func (r *Report) Skipped(work, reason string) {
-	r.Add(sideBySide, work, "not run: "+reason, "", "", "", "", "")
+// Limit is AtMost for times.
+func (r *Report) Limit(work string, ours []time.Duration, limit time.Duration) {
+	nanoseconds := make([]float64, len(ours))
+	for i, took := range ours {
+		nanoseconds[i] = float64(took)
+	}
+	r.AtMost(work, nanoseconds, float64(limit), func(n float64) string { return Duration(time.Duration(n)) })
 }
+
+// Figure adds a row that has neither a baseline nor a target.
+func (r *Report) Figure(work, ours string) { r.Add(sideBySide, work, ours, "", "", "", "", "") }
+
+// Skipped adds a row for work that could not be measured.
+func (r *Report) Skipped(work, reason string) { r.Figure(work, "not run: "+reason) }
 
 func verdict(median, always bool) string {
 	switch {

@@ -70,19 +70,13 @@ func (t *Topic) Queue(ctx context.Context, events iter.Seq[event.Event]) {
 	}
 }
 
-// AwaitGroup returns the time at which a consumer group first has that many members, each with partitions.
-func (r *Rig) AwaitGroup(ctx context.Context, group string, members int) (time.Time, error) {
+// AwaitGroup returns the time at which a consumer group first has a member with partitions.
+func (r *Rig) AwaitGroup(ctx context.Context, group string) (time.Time, error) {
 	admin := kadm.NewClient(r.kafka)
 	err := Await(ctx, func() error {
 		groups, err := admin.DescribeGroups(ctx, group)
-		working := 0
-		for _, member := range groups[group].Members {
-			if assigned, is := member.Assigned.AsConsumer(); is && len(assigned.Topics) > 0 {
-				working++
-			}
-		}
-		if working < members {
-			return errors.Join(fmt.Errorf("%d of %d consumers have partitions", working, members), err)
+		if len(groups.AssignedPartitions()) == 0 {
+			return errors.Join(errors.New("no consumer has partitions"), err)
 		}
 		return nil
 	})

@@ -16,17 +16,20 @@ type Encoding func(event.Event) []byte
 
 // JSON is shelfrank's own shape.
 func JSON(e event.Event) []byte {
-	text := append(make([]byte, 0, 192), `{"eventType":"`...)
+	text := append(make([]byte, 0, 256), `{"eventType":"`...)
 	text = append(append(text, e.Type...), `","occurredAt":"`...)
 	text = append(e.At.AppendFormat(text, time.RFC3339Nano), '"')
 	add := func(field event.Field, value string) {
 		if value != "" {
-			text = fmt.Appendf(text, `,"%s":"%s"`, field, value)
+			text = append(append(append(text, `,"`...), field.String()...), `":"`...)
+			text = append(append(text, value...), '"')
 		}
 	}
 	add(event.EventID, e.ID)
 	add(event.ProductID, e.ProductID)
 	add(event.UserID, e.UserID)
+	add(event.VisitorID, e.Visitor)
+	add(event.Currency, e.Currency)
 	if e.Segment != "" {
 		text = append(text, `,"segment":{`...)
 		for label := range e.Segment.Labels() {
@@ -44,18 +47,14 @@ func JSON(e event.Event) []byte {
 			add(change.Field, change.Text)
 		}
 	}
-	if e.Type == event.Ordered {
-		item := e.Items[0]
-		text = fmt.Appendf(text, `,"payload":{"orderId":%s,"items":[{"productId":"%s","quantity":%d,"finalAmount":%s}]}`,
-			e.OrderID, item.ProductID, item.Quantity, item.Amount)
+	if e.OrderID != "" {
+		text = fmt.Appendf(text, `,"payload":{"orderId":"%s","items":[`, e.OrderID)
+		for _, item := range e.Items {
+			text = fmt.Appendf(text, `{"productId":"%s","quantity":%d,"finalAmount":%s},`, item.ProductID, item.Quantity, item.Amount)
+		}
+		text = append(text[:len(text)-1], "]}"...)
 	}
 	return append(text, '}')
-}
-
-// Segment spells a view as a Segment track call.
-func Segment(e event.Event) []byte {
-	return fmt.Appendf(nil, `{"type":"track","event":"Product Viewed","anonymousId":"visitor","timestamp":"%s","properties":{"product_id":"%s"}}`,
-		e.At.Format(time.RFC3339Nano), e.ProductID)
 }
 
 // ViewColumns is the header for ViewCSV.

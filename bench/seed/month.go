@@ -48,8 +48,8 @@ func Month(products int) iter.Seq[ProductDay] {
 				}
 				row.Likes = about(float64(row.Views) / 500)
 				for range about(float64(row.Views) / 100) {
-					items, counts := orderOf(strconv.Itoa(product), random)
-					row.orders = append(row.orders, items)
+					item, counts := lineOf(strconv.Itoa(product), random)
+					row.orders = append(row.orders, []event.Item{item})
 					row.Add(counts)
 				}
 				if !yield(row) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/rand/v2"
 	"strings"
 
 	"github.com/shelfrank/shelfrank/bench/board"
@@ -18,20 +19,27 @@ var channels = [...]string{"web", "app", "store"}
 // Combinations is how many segments InSegments uses.
 const Combinations = markets * len(channels)
 
-// InSegments gives each event a market, from m01 to m20, and a channel, always in the same sequence.
-// The market m01 has 23% of the events and m20 under 2%. The channels are equal.
-func InSegments(events iter.Seq[event.Event]) iter.Seq[event.Event] {
-	var segments [markets][len(channels)]ranking.Segment
-	for m := range segments {
+var segments = func() (all [markets][len(channels)]ranking.Segment) {
+	for m := range all {
 		for c, channel := range channels {
-			segments[m][c] = ranking.SegmentOf(map[string]string{"market": fmt.Sprintf("m%02d", m+1), "channel": channel})
+			all[m][c] = ranking.SegmentOf(map[string]string{"market": fmt.Sprintf("m%02d", m+1), "channel": channel})
 		}
 	}
+	return all
+}()
+
+// pickSegment returns a market and a channel. The market m01 has 23% of the picks and m20 under 2%. The channels are equal.
+func pickSegment(random *rand.Rand) ranking.Segment {
+	market := min(int(math.Exp(math.Log(markets+1)*random.Float64())), markets) - 1
+	return segments[market][random.IntN(len(channels))]
+}
+
+// InSegments gives each event a segment, always in the same sequence.
+func InSegments(events iter.Seq[event.Event]) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		random, spread := newRandom(4), math.Log(markets+1)
+		random := newRandom(4)
 		for e := range events {
-			market := min(int(math.Exp(spread*random.Float64())), markets) - 1
-			if e.Segment = segments[market][random.IntN(len(channels))]; !yield(e) {
+			if e.Segment = pickSegment(random); !yield(e) {
 				return
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"math/rand/v2"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/shelfrank/shelfrank/bench/board"
@@ -20,37 +19,42 @@ const (
 	day          = 24 * time.Hour
 )
 
-// Traffic describes shoppers' events. By default they are views without ids, of today, with Zipf(1.1) popularity.
+// Traffic describes shoppers' events. By default they are views without ids, of this moment, with Zipf(1.1) popularity.
 type Traffic struct {
 	Products int
-	// Mix makes them 85% views, 10% likes and 5% orders of one product, all with random event ids.
-	Mix     bool
-	Uniform bool
-	// LongIDs gives products ids of about 120 bytes that differ only at the end.
-	LongIDs bool
-	// PastDays spreads them at random over that many days, which end before yesterday and so carry nothing over.
+	// Mix makes them 85% views, 10% likes and unlikes, and 5% orders, each with a random UUID. One in 200 is sent twice.
+	Mix bool
+	// Visitors gives each view of the Mix a visitor, and each event a market and a channel.
+	Visitors bool
+	// Behind is how many events have already happened: 1,000 a second up to now, or more if today is too short for that.
+	Behind int
+	// PastDays spreads views at random over that many days, which end before yesterday and so carry nothing over.
 	PastDays int
 }
 
 // Source makes events, and keeps the scores that they must lead to.
 type Source struct {
 	Traffic
-	// Now is the time of today's events.
+	// Now is when the source was made.
 	Now time.Time
-	// Today and Past are the scores from the events made so far.
-	Today, Past board.Tally
+	// Today is the scores from today's events so far.
+	Today board.Tally
 
 	random *rand.Rand
 	zipf   *rand.Zipf
 	made   int
+	clock  time.Time
+	step   time.Duration
+	mix    mix
 }
 
 // Source starts the traffic from its first event.
 func (t Traffic) Source() *Source {
-	random := newRandom(1)
+	random, now := newRandom(1), time.Now().UTC().Truncate(time.Millisecond)
+	step := min(time.Millisecond, now.Sub(now.Truncate(day))/time.Duration(t.Behind+1)).Truncate(time.Microsecond)
 	return &Source{
-		Traffic: t, Now: time.Now().UTC().Truncate(time.Microsecond), Today: board.Tally{}, Past: board.Tally{},
-		random: random, zipf: rand.NewZipf(random, zipfExponent, 1, uint64(t.Products-1)),
+		Traffic: t, Now: now, Today: board.Tally{}, clock: now.Add(-step * time.Duration(t.Behind)), step: step,
+		random: random, zipf: rand.NewZipf(random, zipfExponent, 1, uint64(t.Products-1)), mix: newMix(),
 	}
 }
 
@@ -63,14 +67,19 @@ func scatter(place, products int) int {
 }
 
 // Favourite is the id of the most popular product.
-func (s *Source) Favourite() string { return s.id(0) }
+func (s *Source) Favourite() string { return strconv.Itoa(scatter(0, s.Products)) }
 
-func (s *Source) id(place int) string {
-	id := strconv.Itoa(scatter(place, s.Products))
-	if s.LongIDs {
-		return strings.Repeat("urn:shop:catalog:article:colour:size:", 3) + id
+// pick returns the number of a product, by popularity.
+func (s *Source) pick() int { return scatter(int(s.zipf.Uint64()), s.Products) }
+
+// tick returns the time of the next event. No two have the same, so it is plain which like stands.
+func (s *Source) tick() time.Time {
+	next := s.clock.Add(s.step)
+	if s.made++; s.made > s.Behind {
+		next = time.Now().UTC().Truncate(time.Millisecond)
 	}
-	return id
+	s.clock = s.clock.Add(max(time.Microsecond, next.Sub(s.clock)))
+	return s.clock
 }
 
 // Events makes the next count events.
@@ -85,35 +94,23 @@ func (s *Source) Events(count int) iter.Seq[event.Event] {
 }
 
 func (s *Source) next() event.Event {
-	s.made++
-	place := int(s.zipf.Uint64())
-	if s.Uniform {
-		place = s.random.IntN(s.Products)
+	if s.Mix {
+		return s.nextOfMix()
 	}
-	id := s.id(place)
-	e, counts, tally := event.Event{Type: event.Viewed, ProductID: id, At: s.Now}, board.Counts{Views: 1}, s.Today
+	e := event.Event{Type: event.Viewed, ProductID: strconv.Itoa(s.pick())}
 	if s.PastDays > 0 {
 		before := time.Duration(1+s.random.Int64N(int64(s.PastDays)*86_400)) * time.Second
-		e.At, tally = s.Now.Truncate(day).Add(-day-before), s.Past
+		e.At = s.Now.Truncate(day).Add(-day - before)
+		return e
 	}
-	if s.Mix {
-		e.ID = fmt.Sprintf("%016x%016x", s.random.Uint64(), s.random.Uint64())
-		switch share := s.random.IntN(100); {
-		case share < 10: // each by a new user, so that a baseline needs no rule for repeated likes
-			e.Type, e.UserID, counts = event.Liked, strconv.Itoa(scatter(s.made, 1e9)), board.Counts{Likes: 1}
-		case share < 15:
-			e.Type, e.OrderID, e.ProductID = event.Ordered, strconv.Itoa(s.made), ""
-			e.Items, counts = orderOf(id, s.random)
-		}
-	}
-	tally[id] += board.Default.Points(counts)
+	e.At = s.tick()
+	s.Today[e.ProductID] += board.Default.View
 	return e
 }
 
-func orderOf(id string, random *rand.Rand) ([]event.Item, board.Counts) {
-	amount := ranking.Decimal(1+random.IntN(500)) * ranking.One
-	item := event.Item{ProductID: id, Quantity: 1, Amount: amount}
-	return []event.Item{item}, countsOf(item)
+func lineOf(id string, random *rand.Rand) (event.Item, board.Counts) {
+	item := event.Item{ProductID: id, Quantity: 1, Amount: ranking.Decimal(1+random.IntN(500)) * ranking.One}
+	return item, countsOf(item)
 }
 
 func countsOf(ordered event.Item) board.Counts {
@@ -133,7 +130,7 @@ func (s *Source) Closing(count int) iter.Seq[event.Event] {
 		leader = cmp.Or(leader, s.Favourite())
 		for range count {
 			s.Today[leader] += board.Default.View
-			if !yield(event.Event{Type: event.Viewed, ProductID: leader, At: s.Now}) {
+			if !yield(event.Event{Type: event.Viewed, ID: spellUUID(s.random), ProductID: leader, At: s.tick()}) {
 				return
 			}
 		}
@@ -141,10 +138,4 @@ func (s *Source) Closing(count int) iter.Seq[event.Event] {
 }
 
 // TodayQuery names the board of Today in a URL.
-func (s *Source) TodayQuery() string { return "date=" + s.Now.Format(time.DateOnly) }
-
-// PastQuery names the board of Past in a URL.
-func (s *Source) PastQuery() string {
-	last := ranking.Date(s.Now) - 2
-	return fmt.Sprintf("from=%s&to=%s", last-ranking.Day(s.PastDays-1), last)
-}
+func (s *Source) TodayQuery() string { return fmt.Sprint("date=", ranking.Date(s.Now)) }
