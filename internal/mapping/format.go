@@ -16,6 +16,8 @@ type file struct {
 	Description string `json:"-"`
 	Extends     string `json:"-"`
 
+	Envelope envelope `json:",omitempty"`
+
 	Unwrap []string `json:",omitempty"`
 	Each   source   `json:",omitempty"`
 	Rest   source   `json:",omitempty"`
@@ -96,6 +98,9 @@ type choice struct {
 	Shorten   bool              `json:",omitempty"`
 	Divide    int               `json:",omitempty"`
 
+	Base64Scale *int `json:",omitempty" yaml:"base64Scale"`
+	ShopTime    bool `json:",omitempty" yaml:"shopTime"`
+
 	column int // From's place in Mapping.columns
 }
 
@@ -133,7 +138,7 @@ func (c *choice) UnmarshalYAML(node *yaml.Node) error {
 		return node.Decode(&c.From)
 	}
 	type plain choice
-	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest", "shorten", "divide")
+	err := decodeKeys(node, (*plain)(c), "from", "header", "value", "join", "with", "first", "when", "strip", "translate", "lookup", "split", "digest", "shorten", "divide", "base64Scale", "shopTime")
 	origins := slices.DeleteFunc([]bool{c.From != "", c.Header != "", c.Value != nil, c.Join != nil}, func(given bool) bool { return !given })
 	if err == nil && len(origins) != 1 {
 		return fmt.Errorf("line %d: give exactly one of from, header, value and join", node.Line)

@@ -40,7 +40,11 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 	}
 	object, err := m.unwrap(text)
 	if err != nil {
-		emit(nil, err)
+		emit(nil, m.unreadable(object, headers, err))
+		return
+	}
+	if m.written.Envelope == debezium {
+		r.readChange(object, headers, emit)
 		return
 	}
 	whole := record{mapping: m, object: object, outer: object, headers: headers}
@@ -64,7 +68,7 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 
 func (m *Mapping) keepsOwnShape() bool {
 	w := &m.written
-	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each)+len(w.Unless) == 0 && !w.WholeCancels &&
+	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each)+len(w.Unless)+len(w.Envelope) == 0 && !w.WholeCancels &&
 		len(w.Rest) == 1 && w.Rest[0].From == wholeRecord
 }
 

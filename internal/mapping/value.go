@@ -112,6 +112,7 @@ func (r *record) chosen(c *choice) (v event.Value) {
 	if v.Blank() {
 		return v
 	}
+	v = c.convertColumn(v)
 	v.Text = strings.TrimPrefix(v.Text, c.Strip)
 	if meant, listed := c.Translate[v.Text]; listed {
 		v = text(meant)
