@@ -242,7 +242,7 @@ paths:
             schema:
               oneOf:
                 - $ref: "#/components/schemas/Event"
-                - { type: array, maxItems: 1000, items: { $ref: "#/components/schemas/Event" } }
+                - { type: array, maxItems: 10000, items: { $ref: "#/components/schemas/Event" } }
             example: { eventType: PRODUCT_VIEWED, productId: "101" }
       responses:
         "202": { description: Kafka has every accepted event., content: { application/json: { schema: { $ref: "#/components/schemas/ReceiptAnswer" } } } }

@@ -137,7 +137,7 @@ func (s *session) bookOne(ctx context.Context, g *gathering) error {
 		if !atFault {
 			return err
 		}
-		letter := records.DeadLetter(record, fmt.Errorf("the ledger cannot take it: %w", err))
+		letter := s.Decoder.DeadLetter(ctx, record, fmt.Errorf("the ledger cannot take it: %w", err))
 		batch := s.Ledger.NewBatch(ledger.Kafka)
 		batch.Advance(move)
 		batch.Reject(letter)

@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
@@ -136,6 +137,9 @@ func (s *session) read(ctx, lasting context.Context) error {
 				return err
 			}
 		}
+		if err := s.awaitSchemas(ctx, lasting); err != nil {
+			return err
+		}
 		if err := s.gather(lasting); err != nil {
 			return err
 		}
@@ -212,6 +216,28 @@ func (s *session) noteFailed(id partitions.ID, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failed[id] = fetchFailure{err, time.Now()}
+}
+
+// awaitSchemas waits until the registry has answered for the records that are gathered next.
+// What was gathered before them is booked first.
+func (s *session) awaitSchemas(ctx, lasting context.Context) error {
+	if len(s.fetched) == 0 {
+		return nil
+	}
+	next := s.fetched[0].Records
+	fetch := func(ctx context.Context) error {
+		return s.Decoder.FetchSchemas(ctx, next[:min(len(next), gatherRecords)])
+	}
+	if fetch(ctx) == nil {
+		return nil
+	}
+	if err := s.drain(lasting); err != nil {
+		return err
+	}
+	if ops.Retry(ctx, "fetch schemas", fetch) != nil {
+		return context.Cause(ctx)
+	}
+	return nil
 }
 
 // gather adds the next few fetched records to the batch.

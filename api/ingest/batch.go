@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	maxRecords = 1000
+	// Segment's webhooks send up to 4,000 calls at once.
+	maxRecords = maxEvents
 	// A mapping can make many events of one record, and repeat its fields in each.
 	maxEvents       = 10_000
 	maxMessageBytes = 2 * route.MaxBodyBytes

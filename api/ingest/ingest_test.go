@@ -219,8 +219,8 @@ func TestLimits(t *testing.T) {
 		status int
 		says   string
 	}{
-		"a full batch":       {"[" + strings.Repeat(view+",", 999) + view + "]", 202, `"accepted":1000`},
-		"one more":           {"[" + strings.Repeat(view+",", 1000) + view + "]", 400, "at most 1000 events"},
+		"a full batch":       {"[" + strings.Repeat(view+",", 9999) + view + "]", 202, `"accepted":10000`},
+		"one more":           {"[" + strings.Repeat(view+",", 10000) + view + "]", 400, "at most 10000 events"},
 		"no events":          {"[]", 202, `"accepted":0,"rejected":[]`},
 		"no body":            {"", 400, "not valid JSON"},
 		"lines":              {view + "\n" + view, 400, "not valid JSON"},

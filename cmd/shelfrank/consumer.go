@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/consumer"
+	"github.com/shelfrank/shelfrank/internal/connect"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/records"
+	"github.com/shelfrank/shelfrank/internal/registry"
 )
 
 type consumerCmd struct {
@@ -31,6 +33,21 @@ type consumerCmd struct {
 type decodeSettings struct {
 	CountFrom string            `env:"SHELFRANK_COUNT_FROM" placeholder:"TIME" group:"Kafka" help:"Leave out views, further signals and orders that happened before this time, where an import ends: a date or an RFC 3339 time."`
 	Mappings  map[string]string `name:"kafka-mappings" env:"SHELFRANK_KAFKA_MAPPINGS" mapsep:"," placeholder:"TOPIC=MAPPING,..." group:"Kafka" help:"A preset's name or a mapping file, for each topic that is not in shelfrank's own shape."`
+
+	registrySettings `embed:""`
+}
+
+type registrySettings struct {
+	SchemaRegistry connect.SchemaRegistry `embed:"" prefix:"schema-registry-" envprefix:"SHELFRANK_SCHEMA_REGISTRY_" group:"Schema registry"`
+}
+
+// registry returns nil if none is set.
+func (s registrySettings) registry() (*registry.Registry, error) {
+	client, err := s.SchemaRegistry.Client()
+	if err != nil {
+		return nil, usageError("%w", err)
+	}
+	return registry.New(client), nil
 }
 
 func (s decodeSettings) decoder(calendar ranking.Calendar, shop namespace) (d records.Decoder, err error) {
@@ -53,7 +70,8 @@ func (s decodeSettings) decoder(calendar ranking.Calendar, shop namespace) (d re
 			return d, usageError("--kafka-mappings: %s: %w", topic, err)
 		}
 	}
-	return d, nil
+	d.Registry, err = s.registry()
+	return d, err
 }
 
 // checkTypes catches a misspelled event type, whose records would otherwise be skipped as somebody else's.

@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/shelfrank/shelfrank/internal/deadletters"
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/registry"
 )
 
 type deadLettersCmd struct {
@@ -61,10 +63,14 @@ func (c *deadLettersListCmd) Run(ctx context.Context, out io.Writer) error {
 			Reason   string    `json:"reason"`
 			Gap      bool      `json:"gap"`
 			Payload  string    `json:"payload"`
+			Binary   []byte    `json:"payloadBase64,omitempty"`
 		}
 		list := make([]shown, len(letters))
 		for i, d := range letters {
-			list[i] = shown{d.ID, d.Rejected, d.Stream, d.Origin, d.Reason, d.Gap, string(d.Payload)}
+			list[i] = shown{d.ID, d.Rejected, d.Stream, d.Origin, d.Reason, d.Gap, string(d.Payload), nil}
+			if !utf8.Valid(d.Payload) || registry.Framed(d.Payload) {
+				list[i].Binary = d.Payload
+			}
 		}
 		return printJSON(out, list)
 	}
@@ -89,7 +95,7 @@ type deadLettersReplayCmd struct {
 }
 
 func (*deadLettersReplayCmd) Help() string {
-	return `Give it the consumer's namespace and mappings. It exits with 3 if any letter stays. Weekly and monthly boards follow within five minutes.
+	return `Give it the consumer's namespace, mappings and schema registry. It exits with 3 if any letter stays. Weekly and monthly boards follow within five minutes.
 
 	shelfrank dead-letters replay --stream tracking --kafka-mappings tracking=./fixed.yaml`
 }

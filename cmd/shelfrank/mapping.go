@@ -14,7 +14,7 @@ import (
 type mappingCmd struct {
 	List mappingListCmd `cmd:"" default:"1" help:"List the presets."`
 	Show mappingShowCmd `cmd:"" help:"Print a preset's mapping file."`
-	Try  mappingTryCmd  `cmd:"" help:"Show the events that a mapping makes of a sample. It needs no server."`
+	Try  mappingTryCmd  `cmd:"" help:"Show the events that a mapping makes of a sample: files, or the newest records of a topic."`
 }
 
 type mappingListCmd struct{}
@@ -52,6 +52,7 @@ type mappingTryCmd struct {
 	RecordHeader map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"A Kafka header for every JSON record."`
 	Timezone     timezone          `env:"SHELFRANK_TIMEZONE" default:"UTC" placeholder:"ZONE" help:"Shop time, for times without an offset."`
 	fileFlags    `embed:""`
+	topicFlags   `embed:""`
 }
 
 func (*mappingTryCmd) Help() string {
@@ -60,7 +61,7 @@ A JSON record without a time is shown without one: Kafka and HTTP give it theirs
 
 	shelfrank mapping try --preset shopify orders_export.csv
 	shelfrank mapping try clicks.csv --type-value share=PRODUCT_SHARED --signal-type PRODUCT_SHARED
-	kcat -C -b localhost -t shop-events -c 5 -e | shelfrank mapping try --mapping my-shop.yaml -`
+	shelfrank mapping try --mapping my-shop.yaml --topic shop-events --last 5 --show-records`
 }
 
 func (c *mappingTryCmd) Run(ctx context.Context, out io.Writer) error {
@@ -82,7 +83,10 @@ func (c *mappingTryCmd) Run(ctx context.Context, out io.Writer) error {
 		Rejection: func(r importer.Rejection) { fmt.Fprintln(out, "rejected:", r) },
 	}
 	if err := q.Mapping.CheckTypes(trial.Shop()); err != nil {
-		return usageError("%w. This command asks no server, so name an added type with --signal-type", err)
+		return usageError("%w. This command asks no database, so name an added type with --signal-type", err)
+	}
+	if c.Topic {
+		return c.tryTopics(ctx, out, c.Files, q.Mapping, trial)
 	}
 	report, err := importer.Try(ctx, q, trial)
 	if err != nil {

@@ -34,12 +34,16 @@ func (t table) line(text string) { _, _ = fmt.Fprintln(t, text) }
 func (t table) row(cells ...any) {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
-		texts[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return ' '
-			}
-			return r
-		}, fmt.Sprint(cell))
+		texts[i] = withoutControls(fmt.Sprint(cell))
 	}
 	t.line(strings.Join(texts, "\t"))
+}
+
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }

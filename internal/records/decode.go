@@ -2,6 +2,7 @@
 package records
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mapping"
+	"github.com/shelfrank/shelfrank/internal/registry"
 )
 
 // Decoder turns records into events.
@@ -28,6 +30,8 @@ type Decoder struct {
 	CountFrom time.Time
 	// Namespace is the shop's. Records that were posted to a shop with another are skipped.
 	Namespace string
+	// Registry has the schemas of Avro, Protobuf and JSON Schema records. If it is nil, they are dead letters.
+	Registry *registry.Registry
 
 	repeating bool
 }
@@ -38,7 +42,7 @@ func (d Decoder) Repeating() Decoder {
 	return d
 }
 
-// Decode adds the records of one partition to batch, in their order. An error is the ledger's, never a record's.
+// Decode adds the records of one partition to batch, in their order. An error is the ledger's or the registry's, never a record's.
 // Every core reads a part of them.
 func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Record, batch *ledger.Batch) error {
 	const leastPart = 500
@@ -53,7 +57,7 @@ func (d Decoder) Decode(ctx context.Context, l *ledger.Ledger, records []*kgo.Re
 			checker, out := l.Checker(), spare.Get().(*decoded)
 			checker.AwaitEarlier = func() { <-turn }
 			defer out.release()
-			err := d.read(ctx, checker, part, out)
+			err := d.read(ctx, checker.Check, part, out)
 			<-turn
 			for i := range out.events {
 				d.count(&out.events[i], batch)
@@ -81,10 +85,31 @@ func (out *decoded) release() {
 	spare.Put(out)
 }
 
-func (d Decoder) read(ctx context.Context, checker *ledger.Checker, records []*kgo.Record, out *decoded) (failure error) {
+// FetchSchemas returns nil once Decode has the registry's answer for every schema of the records.
+func (d Decoder) FetchSchemas(ctx context.Context, records []*kgo.Record) error {
+	if d.Registry == nil {
+		return nil
+	}
+	schemas := d.Registry.NewReader()
+	for _, record := range records {
+		if registry.Framed(record.Value) && !record.Attrs.IsControl() {
+			if err := schemas.Fetch(ctx, record.Value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkFunc applies the shop's rules to a draft.
+type checkFunc func(ctx context.Context, draft *event.Draft, arrived time.Time) (event.Event, error)
+
+func (d Decoder) read(ctx context.Context, check checkFunc, records []*kgo.Record, out *decoded) (failure error) {
 	shape := d.Mappings[records[0].Topic]
 	mapped, own := shape.NewReader(), new(mapping.Reader)
+	schemas := d.Registry.NewReader()
 	var (
+		value    []byte // of the record, as JSON if it could be decoded
 		record   *kgo.Record
 		first    int // of the record's events
 		rejected []rejection
@@ -96,7 +121,9 @@ func (d Decoder) read(ctx context.Context, checker *ledger.Checker, records []*k
 	take := func(draft *event.Draft, err error) {
 		var e event.Event
 		if err == nil {
-			e, err = checker.Check(ctx, draft, record.Timestamp)
+			e, err = check(ctx, draft, record.Timestamp)
+		} else if unreadable, is := errors.AsType[*mapping.Unreadable](err); is {
+			err = judgeUnreadable(ctx, check, unreadable)
 		}
 		if err == nil {
 			e.Origin = originOf(record)
@@ -127,10 +154,24 @@ func (d Decoder) read(ctx context.Context, checker *ledger.Checker, records []*k
 		if shape != nil && header(event.OwnShapeHeader) != "" {
 			reader = own
 		}
-		reader.ReadJSON(string(record.Value), header, take)
+		var undecodable error
+		if registry.Framed(value) {
+			switch text, err := schemas.JSON(ctx, value); {
+			case errors.Is(err, registry.ErrUnavailable):
+				failure = err
+				return
+			case err != nil:
+				undecodable = err // its headers may yet show that it is somebody else's
+			default:
+				value = text
+			}
+		}
+		if reader.ReadJSON(string(value), header, take); undecodable != nil && len(rejected) > 0 {
+			rejected[0].reason = undecodable
+		}
 	}
 	for _, record = range records {
-		first, rejected = len(out.events), rejected[:0]
+		first, rejected, value = len(out.events), rejected[:0], record.Value
 		switch shop, posted := lastHeader(record, mapping.ShopHeader); {
 		case record.Attrs.IsControl():
 		case posted && shop != d.Namespace:
@@ -146,10 +187,21 @@ func (d Decoder) read(ctx context.Context, checker *ledger.Checker, records []*k
 			return failure
 		}
 		for _, r := range rejected {
-			out.letters = append(out.letters, r.deadLetter(record, len(out.events)-first+len(rejected) > 1))
+			out.letters = append(out.letters, r.deadLetter(record, value, len(out.events)-first+len(rejected) > 1))
 		}
 	}
 	return nil
+}
+
+// judgeUnreadable returns the record's rejection, unless its type is unknown to the shop or the ledger fails.
+func judgeUnreadable(ctx context.Context, check checkFunc, record *mapping.Unreadable) error {
+	var typed event.Draft
+	typed.Values[event.EventType] = event.Value{Kind: event.Text, Text: record.Type}
+	_, err := check(ctx, &typed, time.Time{})
+	if _, rejected := errors.AsType[*event.Rejection](err); rejected || err == nil {
+		return record
+	}
+	return err
 }
 
 func lastHeader(record *kgo.Record, name string) (value string, found bool) {
@@ -168,8 +220,8 @@ type rejection struct {
 }
 
 // deadLetter keeps one of several events alone, since replaying their record would count the others again.
-func (r rejection) deadLetter(record *kgo.Record, oneOfSeveral bool) ledger.DeadLetter {
-	letter := DeadLetter(record, r.reason)
+func (r rejection) deadLetter(record *kgo.Record, value []byte, oneOfSeveral bool) ledger.DeadLetter {
+	letter := wholeLetter(record, bytes.Clone(value), r.reason)
 	if oneOfSeveral {
 		letter.Payload, letter.Headers = r.event, map[string]string{event.OwnShapeHeader: "true"}
 	}
@@ -186,7 +238,22 @@ func (d Decoder) count(e *event.Event, batch *ledger.Batch) {
 }
 
 // DeadLetter keeps a whole record, with the reason why nothing of it was counted.
-func DeadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
+func (d Decoder) DeadLetter(ctx context.Context, record *kgo.Record, reason error) ledger.DeadLetter {
+	return wholeLetter(record, d.Text(ctx, record), reason)
+}
+
+// Text returns a record's value as JSON if it can be decoded, and else as it came.
+func (d Decoder) Text(ctx context.Context, record *kgo.Record) []byte {
+	if registry.Framed(record.Value) {
+		if text, err := d.Registry.NewReader().JSON(ctx, record.Value); err == nil {
+			return text
+		}
+	}
+	return record.Value
+}
+
+// wholeLetter is given the decoded value, so that people and erase can read the letter, and a replay needs no registry.
+func wholeLetter(record *kgo.Record, value []byte, reason error) ledger.DeadLetter {
 	headers := map[string]string{}
 	for _, h := range record.Headers {
 		headers[h.Key] = string(h.Value)
@@ -194,7 +261,7 @@ func DeadLetter(record *kgo.Record, reason error) ledger.DeadLetter {
 	delete(headers, mapping.RejectedHeader) // a replay judges it anew
 	return ledger.DeadLetter{
 		Stream: record.Topic, Origin: originOf(record).String(), Reason: reason.Error(),
-		Payload: record.Value, Headers: headers, Arrived: record.Timestamp,
+		Payload: value, Headers: headers, Arrived: record.Timestamp,
 	}
 }
 
