@@ -4,6 +4,7 @@ package boards
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -28,13 +29,18 @@ var loads = promauto.NewCounterVec(prometheus.CounterOpts{
 // Board is the top of one board.
 type Board struct {
 	Entries      []mirror.Entry
-	Counts       [][]ranking.Counts // for each entry and term; may be nil unless the query was Explained
+	Explanations []Explanation // for each entry that is not filled in; may be nil unless the query was Explained
 	Formula      ranking.Formula
 	Weights      ranking.Weights
 	WindowDays   int
 	AggregatedAt time.Time // zero for a board that has no data
 	// Trailing is set when Redis was a moment behind the ledger. Such a board is kept only briefly.
 	Trailing bool
+
+	// Of a list: its half-life, how many of the last entries come from other lists and have no value, and its day.
+	HalfLife ranking.HalfLife
+	Filled   int
+	day      ranking.Day
 
 	leaders  *mirror.Leaders // of a board from the ledger
 	indexing sync.Once
@@ -53,6 +59,22 @@ func (b *Board) Rank(p cells.Product) int {
 		}
 	})
 	return int(b.ranks[p])
+}
+
+// Points returns what the value of one of b's entries stands for.
+func (b *Board) Points(e mirror.Entry) float64 {
+	if b.HalfLife != 0 {
+		return mirror.Points(e.Value, b.HalfLife, b.day)
+	}
+	return e.Value.Float() / 1e8
+}
+
+// score spells the value of one of b's entries.
+func (b *Board) score(e mirror.Entry) json.Number {
+	if b.HalfLife != 0 {
+		return showPoints(b.Points(e))
+	}
+	return show(e.Value)
 }
 
 // Lifetime returns how long an answer may be kept while the ledger stands still.
@@ -84,7 +106,7 @@ func New(m *mirror.Mirror, store *live.Store, depth int) *Service {
 		boards: cache.New(cache.Config[Query, *Board]{
 			MaxWeight: 32 << 20,
 			Weigh: func(_ Query, b *Board) int {
-				return 512 + 64*cap(b.Entries) + (24+56*len(b.Formula.Terms))*cap(b.Counts)
+				return 512 + 64*len(b.Entries) + (40+56*len(b.Formula.Terms))*cap(b.Explanations)
 			},
 			TTL:         func(b *Board) time.Duration { return Lifetime(b.Trailing) },
 			LoadTimeout: time.Minute,
@@ -115,7 +137,10 @@ const (
 
 // Board returns the board that q names, at least as new as state.
 func (s *Service) Board(ctx context.Context, state *mirror.State, q Query, caller Caller) (*Board, error) {
-	version := int64(state.Stamp(q.formula(state)))
+	if q.List.Fill {
+		return s.filled(ctx, state, q, caller)
+	}
+	version := int64(q.stamp(state))
 	if edition, publishable := q.edition(); publishable {
 		if p, found := state.Publication(edition); found {
 			version += p.AggregatedAt.UnixMicro() + int64(p.Version+state.ParentsVersion)
@@ -138,7 +163,7 @@ func (s *Service) Before(ctx context.Context, state *mirror.State, q Query, call
 	return s.Board(ctx, state, q.before(s.Mirror.Ledger.Calendar), caller)
 }
 
-// Everything returns q's board to its full depth, from the ledger. Its entries are the caller's to keep.
+// Everything returns q's board to its full depth, from the ledger. A list is not filled. Its entries are the caller's to keep.
 func (s *Service) Everything(ctx context.Context, state *mirror.State, q Query, caller Caller) (board *Board, err error) {
 	leave, err := s.gate.enter(ctx, s.laneOf(state, q, caller))
 	if err != nil {
@@ -146,13 +171,13 @@ func (s *Service) Everything(ctx context.Context, state *mirror.State, q Query, 
 	}
 	defer leave()
 	board = newBoard(state, q)
-	err = q.read(ctx, state, board, func(r *mirror.Ranker) { board.Entries = r.Listed(q.Group) })
+	err = q.read(ctx, state, board, func(r reader) { board.Entries = r.Listed(q.Group) })
 	slices.SortFunc(board.Entries, mirror.Entry.Compare)
 	return board, err
 }
 
 func newBoard(state *mirror.State, q Query) *Board {
-	board := &Board{Formula: q.formula(state), Weights: q.weights(state), WindowDays: state.DaysWithData(q.Timeframe, q.Segment)}
+	board := &Board{Formula: q.formula(state), Weights: q.weights(state), WindowDays: state.DaysWithData(q.Timeframe, q.Segment), day: q.Span.Last}
 	if changed := state.Changed(board.Formula); changed > 0 {
 		board.AggregatedAt = max(changed, state.WeightsVersion).Time()
 	}

@@ -3,6 +3,7 @@ package boards
 import (
 	"encoding/json"
 
+	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -16,6 +17,8 @@ type Breakdown struct {
 	Signals     map[string]int64 `json:"signals"` // every signal's count, by its name
 	CarriedOver json.Number      `json:"carriedOver"`
 	Points      Points           `json:"points"`
+	// OrdersInYear are those of all the days of a list. There the counts above are of its last day, and the days before are carried over.
+	OrdersInYear *int `json:"ordersInYear,omitempty"`
 	// EarlierPoints are those of the 24 hours before, on the trending board.
 	EarlierPoints json.Number `json:"earlierPoints,omitempty"`
 }
@@ -30,9 +33,24 @@ type Points struct {
 	CarriedOver json.Number            `json:"carriedOver"`
 }
 
-// explain returns the breakdown of an entry's counts. The board's query must have been Explained.
-func (b *Board) explain(signals ranking.Signals, counts []ranking.Counts) *Breakdown {
-	f := b.Formula
+// Explanation is what lies behind one value.
+type Explanation struct {
+	Counts []ranking.Counts // for each term
+	// Of a list: the points of its closed days, and the orders of all its days.
+	earlier float64
+	orders  int
+}
+
+func (r reader) explain(p cells.Product) Explanation {
+	if r.decay == nil {
+		return Explanation{Counts: r.Counts(p)}
+	}
+	return Explanation{r.Counts(p), r.decay.Earlier(p), r.decay.Orders(p)}
+}
+
+// breakdown spells an explanation. The board's query must have been Explained.
+func (b *Board) breakdown(signals ranking.Signals, e Explanation) *Breakdown {
+	f, counts := b.Formula, e.Counts
 	core, carried := f.OwnCounts(ranking.CoreSignals, counts), show(f.PartValue(ranking.CarriedOver, counts))
 	signalCounts, points := map[string]int64{}, map[string]json.Number{}
 	for _, s := range signals {
@@ -46,6 +64,9 @@ func (b *Board) explain(signals ranking.Signals, counts []ranking.Counts) *Break
 			Views: points["view"], Likes: points["like"], Orders: points["order"], Signals: points,
 			Amount: show(b.Weights.AmountWorth(ranking.One).Value(core)), CarriedOver: carried,
 		},
+	}
+	if b.HalfLife != 0 {
+		breakdown.OrdersInYear, breakdown.CarriedOver, breakdown.Points.CarriedOver = &e.orders, showPoints(e.earlier), showPoints(e.earlier)
 	}
 	if f.IsGrowth() {
 		breakdown.EarlierPoints = show(f.PartValue(ranking.Baseline, counts))

@@ -21,7 +21,16 @@ type column struct {
 }
 
 func countColumn(name string, count func(*Breakdown) int64) column {
-	return column{name, func(item *Item) string { return strconv.FormatInt(count(item.Breakdown), 10) }}
+	return breakdownColumn(name, func(b *Breakdown) string { return strconv.FormatInt(count(b), 10) })
+}
+
+func breakdownColumn(name string, cell func(*Breakdown) string) column {
+	return column{name, func(item *Item) string {
+		if item.Filled {
+			return ""
+		}
+		return cell(item.Breakdown)
+	}}
 }
 
 // The columns, in the groups that a file has or lacks.
@@ -42,13 +51,14 @@ var (
 		countColumn("likes", func(b *Breakdown) int64 { return b.Likes }),
 		countColumn("orders", func(b *Breakdown) int64 { return b.Orders }),
 		countColumn("units", func(b *Breakdown) int64 { return b.Units }),
-		{"revenue", func(item *Item) string { return item.Breakdown.Revenue.String() }},
-		{"carriedOver", func(item *Item) string { return item.Breakdown.CarriedOver.String() }},
+		breakdownColumn("revenue", func(b *Breakdown) string { return b.Revenue.String() }),
+		breakdownColumn("carriedOver", func(b *Breakdown) string { return b.CarriedOver.String() }),
 	}
 	presentColumns = []column{
 		{"presentRank", func(item *Item) string { return rankText(item.Present.Rank) }},
 		{"presentScore", func(item *Item) string { return orEmpty(item.Present.Score) }},
 	}
+	listColumns  = []column{{"filled", func(item *Item) string { return strconv.FormatBool(item.Filled) }}}
 	offerColumns = []column{
 		{"currency", func(item *Item) string { return orEmpty(item.Currency) }},
 		{"url", func(item *Item) string { return asText(orEmpty(item.URL)) }},
@@ -74,7 +84,7 @@ func onlyIf(wanted bool, columns []column) []column {
 // WriteCSV writes the page for a spreadsheet, with the columns that its items have.
 func (p *Page) WriteCSV(w io.Writer, scores, breakdown bool) error {
 	columns := slices.Concat(keyColumns, nameColumns, onlyIf(scores, scoreColumns), onlyIf(breakdown, countColumns),
-		onlyIf(p.Weights != nil, presentColumns), offerColumns, onlyIf(breakdown, signalColumns(p.Signals)))
+		onlyIf(p.Weights != nil, presentColumns), offerColumns, onlyIf(p.List != "", listColumns), onlyIf(breakdown, signalColumns(p.Signals)))
 	return writeCSV(w, columns, func(yield func([]Item, error) bool) { yield(p.Content, nil) })
 }
 

@@ -43,7 +43,7 @@ func (s *Service) Export(ctx context.Context, state *mirror.State, q Query) (*Ex
 	describe := func(first int, entries []mirror.Entry) ([]Item, error) {
 		items := make([]Item, len(entries))
 		for i, e := range entries {
-			items[i] = Item{Rank: first + i + 1, ProductID: e.ID, Score: show(e.Value)}
+			items[i] = Item{Rank: first + i + 1, ProductID: e.ID, Score: board.score(e)}
 		}
 		if !q.Explained {
 			return items, nil
@@ -53,13 +53,13 @@ func (s *Service) Export(ctx context.Context, state *mirror.State, q Query) (*Ex
 			return nil, err
 		}
 		products = inSegment(state, q.Segment, products)
-		return items, q.read(ctx, state, board, func(r *mirror.Ranker) {
+		return items, q.read(ctx, state, board, func(r reader) {
 			for i, p := range products {
 				item := newItem(p, items[i].Rank, 0)
 				if int(p.Number) < len(previousRanks) {
 					item.PreviousRank = nilIfZero(int(previousRanks[p.Number]))
 				}
-				item.Score, item.Breakdown = items[i].Score, board.explain(state.Signals, r.Counts(p.Number))
+				item.Score, item.Breakdown = items[i].Score, board.breakdown(state.Signals, r.explain(p.Number))
 				items[i] = item
 			}
 		})

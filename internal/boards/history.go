@@ -62,7 +62,7 @@ func (s *Service) History(ctx context.Context, state *mirror.State, id string, q
 			place.Score = show(board.Entries[rank-1].Value)
 		}
 		if rank > 0 && q.Explained {
-			history.Breakdown = board.explain(state.Signals, board.Counts[rank-1])
+			history.Breakdown = board.breakdown(state.Signals, board.Explanations[rank-1])
 		}
 		history.Content = append(history.Content, place)
 		history.Trailing = history.Trailing || board.Trailing

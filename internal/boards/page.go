@@ -14,6 +14,8 @@ import (
 // Heading says which board a page or an export is of.
 type Heading struct {
 	Period       ranking.Period  `json:"period"`
+	List         string          `json:"list,omitempty"`
+	HalfLifeDays float64         `json:"halfLifeDays,omitempty"`
 	BaseDate     ranking.Day     `json:"baseDate,omitzero"`
 	YearMonth    string          `json:"yearMonth,omitempty"`
 	Hour         time.Time       `json:"hour,omitzero"`
@@ -62,7 +64,9 @@ type Item struct {
 	Attributes   json.RawMessage `json:"attributes"`
 	Score        json.Number     `json:"score,omitempty"`
 	PreviousRank *int            `json:"previousRank"`
-	Breakdown    *Breakdown      `json:"breakdown,omitempty"`
+	// Filled marks a product that only makes up a short list. It has no score.
+	Filled    bool       `json:"filled,omitempty"`
+	Breakdown *Breakdown `json:"breakdown,omitempty"`
 	// Present is where the product stands under the shop's weights, on a page under other weights.
 	Present *Present `json:"present,omitempty"`
 }
@@ -85,7 +89,7 @@ func (s *Service) Heading(q Query, board *Board) Heading {
 	calendar := s.Mirror.Ledger.Calendar
 	h := Heading{
 		Period: q.Period, From: q.Span.First, To: q.Span.Last, By: q.By, Category: q.Group.Category, Brand: q.Group.Brand,
-		Segment: q.Segment.Texts(), WindowDays: board.WindowDays,
+		Segment: q.Segment.Texts(), WindowDays: board.WindowDays, List: q.List.Name, HalfLifeDays: float64(board.HalfLife),
 	}
 	if q.Apart {
 		h.Variants = "apart"
@@ -113,7 +117,7 @@ func (p *Page) HideActivity(now time.Time) {
 	for i := range p.Content {
 		p.Content[i].Score = ""
 	}
-	if p.TotalElements == 0 {
+	if p.HalfLifeDays = 0; p.TotalElements == 0 {
 		p.AggregatedAt, p.WindowDays = nil, 0 // any data is of products that the board does not list
 	} else {
 		p.AggregatedAt = new(PublicTime(now))
@@ -152,8 +156,10 @@ func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number
 	}
 	for i, p := range products {
 		item := newItem(p, first+i+1, before.Rank(p.Number))
-		if item.Score = show(entries[i].Value); q.Explained {
-			item.Breakdown = board.explain(state.Signals, board.Counts[first+i])
+		if item.Filled = first+i >= total-board.Filled; item.Filled {
+			item.PreviousRank = nil
+		} else if item.Score = board.score(entries[i]); q.Explained {
+			item.Breakdown = board.breakdown(state.Signals, board.Explanations[first+i])
 		}
 		page.Content = append(page.Content, item)
 	}

@@ -35,7 +35,7 @@ type CategoryRank struct {
 }
 
 // Standings returns the standing of each id, or nil for a product that is unknown, or hidden from this caller.
-// Category ranks are those on q's period and measure, and all are in its segment. trailing is as in Board.
+// Category ranks are those on q's period and measure, or on its list, and all are in its segment. trailing is as in Board.
 func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []string, q Query, caller Caller) (standings []*Standing, trailing bool, err error) {
 	var (
 		places      []int
@@ -69,6 +69,12 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 		}
 		trailing = trailing || late
 	}
+	overall := ranks[ranking.Daily]
+	if q.List.Fill = false; q.isList() { // a product that fills a list earns no badge
+		if overall, _, err = s.ranks(ctx, state, q, holders, caller); err != nil {
+			return nil, false, err
+		}
+	}
 	inCategories, err := s.categoryRanks(ctx, state, q, holders, caller)
 	if err != nil {
 		return nil, false, err
@@ -78,7 +84,7 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 			continue
 		}
 		rank := func(period ranking.Period) *int { return nilIfZero(ranks[period][i]) }
-		standings[places[i]] = &Standing{product, rank(ranking.Daily), Ranks{rank(ranking.Hourly), rank(ranking.Daily), rank(ranking.Weekly), rank(ranking.Monthly)}, inCategories[i]}
+		standings[places[i]] = &Standing{product, nilIfZero(overall[i]), Ranks{rank(ranking.Hourly), rank(ranking.Daily), rank(ranking.Weekly), rank(ranking.Monthly)}, inCategories[i]}
 	}
 	return standings, trailing, nil
 }
@@ -132,8 +138,8 @@ func (s *Service) ranks(ctx context.Context, state *mirror.State, q Query, produ
 func (s *Service) ranksInOrder(ctx context.Context, state *mirror.State, q Query, products []cells.Product, caller Caller) (ranks []int, err error) {
 	board := &Board{Formula: q.formula(state)}
 	mend := func() (done bool) {
-		if order, _, found := s.orders.Last(q); found && state.Holds(board.Formula) {
-			err = q.read(ctx, state, board, func(r *mirror.Ranker) { ranks, done = r.Ranks(order, products) })
+		if order, _, found := s.orders.Last(q); found && q.isHeld(state, board) {
+			err = q.read(ctx, state, board, func(r reader) { ranks, done = r.Ranks(order, products) })
 		}
 		return done || err != nil
 	}
@@ -148,7 +154,7 @@ func (s *Service) ranksInOrder(ctx context.Context, state *mirror.State, q Query
 	if mend() { // whoever was ahead at the gate may have made it
 		return ranks, err
 	}
-	err = q.read(ctx, state, board, func(r *mirror.Ranker) {
+	err = q.read(ctx, state, board, func(r reader) {
 		order := r.Order()
 		s.orders.Put(q, 0, order)
 		ranks, _ = r.Ranks(order, products)

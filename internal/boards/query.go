@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
@@ -30,6 +31,7 @@ type Query struct {
 	Apart bool
 	// Weights are changes to the shop's, as in "view=0.2", to see what they would do.
 	Weights string
+	List    ListQuery
 	// Explained asks for the counts behind each value.
 	Explained bool
 }
@@ -46,15 +48,19 @@ func Current(state *mirror.State, calendar ranking.Calendar, period ranking.Peri
 	return Query{Timeframe: when, By: ranking.ByScore}
 }
 
-// before returns the same board one period earlier.
+// before returns the same board one period earlier, or the same list as it stood when its day began.
 func (q Query) before(calendar ranking.Calendar) Query {
-	q.Timeframe, q.Explained = q.Before(calendar), false
+	if q.Explained = false; q.isList() {
+		q.List.atStart, q.List.Fill = true, false
+	} else {
+		q.Timeframe = q.Before(calendar)
+	}
 	return q
 }
 
 // overall reports whether q is the whole shop's plain board by score, the only kind that is projected or published.
 func (q Query) overall() bool {
-	return q.By == ranking.ByScore && q.Segment == "" && q.Group == mirror.Group{} && q.Weights == "" && !q.Apart
+	return q.By == ranking.ByScore && q.Segment == "" && q.Group == mirror.Group{} && q.Weights == "" && !q.Apart && !q.isList()
 }
 
 func (q Query) edition() (_ ranking.Edition, publishable bool) {
@@ -62,6 +68,9 @@ func (q Query) edition() (_ ranking.Edition, publishable bool) {
 }
 
 func (q Query) weights(state *mirror.State) ranking.Weights {
+	if list, found := state.Lists.Named(q.List.Name); found {
+		return list.WeightsIn(state.Weights)
+	}
 	if q.Weights == "" {
 		return state.Weights
 	}
@@ -71,7 +80,11 @@ func (q Query) weights(state *mirror.State) ranking.Weights {
 
 // formula has the terms that are worth nothing only if their counts are to be shown.
 func (q Query) formula(state *mirror.State) ranking.Formula {
-	f := ranking.NewFormula(q.Timeframe, q.By, q.Segment, state.Signals, q.weights(state))
+	when, segment := q.Timeframe, q.Segment
+	if q.isList() {
+		when.Period, segment = ranking.Custom, q.shelf().Segment
+	}
+	f := ranking.NewFormula(when, q.By, segment, state.Signals, q.weights(state))
 	if q.Apart {
 		f = f.VariantsApart()
 	}
@@ -81,12 +94,40 @@ func (q Query) formula(state *mirror.State) ranking.Formula {
 	return f.Weighted()
 }
 
-// read lends read a Ranker of a board of q.
-func (q Query) read(ctx context.Context, state *mirror.State, board *Board, read func(*mirror.Ranker)) error {
-	return state.Read(ctx, board.Formula, func(r *mirror.Ranker) {
-		r.Lists = q.lists(state, r.Catalog)
-		read(r)
-	})
+// stamp returns the version of the last change that can show on q's board.
+func (q Query) stamp(state *mirror.State) ledger.Version {
+	if q.isList() {
+		return state.ListStamp(q.shelf())
+	}
+	return state.Stamp(q.formula(state))
+}
+
+// isHeld reports whether what q's board is made from is in memory.
+func (q Query) isHeld(state *mirror.State, board *Board) bool {
+	if q.isList() {
+		return state.HoldsList(q.shelf())
+	}
+	return state.Holds(board.Formula)
+}
+
+// reader is a Ranker of a board or a list.
+type reader struct {
+	*mirror.Ranker
+	decay *mirror.Decay // of a list
+}
+
+// read lends read a reader of a board of q. That of a list gets its half-life.
+func (q Query) read(ctx context.Context, state *mirror.State, board *Board, read func(reader)) error {
+	lend := func(r *mirror.Ranker, decay *mirror.Decay) {
+		if r.Lists = q.lists(state, r.Catalog); decay != nil && board.HalfLife == 0 {
+			board.HalfLife = decay.HalfLife
+		}
+		read(reader{r, decay})
+	}
+	if q.isList() {
+		return state.ReadList(ctx, q.shelf(), q.List.atStart, lend)
+	}
+	return state.Read(ctx, board.Formula, func(r *mirror.Ranker) { lend(r, nil) })
 }
 
 // lists returns the test of which products may be on q's board.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
@@ -16,7 +17,9 @@ import (
 type Request struct {
 	Period, Date, Hour, From, To           string
 	By, Category, Brand, Include, Variants string
-	Weights                                string   // changes to the shop's, as in "view=0.2"
+	Weights                                string // changes to the shop's, as in "view=0.2"
+	List                                   string // the name of a list, in place of a period
+	NoFill                                 bool
 	Segments                               []string // as in "market:de"
 }
 
@@ -27,9 +30,12 @@ func (b *BadParameter) Error() string { return b.Name + " " + b.Reason }
 
 func bad(name string, reason any) error { return &BadParameter{name, fmt.Sprint(reason)} }
 
-// Query returns the board that r asks for at a time, or a *BadParameter.
+// Query returns the board that r asks for at a time, or a *BadParameter or a ledger.NoSuchList.
 func (r Request) Query(state *mirror.State, calendar ranking.Calendar, now time.Time) (Query, error) {
 	q, err := r.period(state, calendar, now)
+	if r.List != "" {
+		q, err = r.list(state, calendar.Day(now))
+	}
 	if err != nil {
 		return q, err
 	}
@@ -98,6 +104,26 @@ func (r Request) period(state *mirror.State, calendar ranking.Calendar, now time
 			return q, bad("hour", "reaches back past the 7 days for which hours are kept")
 		}
 	}
+	return q, nil
+}
+
+func (r Request) list(state *mirror.State, day ranking.Day) (q Query, err error) {
+	list, found := state.Lists.Named(r.List)
+	if !found {
+		return q, ledger.NoSuchList{Name: r.List}
+	}
+	if r.Period+r.Hour+r.From+r.To+r.By+r.Weights != "" {
+		return q, bad("list", "cannot be given together with period, hour, from, to, by or weights")
+	}
+	if today := day; r.Date != "" {
+		if day, err = ranking.ParseDay(r.Date); err != nil {
+			return q, bad("date", err)
+		} else if day > today {
+			return q, bad("date", "of a list cannot be after today")
+		}
+	}
+	q = OfList(list, day)
+	q.List.Fill = !r.NoFill
 	return q, nil
 }
 

@@ -50,7 +50,7 @@ func (s *Service) fromPublished(ctx context.Context, state *mirror.State, q Quer
 	}
 	board := &Board{Formula: stored.Formula, Weights: stored.Weights, WindowDays: stored.WindowDays, AggregatedAt: stored.AggregatedAt}
 	for _, line := range lines {
-		board.Entries, board.Counts = append(board.Entries, line.Entry), append(board.Counts, line.Counts)
+		board.Entries, board.Explanations = append(board.Entries, line.Entry), append(board.Explanations, Explanation{Counts: line.Counts})
 	}
 	loads.WithLabelValues("published").Inc()
 	return board, nil
@@ -120,23 +120,27 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 	board := newBoard(state, q)
 	var known bool
 	if state.Catalog(func(c *mirror.Catalog) { known = c.Knows(q.Group) }); !known || board.AggregatedAt.IsZero() {
+		if list, _ := state.Lists.Named(q.List.Name); q.isList() {
+			board.HalfLife = slices.Max(list.HalfLife.Choices())
+		}
 		return board, nil
 	}
-	take := func(r *mirror.Ranker, leaders *mirror.Leaders) {
+	take := func(r reader, leaders *mirror.Leaders) {
 		if board.leaders = leaders; leaders == nil {
 			return
 		}
 		board.Entries = leaders.Entries()
 		for i := 0; q.Explained && i < len(board.Entries); i++ {
-			board.Counts = append(board.Counts, r.Counts(board.Entries[i].Product))
+			board.Explanations = append(board.Explanations, r.explain(board.Entries[i].Product))
 		}
 	}
-	if last, _, found := s.boards.Last(q); found && last.leaders != nil && state.Holds(board.Formula) {
-		err := q.read(ctx, state, board, func(r *mirror.Ranker) { take(r, r.Mend(last.leaders, q.Group)) })
+	if last, _, found := s.boards.Last(q); found && last.leaders != nil && q.isHeld(state, board) {
+		err := q.read(ctx, state, board, func(r reader) { take(r, r.Mend(last.leaders, q.Group)) })
 		if err != nil || board.leaders != nil {
 			loads.WithLabelValues("mended").Inc()
 			return board, err
 		}
+		board = newBoard(state, q)
 	}
 	leave, err := s.gate.enter(ctx, s.laneOf(state, q, caller))
 	if err != nil {
@@ -144,7 +148,7 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 	}
 	defer leave()
 	loads.WithLabelValues("ledger").Inc()
-	return board, q.read(ctx, state, board, func(r *mirror.Ranker) { take(r, r.Leaders(q.Group, s.Depth)) })
+	return board, q.read(ctx, state, board, func(r reader) { take(r, r.Leaders(q.Group, s.Depth)) })
 }
 
 // laneOf keeps storefronts, which ask for the current boards, from queueing behind someone who walks the archive.
@@ -162,6 +166,9 @@ func (s *Service) laneOf(state *mirror.State, q Query, caller Caller) *lane {
 // isRecent reports whether q is of the period's default date or of today, or one period before either.
 func (s *Service) isRecent(state *mirror.State, q Query) bool {
 	calendar, now := s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()
+	if q.isList() {
+		return q.Span.Last == calendar.Day(now)
+	}
 	current, today := Current(state, calendar, q.Period, now).Timeframe, q.Period.At(calendar, now)
 	return slices.Contains([]ranking.Timeframe{current, current.Before(calendar), today, today.Before(calendar)}, q.Timeframe)
 }

@@ -67,7 +67,7 @@ type Change struct {
 	Subject string    `json:"subject"`
 }
 
-// Changes returns the newest records of the given actions: block, unblock, weights, void, signal, segment or rates.
+// Changes returns the newest records of the given actions: block, unblock, weights, void, signal, segment, rates or list.
 func (l *Ledger) Changes(ctx context.Context, limit int, actions ...string) ([]Change, error) {
 	rows, _ := l.pool.Query(ctx, `select at, actor, action, subject from changes where action = any($2) order by id desc limit $1`, limit, actions)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Change])

@@ -17,6 +17,7 @@ type Definitions struct {
 	event.Shop
 	Weights  ranking.Weights
 	Segments *ranking.Segments
+	Lists    ranking.Lists
 
 	version Version
 }
@@ -92,12 +93,14 @@ func readDefinitions(ctx context.Context, db Querier) (*Definitions, error) {
 		d            Definitions
 		signals      []storedSignal
 		combinations []storedCombination
+		lists        ranking.Lists
 	)
 	rows, _ := db.Query(ctx, `
 		select definitions_version, coalesce(currency, ''), weights, array(select distinct currency from rates order by 1),
-		       (select json_agg(s order by own, number) from signals s where not removed), (select json_agg(c) from segment_combinations c)
+		       (select json_agg(s order by own, number) from signals s where not removed), (select json_agg(c) from segment_combinations c),
+		       (select json_agg(recipe order by name) from lists)
 		from ledger_head`)
-	if _, err := pgx.ForEachRow(rows, []any{&d.version, &d.Currency, &d.Weights, &d.Rated, &signals, &combinations}, func() error { return nil }); err != nil {
+	if _, err := pgx.ForEachRow(rows, []any{&d.version, &d.Currency, &d.Weights, &d.Rated, &signals, &combinations, &lists}, func() error { return nil }); err != nil {
 		return nil, err
 	}
 	d.Signals = slices.DeleteFunc(slices.Clone(ranking.BuiltInSignals), func(s ranking.Signal) bool { return !s.Core })
@@ -112,6 +115,10 @@ func readDefinitions(ctx context.Context, db Querier) (*Definitions, error) {
 	for _, c := range combinations {
 		d.Segments.Add(ranking.Numbered{Number: c.Number, Given: ranking.SegmentOf(c.Given), Kept: ranking.SegmentOf(c.Kept)})
 	}
+	d.Lists = ranking.BuiltInLists
+	for _, list := range lists {
+		d.Lists = d.Lists.With(list)
+	}
 	return &d, nil
 }
 
@@ -122,7 +129,7 @@ func (c *change) redefine() { c.writes.Queue(`update ledger_head set definitions
 func (c *change) dropSeries(gone func(ranking.Series) bool) {
 	series := slices.DeleteFunc(c.AllSeries(), func(s ranking.Series) bool { return !gone(s) })
 	// The cursors go first: that waits for any upkeep of these series.
-	for _, table := range [...]string{"upkeep_cursors", "buckets", "journal", "packed_counts"} {
+	for _, table := range [...]string{"upkeep_cursors", "buckets", "journal", "packed_counts", "folds"} {
 		c.writes.Queue(`delete from `+table+` where series = any($1)`, series)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/postgres"
@@ -59,6 +60,7 @@ type Listing struct {
 	Parent       cells.Product // the top one
 	IsParent     bool
 	Flags        ListingFlags
+	Launched     ranking.Day // 0 if the catalog does not say
 	Brand        string
 	Categories   string // one on a line
 	Availability []SegmentAvailability
@@ -95,7 +97,7 @@ func (l *Ledger) Follow(ctx context.Context, since Head, listings func(afresh bo
 		if news.Afresh {
 			since = Head{}
 		}
-		return readListings(ctx, tx, since.Version, listings(news.Afresh))
+		return l.readListings(ctx, tx, since.Version, listings(news.Afresh))
 	})
 	if err != nil {
 		return news, fmt.Errorf("follow ledger: %w", err)
@@ -140,18 +142,21 @@ func (l *Ledger) readNews(ctx context.Context, tx pgx.Tx, since Head) (news News
 }
 
 // readListings visits the products that changed after a version.
-func readListings(ctx context.Context, db Querier, after Version, visit func(*Listing)) error {
+func (l *Ledger) readListings(ctx context.Context, db Querier, after Version, visit func(*Listing)) error {
 	var (
-		p     Listing
-		flags int32
+		p        Listing
+		flags    int32
+		launched pgtype.Timestamptz
 	)
 	rows, _ := db.Query(ctx, `
 		select number, id, version, coalesce(top_parent, 0), is_parent, hidden::int + 2 * (not in_stock)::int + 4 * blocked::int + 8 * sold_out::int,
-		       coalesce(brand, family_brand, ''), array_to_string(coalesce(family_categories, categories), E'\n'), availability
+		       coalesce(brand, family_brand, ''), array_to_string(coalesce(family_categories, categories), E'\n'), availability, launched_at
 		from products where version > $1`, after)
-	scans := []any{(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), &p.IsParent, &flags, &p.Brand, &p.Categories, &p.Availability}
+	scans := []any{(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), &p.IsParent, &flags, &p.Brand, &p.Categories, &p.Availability, &launched}
 	_, err := pgx.ForEachRow(rows, scans, func() error {
-		p.Flags = ListingFlags(flags)
+		if p.Flags, p.Launched = ListingFlags(flags), 0; launched.Valid {
+			p.Launched = max(l.Calendar.Day(launched.Time), 1)
+		}
 		visit(&p)
 		return nil
 	})

@@ -44,58 +44,75 @@ func (l *Ledger) Sum(ctx context.Context, series []ranking.Series, window rankin
 }
 
 func sumInto(ctx context.Context, db Querier, sum *cells.Tally, series []ranking.Series, w ranking.Window, shards []cells.Shard, at Version) error {
-	return readCounts(ctx, db, series, w, shards, at, func(_ ranking.Bucket, later bool, packed []byte) error {
-		if later {
-			return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) { sum.Add(p, c.Neg()) })
-		}
-		return sum.AddPacked(packed)
-	})
+	return readCounts(ctx, db, series, w, shards, at, func(_ ranking.Bucket, from origin, packed []byte) error { return from.addTo(sum, packed) })
+}
+
+// origin says where some packed cells were read.
+type origin int32
+
+const (
+	inPacked origin = iota
+	inJournal
+	// Upkeep may have packed past the version that is read. The journal entries that it took in have to be subtracted.
+	packedLater
+)
+
+func (from origin) addTo(sum *cells.Tally, packed []byte) error {
+	if from == packedLater {
+		return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) { sum.Add(p, c.Neg()) })
+	}
+	return sum.AddPacked(packed)
 }
 
 // cellsVisitor is given packed cells, which are valid only during the call.
-type cellsVisitor func(b ranking.Bucket, later bool, packed []byte) error
+type cellsVisitor func(b ranking.Bucket, from origin, packed []byte) error
 
-// readCounts visits, in one snapshot, the packed cells that add up to a window at a version. Upkeep may have
-// packed past that version since; the journal entries that it took in are visited as later, to be subtracted.
+// countsQuery finds, in one snapshot, the packed cells that add up to a window at a version.
+const countsQuery = `
+	select 0 as series, 0::bigint as slot, 0 as origin, null::bytea where not exists (select from ledger_versions where version = $5)
+	union all
+	select series, slot, 0, cells from packed_counts where series = any($6) and grain = $1 and slot between $2 and $3 and shard = any($4)
+	union all
+	select b.series, b.slot, 1 + (j.version > $5)::integer, j.cells
+	from buckets b left join upkeep_cursors k using (series, grain, slot),
+	     lateral (select * from journal where series = b.series and grain = b.grain and slot = b.slot
+	              and version > least(coalesce(k.packed_version, 0), $5) and version <= greatest(k.packed_version, $5) offset 0) j
+	where b.series = any($6) and b.grain = $1 and b.slot between $2 and $3`
+
 func readCounts(ctx context.Context, db Querier, series []ranking.Series, w ranking.Window, shards []cells.Shard, at Version, visit cellsVisitor) error {
-	rows, _ := db.Query(ctx, `
-		select 0, 0::bigint, false, null::bytea where not exists (select from ledger_versions where version = $5)
-		union all
-		select series, slot, false, cells from packed_counts where series = any($6) and grain = $1 and slot between $2 and $3 and shard = any($4)
-		union all
-		select b.series, b.slot, j.version > $5, j.cells
-		from buckets b left join upkeep_cursors k using (series, grain, slot),
-		     lateral (select * from journal where series = b.series and grain = b.grain and slot = b.slot
-		              and version > least(coalesce(k.packed_version, 0), $5) and version <= greatest(k.packed_version, $5) offset 0) j
-		where b.series = any($6) and b.grain = $1 and b.slot between $2 and $3`, w.Grain, w.First, w.Last, shards, at, series)
+	rows, _ := db.Query(ctx, countsQuery, w.Grain, w.First, w.Last, shards, at, series)
 	return visitCells(rows, w.Grain, visit)
 }
 
 // Journal visits the packed cells that were added to some series in a window after one version, up to another.
 // They are valid only during the call.
 func (l *Ledger) Journal(ctx context.Context, series []ranking.Series, w ranking.Window, after, upTo Version, visit func(packed []byte) error) error {
+	return l.journal(ctx, series, w, after, upTo, func(_ ranking.Bucket, _ origin, packed []byte) error { return visit(packed) })
+}
+
+func (l *Ledger) journal(ctx context.Context, series []ranking.Series, w ranking.Window, after, upTo Version, visit cellsVisitor) error {
 	rows, _ := l.pool.Query(ctx, `
-		select 0, 0::bigint, false, null::bytea
+		select 0, 0::bigint, 0, null::bytea
 		where not (exists (select from ledger_versions where version = $4) and exists (select from ledger_versions where version = $5))
 		union all
-		select b.series, b.slot, false, j.cells
+		select b.series, b.slot, 1, j.cells
 		from buckets b, lateral (select * from journal where series = b.series and grain = b.grain and slot = b.slot and version > $4 and version <= $5 offset 0) j
 		where b.series = any($6) and b.grain = $1 and b.slot between $2 and $3 and b.version > $4`, w.Grain, w.First, w.Last, after, upTo, series)
-	return visitCells(rows, w.Grain, func(_ ranking.Bucket, _ bool, packed []byte) error { return visit(packed) })
+	return visitCells(rows, w.Grain, visit)
 }
 
 // visitCells takes a row without cells as the sign of an unknown version.
 func visitCells(rows pgx.Rows, grain ranking.Grain, visit cellsVisitor) error {
 	var (
 		b      = ranking.Bucket{Grain: grain}
-		later  bool
+		from   origin
 		packed pgtype.DriverBytes
 	)
-	_, err := pgx.ForEachRow(rows, []any{(*int32)(&b.Series), &b.Slot, &later, &packed}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{(*int32)(&b.Series), &b.Slot, (*int32)(&from), &packed}, func() error {
 		if packed == nil {
 			return ErrUnknownVersion
 		}
-		err := visit(b, later, packed)
+		err := visit(b, from, packed)
 		if errors.Is(err, cells.ErrDamaged) {
 			return damagedIn(b)
 		}
@@ -131,10 +148,10 @@ func (l *Ledger) EachCell(ctx context.Context, series []ranking.Series, w rankin
 	for _, shard := range shards {
 		wanted[shard] = true
 	}
-	return readCounts(ctx, l.pool, series, w, shards, at, func(b ranking.Bucket, later bool, packed []byte) error {
+	return readCounts(ctx, l.pool, series, w, shards, at, func(b ranking.Bucket, from origin, packed []byte) error {
 		ops.Progress(ctx)
 		return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) {
-			if later {
+			if from == packedLater {
 				c = c.Neg()
 			}
 			if wanted[p.Shard()] {

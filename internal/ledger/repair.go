@@ -138,6 +138,7 @@ func (l *Ledger) Renew(ctx context.Context) error {
 	_, err := l.change(ctx, func(c *change) error {
 		c.forgetVersions()
 		c.writes.Queue(`update boards set version = 0`)
+		c.writes.Queue(`delete from folds`)
 		c.writes.Queue(`update ledger_head set parents_version = version`)
 		return nil
 	})

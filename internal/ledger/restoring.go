@@ -19,7 +19,7 @@ func checkWhole(ctx context.Context, db Querier) error {
 	rows, _ := db.Query(ctx, `
 		select name from unnest('{ledger_head, ledger_versions, positions, products, order_facts, catalog_facts, likes, view_ids, fingerprints,
 			coverage, dead_letters, buckets, upkeep_cursors, journal, packed_counts, daily_counts, boards, signals, segment_combinations,
-			named_combinations, named_products, rates, foreign_orders, rate_recounts, erased_users, order_index, order_index_tail, family_recounts}'::text[]) name
+			named_combinations, named_products, rates, foreign_orders, rate_recounts, erased_users, order_index, order_index_tail, family_recounts, lists, folds}'::text[]) name
 		where to_regclass(name) is not null and not exists (select from pg_index where indrelid = to_regclass(name))`)
 	bare, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {

@@ -37,7 +37,7 @@ func (l *Ledger) Inspect(ctx context.Context, look func(*Snapshot) error) error 
 
 // Listings visits every product.
 func (s *Snapshot) Listings(ctx context.Context, visit func(*Listing)) error {
-	return readListings(ctx, s, 0, visit)
+	return s.ledger.readListings(ctx, s, 0, visit)
 }
 
 // Sum returns the counts of some series in a window.

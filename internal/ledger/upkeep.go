@@ -172,7 +172,7 @@ func settle(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally)
 }
 
 // pruneJournal forgets the versions older than kept, but for the last of them, and the entries that
-// no remaining version can need.
+// no remaining version and no stored fold can need.
 func (l *Ledger) pruneJournal(ctx context.Context, kept time.Duration) error {
 	err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
@@ -182,7 +182,8 @@ func (l *Ledger) pruneJournal(ctx context.Context, kept time.Duration) error {
 			forgotten as (delete from ledger_versions where version < (select version from horizon))
 			delete from journal j using upkeep_cursors k
 			where (j.series, j.grain, j.slot) = (k.series, k.grain, k.slot) and j.version <= (select version from horizon)
-			  and j.version <= least(k.packed_version, case when k.series = 0 and k.grain = 'day' then k.settled_version end)`,
+			  and j.version <= least(k.packed_version, case when k.series = 0 and k.grain = 'day' then k.settled_version end)
+			  and not exists (select from folds f where f.series = j.series and f.shard = 0 and j.grain = 'day' and j.slot <= f.last_day and j.version > f.version)`,
 			kept.Microseconds())
 		return err
 	})

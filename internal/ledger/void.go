@@ -49,7 +49,7 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 }
 
 func (c *change) voidSignals(ctx context.Context, product cells.Product, window ranking.Window, removed *Removed) error {
-	err := readCounts(ctx, c.tx, c.AllSeries(), window, []cells.Shard{product.Shard()}, c.version, func(b ranking.Bucket, _ bool, packed []byte) error {
+	err := readCounts(ctx, c.tx, c.AllSeries(), window, []cells.Shard{product.Shard()}, c.version, func(b ranking.Bucket, _ origin, packed []byte) error {
 		return cells.Unpack(packed, func(p cells.Product, counts ranking.Counts) {
 			if p == product {
 				removed.countSignal(b, counts)

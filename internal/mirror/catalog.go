@@ -16,6 +16,8 @@ type Catalog struct {
 	size     int
 	variants map[cells.Product][]cells.Product
 	changes  *changeLog
+	// regroupings counts the changes of a parent, a launch date, a category or a brand.
+	regroupings int
 
 	// The rest is kept only by a Searchable mirror.
 	byID         map[string]cells.Product
@@ -34,6 +36,7 @@ type traits struct {
 	parent cells.Product
 	// variantIndex is where a variant stands among its parent's, so that it can leave without a search.
 	variantIndex int32
+	launched     ranking.Day
 	flags        ledger.ListingFlags
 	hasVariants  bool // some product's counts go to it
 	isParent     bool // it is not the end of its chain
@@ -85,8 +88,11 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 			c.byID[listing.ID] = p
 		}
 	}
-	changesBoards = t.flags != listing.Flags || t.parent != listing.Parent || t.isParent != listing.IsParent && t.parent != 0
-	page.versions[i], t.flags, t.isParent = listing.Version, listing.Flags, listing.IsParent
+	if t.launched != listing.Launched || t.parent != listing.Parent {
+		c.regroupings++
+	}
+	changesBoards = t.flags != listing.Flags || t.launched != listing.Launched || t.parent != listing.Parent || t.isParent != listing.IsParent && t.parent != 0
+	page.versions[i], t.flags, t.isParent, t.launched = listing.Version, listing.Flags, listing.IsParent, listing.Launched
 	if t.parent != listing.Parent {
 		c.leaveParent(p)
 		c.joinParent(p, listing.Parent)
@@ -97,8 +103,8 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 	if page.groups == nil && (listing.Brand != "" || listing.Categories != "") {
 		page.groups = make([][]*members, cells.PageSize)
 	}
-	if page.groups != nil {
-		changesBoards = c.groups.regroup(&page.groups[i], listing) || changesBoards
+	if page.groups != nil && c.groups.regroup(&page.groups[i], listing) {
+		changesBoards, c.regroupings = true, c.regroupings+1
 	}
 	// A new variant can bring its parent into stock in a segment.
 	return changesBoards && !isNew, c.setAvailability(p, listing.Availability) || isNew && listing.Parent != 0

@@ -49,6 +49,7 @@ type mark struct {
 type rules struct {
 	definitions ledger.Version
 	halfLife    ranking.HalfLife
+	regroupings int
 }
 
 type logPlace struct {

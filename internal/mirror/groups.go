@@ -177,3 +177,14 @@ func (c *Catalog) membersOf(g Group, apart bool) iter.Seq[cells.Product] {
 		}
 	}
 }
+
+// productsOf is membersOf for any group. For the whole shop it also yields numbers that no product has.
+func (c *Catalog) productsOf(g Group, apart bool) iter.Seq[cells.Product] {
+	if g != (Group{}) {
+		return c.membersOf(g, apart)
+	}
+	return func(yield func(cells.Product) bool) {
+		for p := cells.Product(1); p <= c.Last() && yield(p); p++ {
+		}
+	}
+}

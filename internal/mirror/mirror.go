@@ -108,6 +108,7 @@ func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
 		if afresh {
 			if old != nil {
 				old.sums.Clear() // two catalogs are held for a moment, and that is memory enough
+				old.folds.Clear()
 			}
 			next.memory, next.buckets = newMemory(m.Ledger, m.scope), nil
 			return func(p *ledger.Listing) { next.catalog.set(p) }
@@ -152,21 +153,31 @@ func (m *Mirror) MomentAgo() ledger.Version { return m.recent.Load().earlier }
 
 // memory is what the states of one unbroken history share. It changes in place, under mu.
 type memory struct {
-	ledger  *ledger.Ledger
-	mu      sync.RWMutex
-	catalog *Catalog
-	sums    *cache.Cache[sumKey, *sum]
-	known   *cache.Cache[ledger.Version, bool]
+	ledger    *ledger.Ledger
+	mu        sync.RWMutex
+	catalog   *Catalog
+	sums      *cache.Cache[sumKey, *sum]
+	folds     *cache.Cache[foldKey, *heldFold]
+	halfLives *cache.Cache[Shelf, settledChoice]
+	known     *cache.Cache[ledger.Version, bool]
 }
 
-// sumsBudget holds about eight windows of a million products.
-const sumsBudget = 160 << 20
+const (
+	sumsBudget  = 128 << 20 // about seven windows of a million products
+	foldsBudget = 128 << 20 // the built-in lists of a million products
+)
 
 func newMemory(l *ledger.Ledger, scope Scope) *memory {
 	return &memory{
-		ledger:  l,
-		catalog: newCatalog(scope),
-		known:   cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
+		ledger:    l,
+		catalog:   newCatalog(scope),
+		known:     cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
+		halfLives: cache.New(cache.Config[Shelf, settledChoice]{MaxWeight: 16_384}),
+		folds: cache.New(cache.Config[foldKey, *heldFold]{
+			MaxWeight:   foldsBudget,
+			Weigh:       func(_ foldKey, f *heldFold) int { return int(f.weight.Load()) },
+			LoadTimeout: time.Minute,
+		}),
 		sums: cache.New(cache.Config[sumKey, *sum]{
 			MaxWeight:   sumsBudget,
 			Weigh:       func(_ sumKey, s *sum) int { return int(s.weight.Load()) },

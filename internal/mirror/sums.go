@@ -90,7 +90,7 @@ type sumKey struct {
 
 // sum is the counts of one term. It is loaded once, and then follows the journal.
 type sum struct {
-	weight atomic.Int64
+	weight cacheWeight
 	// Guarded by memory.mu.
 	tally   *cells.Tally
 	changes *changeLog
@@ -99,13 +99,15 @@ type sum struct {
 	version   ledger.Version
 }
 
-// reweigh reports whether the sum has outgrown its weight, and gives it one with room to grow.
-func (held *sum) reweigh() bool {
-	size := min(int64(held.tally.Size()), sumsBudget/4)
-	if size <= held.weight.Load() {
+// cacheWeight is what something that grows weighs in its cache.
+type cacheWeight struct{ atomic.Int64 }
+
+// outgrown reports whether a size is above the weight, and then sets one with room to grow. Nothing is too heavy for its cache's budget.
+func (w *cacheWeight) outgrown(size, budget int) bool {
+	if size = min(size, budget/3); int64(size) <= w.Load() {
 		return false
 	}
-	held.weight.Store(size + size/8 + 1024)
+	w.Store(int64(size + size/16 + 1024))
 	return true
 }
 
@@ -121,7 +123,7 @@ func (s *State) sum(ctx context.Context, key sumKey) (*sum, error) {
 			return nil, err
 		}
 		loaded := &sum{tally: tally, changes: newChangeLog(), version: s.Version}
-		loaded.reweigh()
+		loaded.weight.outgrown(tally.Size(), sumsBudget)
 		return loaded, nil
 	}
 	if s.pinned != nil {
@@ -145,7 +147,7 @@ func (s *State) sum(ctx context.Context, key sumKey) (*sum, error) {
 	if err := s.advance(ctx, series, key.window, held); err != nil {
 		return nil, err
 	}
-	if held.reweigh() {
+	if held.weight.outgrown(held.tally.Size(), sumsBudget) {
 		s.sums.Put(key, selection, held)
 	}
 	return held, nil

@@ -134,7 +134,10 @@ func (v Visibility) inStockAt(where place, p cells.Product) bool {
 		return !v.isSet(where, p, ledger.OutOfStock, ledger.InStock, ledger.IsOutOfStock)
 	}
 	atEndOfChain := func(variant cells.Product) bool { return !v.catalog.traits(variant).isParent && own(variant) }
-	return own(p) && (!v.catalog.traits(p).hasVariants || slices.ContainsFunc(v.catalog.variants[p], atEndOfChain))
+	if t := v.catalog.traits(p); !t.hasVariants { // one in the middle of a chain goes by its variants in the whole shop
+		return own(p) && t.flags&ledger.HasNoVariantInStock == 0
+	}
+	return own(p) && slices.ContainsFunc(v.catalog.variants[p], atEndOfChain)
 }
 
 // isSet reports whether a place says yes of p, or else does not say no while the whole shop has the flag.

@@ -134,6 +134,9 @@ func (f Formula) Value(counts []Counts) Value {
 	return sums[Own].Add(sums[CarriedOver]).Div(perValue)
 }
 
+// Points is Value for a plain sum, in points and not rounded.
+func (f Formula) Points(counts []Counts) float64 { return f.sums(counts)[Own].Float() / point }
+
 // PartValue returns what the terms of one part add up to.
 func (f Formula) PartValue(part Part, counts []Counts) Value {
 	return f.sums(counts)[part].Div(perValue)

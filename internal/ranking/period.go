@@ -19,6 +19,8 @@ const (
 	Last30Days Period = "LAST_30_DAYS"
 	Custom     Period = "CUSTOM"   // any span of days
 	Trending   Period = "TRENDING" // the last 24 hours against the 24 before
+	// OfList stands where a list has to name a period. It is not in the table.
+	OfList Period = "LIST"
 )
 
 // PeriodRule is all that tells one period from another.
