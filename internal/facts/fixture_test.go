@@ -72,7 +72,7 @@ func without(source facts.Source, all []said) []said {
 func spell(counts ...facts.Count) string {
 	var lines []string
 	for _, c := range counts {
-		place := fmt.Sprintf("%c day %d %s", 'A'+c.Product-1, time.Unix(0, c.At).Sub(start)/(24*time.Hour), shop.Segments.Kept(c.Combination))
+		place := fmt.Sprintf("%c day %d %s", 'A'+c.Product-1, time.Unix(0, c.At).Sub(start)/(24*time.Hour), shop.Segments.Kept(c.Series.Combination()))
 		lines = append(lines, fmt.Sprintf("%s: %d %d %s", strings.TrimSpace(place), c.Counts.Orders, c.Counts.Units, c.Counts.Revenue.Decimal(4)))
 	}
 	slices.Sort(lines)

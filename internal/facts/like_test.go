@@ -19,7 +19,7 @@ func bookLikes(likes ...facts.Like) (known facts.Likes) {
 // standing returns the like that counts, without its source, or the zero Like.
 func standing(known facts.Likes) facts.Like {
 	if count, liked := known.Count(1, shop.Segments); liked && count.Counts == (ranking.Counts{Likes: 1}) {
-		return facts.Like{At: count.At, Liked: true, Combination: count.Combination}
+		return facts.Like{At: count.At, Liked: true, Combination: count.Series.Combination()}
 	}
 	return facts.Like{}
 }

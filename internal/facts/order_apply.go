@@ -27,6 +27,12 @@ func overLimit(limit int, what string) error {
 	return &event.Rejection{Field: event.OrderID.String(), Reason: fmt.Sprintf("would have more than %d %s; each order needs an id of its own", limit, what)}
 }
 
+// secondCurrency refuses a row that would add up with earlier ones in another currency.
+func secondCurrency(row, earlier string) error {
+	return &event.Rejection{Field: event.Currency.String(), Reason: fmt.Sprintf(
+		"is %s, but an earlier row that this one adds up with has %s", cmp.Or(row, "not given"), cmp.Or(earlier, "none"))}
+}
+
 // Apply adds the events of one source, which is of an import or Kafka. Call SetRates and SetFamilies after it.
 func (o *Order) Apply(shop Shop, source Source, from Import, events []*event.Event, outcome *Outcome) {
 	edit := newOrderEdit(o, shop, source, outcome)
@@ -176,6 +182,12 @@ func (edit *orderEdit) addLines(e *event.Event) (isNew bool, err error) {
 	lineOf := func(item event.Item) line {
 		return line{goods: edit.goodsOf(item), source: edit.source, rows: e.Row, at: e.At.UnixNano(), currency: edit.currencyOf(e)}
 	}
+	if e.Row {
+		added := lineOf(e.Items[0])
+		if own := edit.ownLine(added); own != nil && own.currency != added.currency {
+			return false, secondCurrency(cmp.Or(added.currency, edit.shop.Currency), cmp.Or(own.currency, edit.shop.Currency))
+		}
+	}
 	if room := max(MaxOrderLines-edit.size, 0); len(e.Items) > room {
 		for _, item := range e.Items {
 			if edit.ownLine(lineOf(item)) == nil {
@@ -194,9 +206,7 @@ func (edit *orderEdit) addLines(e *event.Event) (isNew bool, err error) {
 
 // ownLine returns the line from the same source that added replaces or adds to, or nil.
 func (edit *orderEdit) ownLine(added line) *line {
-	return edit.findLine(added.key(), func(l *line) bool {
-		return l.source == added.source && l.rows == added.rows && (!l.rows || l.currency == added.currency)
-	})
+	return edit.findLine(added.key(), func(l *line) bool { return l.source == added.source && l.rows == added.rows })
 }
 
 func (edit *orderEdit) findLine(key lineKey, matches func(*line) bool) *line {
@@ -236,7 +246,7 @@ func (edit *orderEdit) addRefund(e *event.Event) (isNew bool, err error) {
 	same := edit.refundsByKey[key]
 	var own *refund
 	for _, i := range same {
-		if r := &edit.refunds[i]; r.source == added.source && r.rows == added.rows && (!r.rows || r.currency == added.currency) {
+		if r := &edit.refunds[i]; r.source == added.source && r.rows == added.rows {
 			own = r
 		}
 	}
@@ -244,6 +254,8 @@ func (edit *orderEdit) addRefund(e *event.Event) (isNew bool, err error) {
 	switch {
 	case own == nil && len(edit.refunds) >= MaxOrderRefunds:
 		return false, errTooManyRefunds
+	case own != nil && added.rows && own.currency != added.currency:
+		return false, secondCurrency(added.currency, own.currency)
 	case own == nil || added.rows:
 	case added.compare(*own) >= 0:
 		return false, nil

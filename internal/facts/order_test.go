@@ -55,7 +55,7 @@ func bookOrder(t *testing.T, batchSize int, events ...said) (o *facts.Order, out
 	t.Helper()
 	o = new(facts.Order)
 	batches(events, batchSize, func(source facts.Source, batch []*event.Event) {
-		o.Apply(shop, source, batch, &outcome)
+		o.Apply(shop, source, facts.Import{}, batch, &outcome)
 		o = stored(t, o)
 	})
 	return o, outcome
@@ -107,6 +107,36 @@ func TestWhatAnOrderCountsFor(t *testing.T) {
 	}
 }
 
+func TestARowInASecondCurrencyIsRefused(t *testing.T) {
+	sale := order(0, item("A", 3, "30"))
+	for name, row := range map[string]said{
+		"order":  sale,
+		"refund": refund(1, "r", item("A", 1, "4")),
+		"cancel": says(1, event.Cancelled, `"orderId":1,"productId":"A","quantity":1,"finalAmount":4`),
+		"update": says(1, "ORDER_UPDATED", `"orderId":1,"productId":"A","finalAmount":4`),
+	} {
+		first := []said{sale.from(1).paidIn("EUR"), row.from(1).paidIn("EUR")}
+		want, _ := bookOrder(t, 1, first...)
+		for _, second := range []string{"USD", "GBP"} {
+			got, outcome := bookOrder(t, 1, append(first, row.from(1).paidIn(second))...)
+			if len(outcome.Refused) != 1 || outcome.Duplicates > 0 || counted(got) != counted(want) {
+				t.Errorf("%s in %s: counted %s with %+v", name, second, counted(got), outcome)
+			} else if reason := outcome.Refused[0].Reason.Error(); !strings.Contains(reason, "EUR") || !strings.Contains(reason, second) {
+				t.Errorf("%s in %s: %s", name, second, reason)
+			}
+		}
+	}
+}
+
+func TestUpdatesInTwoFilesTieByTheirBytes(t *testing.T) {
+	a, b := says(1, "ORDER_UPDATED", `"orderId":1,"productId":"A"`).from(2), says(1, "ORDER_UPDATED", `"orderId":1,"productId":"B"`).from(1)
+	for _, events := range [][]said{{a, b}, {b, a}} {
+		if o, _ := bookOrder(t, 1, events...); counted(o) != "A day 1: 1 1 0" {
+			t.Errorf("got %s from\n%v", counted(o), events)
+		}
+	}
+}
+
 func TestRepeatsAndConflictsAreReported(t *testing.T) {
 	sale, back := order(0, item("A", 3, "30")), refund(1, "r", item("A", 1, ""))
 	if _, got := bookOrder(t, 2, sale, sale, order(0, item("A", 2, "30")), back, back, cancel(2), cancel(3)); got.Duplicates != 4 || got.Conflicts != 1 {
@@ -126,6 +156,7 @@ func TestAnOrderKeepsItsRateUntilItIsSetAgain(t *testing.T) {
 
 // randomOrder draws from few values, so that repeats and ties are common.
 func randomOrder(random *rand.Rand) (events []said) {
+	fileCurrencies := shuffled(random, []string{"", "GBP", "EUR", "USD"})
 	for range 1 + random.IntN(12) {
 		day, product, amount := random.IntN(3), pick(random, "A", "B", "C"), pick(random, "", "1", "9.9999", "25")
 		var s said
@@ -139,8 +170,11 @@ func randomOrder(random *rand.Rand) (events []said) {
 		default:
 			s = order(day, item(product, pick(random, -2, -1, 1, 3, 3, 7), amount))
 		}
-		events = append(events, s.from(pick[facts.Source](random, 0, 0, 1, 2)).
-			in(pick[ranking.Segment](random, "", "market:de", "market:fr")).paidIn(pick(random, "", "", "GBP", "EUR", "USD")))
+		source, currency := pick[facts.Source](random, 0, 0, 1, 2), pick(random, "", "", "GBP", "EUR", "USD")
+		if source != facts.Kafka {
+			currency = fileCurrencies[source-1]
+		}
+		events = append(events, s.from(source).in(pick[ranking.Segment](random, "", "market:de", "market:fr")).paidIn(currency))
 	}
 	return events
 }
@@ -191,7 +225,7 @@ func TestAnEventPastAnOrdersLimitsChangesNothing(t *testing.T) {
 	} {
 		o, outcome := bookOrder(t, len(c.fitting), c.fitting...)
 		before := o.Encode().Bytes
-		o.Apply(shop, facts.Kafka, []*event.Event{c.excess.in("market:de").event, c.fitting[0].event}, &outcome)
+		o.Apply(shop, facts.Kafka, facts.Import{}, []*event.Event{c.excess.in("market:de").event, c.fitting[0].event}, &outcome)
 		if len(outcome.Refused) != 1 || !strings.Contains(outcome.Refused[0].Reason.Error(), reason) || outcome.Duplicates != 1 || !slices.Equal(o.Encode().Bytes, before) {
 			t.Errorf("%s: %+v", reason, outcome)
 		}

@@ -20,7 +20,7 @@ type update struct {
 	currency string // empty for the shop's
 	goods    []goods
 	total    goods // of those, without a product
-	// spelling settles a tie. Product numbers could not: they depend on the order of arrival.
+	// spelling, of rows the lowest, settles a tie. Product numbers could not: they depend on the order of arrival.
 	spelling string
 }
 
@@ -160,10 +160,7 @@ func (edit *orderEdit) addUpdate(e *event.Event) (isNew bool, err error) {
 	if e.Items == nil {
 		return edit.noteUpdateTimes(e), nil
 	}
-	added := update{source: edit.source, rows: e.Row, at: e.At.UnixNano(), currency: edit.currencyOf(e)}
-	if !e.Row {
-		added.spelling = spell(e.Items)
-	}
+	added := update{source: edit.source, rows: e.Row, at: e.At.UnixNano(), currency: edit.currencyOf(e), spelling: spell(e.Items)}
 	for _, item := range e.Items {
 		added.add(edit.goodsOf(item))
 	}
@@ -184,10 +181,12 @@ func (edit *orderEdit) addUpdate(e *event.Event) (isNew bool, err error) {
 		if err = edit.grow(growth); err == nil {
 			edit.updates = append(edit.updates, added)
 		}
+	case own.currency != added.currency:
+		err = secondCurrency(cmp.Or(added.currency, edit.shop.Currency), cmp.Or(own.currency, edit.shop.Currency))
 	default: // a further row
 		if err = edit.grow(growth); err == nil {
 			own.add(added.goods[0])
-			own.currency = max(own.currency, added.currency)
+			own.spelling = min(own.spelling, added.spelling)
 		}
 	}
 	if err == nil {
