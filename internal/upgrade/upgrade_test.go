@@ -103,12 +103,14 @@ func (c *checker) resumeKafka() {
 	c.command(sameValues, "dead-letters list --format json")
 }
 
-// repeatOldEvents sends only what the stored ids and facts make harmless.
+// repeatOldEvents sends only what the stored ids and facts make harmless. A view id from the release has no hour, and repeats in any.
 func (c *checker) repeatOldEvents() {
 	counts := c.rows(dailyCounts)
 	c.book(`
 		{"eventType":"PRODUCT_VIEWED","eventId":"view-in-kafka","productId":"mug","occurredAt":"2025-03-10 10:00"}
 		{"eventType":"PRODUCT_VIEWED","eventId":"view-in-file","productId":"cap","occurredAt":"2025-03-11 08:10"}
+		{"eventType":"PRODUCT_VIEWED","eventId":"view-in-kafka","productId":"mug","occurredAt":"2025-03-10 15:00"}
+		{"eventType":"PRODUCT_VIEWED","eventId":"view-in-both","productId":"cap"}
 		{"eventType":"PRODUCT_LIKED","productId":"lamp","userId":"bob","occurredAt":"2025-03-10 10:00"}
 		{"eventType":"PRODUCT_LIKED","productId":"tee","userId":"bob","occurredAt":"2025-03-11 10:00"}
 		{"eventType":"PRODUCT_UPDATED","productId":"tee","occurredAt":"2024-10-01 09:00","productName":"An older name"}
