@@ -51,6 +51,10 @@ func (s *shop) wantExact() *comparison {
 	s.wantNoFindings()
 	s.runWorkflow(workflows.WeeklyRankingType, 0)
 	s.runWorkflow(workflows.RefreshRankingsType, 0)
+	compared, err := s.markets.CompareFamilyViews(s.t.Context(), c.oracle)
+	if c.counts += compared; err != nil {
+		s.find("%v", err)
+	}
 	c.compareLive()
 	c.comparePublished()
 	c.compareComputed()
@@ -156,6 +160,9 @@ func (c *comparison) compareHTTP(q oracle.Query) {
 			parameters.Set(name, value)
 		}
 	}
+	if q.Apart {
+		parameters.Set("variants", "apart")
+	}
 	path, q.Depth = path+"?"+parameters.Encode(), depth
 	for _, api := range c.apiURLs {
 		for _, key := range []string{c.AdminKey, ""} {
@@ -212,6 +219,8 @@ func (c *comparison) compareComputed() {
 		{Period: "MONTHLY", Date: today, By: "orders"},
 		{Period: "DAILY", Date: today, Category: oracle.Categories[0]},
 		{Period: "WEEKLY", Date: today, Brand: oracle.Brands[0]},
+		{Period: "WEEKLY", Date: today, Category: oracle.Categories[0], Brand: oracle.Brands[1]},
+		{Period: "WEEKLY", Date: today, Apart: true},
 	}
 	for i, segment := range oracle.Filters {
 		other := queries[i%len(queries)]

@@ -130,6 +130,10 @@ func (tr *traffic) step() {
 	defer tr.stepping.Unlock()
 	now := time.Now()
 	tr.ticks++
+	if tr.ticks%parentTicks == 0 { // among the best sellers, which share many orders
+		parent := oracle.ProductID(tr.random.IntN(6))
+		tr.send(oracle.Event{Type: oracle.Updated, At: now.Truncate(time.Microsecond), Product: oracle.ProductID(tr.random.IntN(6)), Fields: map[string]any{"parentId": parent}})
+	}
 	for _, e := range tr.generator.Events(8, now) {
 		if _, movesVariant := e.Fields["parentId"]; movesVariant {
 			if tr.ticks < tr.nextParent {
@@ -141,6 +145,11 @@ func (tr *traffic) step() {
 	}
 	// Nothing but the positions keeps a view without an id from counting twice.
 	tr.send(oracle.Event{Type: oracle.Viewed, At: now.Truncate(time.Microsecond), Product: oracle.ProductID(tr.random.IntN(products))})
+	// This one comes twice, often to two consumers, which must each learn what the other has seen.
+	view := oracle.Event{Type: oracle.Viewed, At: now.Truncate(time.Microsecond), Product: oracle.ProductID(tr.random.IntN(products))}
+	view.ID, view.Visitor = fmt.Sprint("tracked-", tr.ticks), []string{"", "guest"}[tr.random.IntN(2)]
+	tr.send(view)
+	tr.send(view)
 	tr.sendTwice(tr.twinOrder(now.AddDate(0, 0, -tr.random.IntN(2)*tr.random.IntN(historyDays)), 0))
 	if tr.random.IntN(20) == 0 {
 		tr.produce(nil, `{"eventType":"PRODUCT_LIKED","productId":"no user"}`)

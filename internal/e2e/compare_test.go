@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,17 +20,23 @@ import (
 
 // compare brings each projection up to date, and compares it with the oracle.
 func (p *pipeline) compare() {
+	p.recount()
 	want := p.oracle()
 	p.Expect("product_metrics_daily", dailyMetrics(p.Shop), oracleMetrics(want))
 	p.Expect("product_metrics", p.SQL(`select product_id, `+testshop.CountColumns+` from product_metrics order by product_id`),
 		spellCounts("", want.Metrics().Counts(oracle.Window{Until: p.Now.Add(time.Hour)})))
 	_, err := p.markets.CompareViews(p.t.Context(), want)
 	p.Must(err)
+	_, err = p.markets.CompareFamilyViews(p.t.Context(), want)
+	p.Must(err)
 	p.compareCatalog(want)
 	p.comparePublished(want)
 	p.compareLive(want)
 	for range 20 {
-		p.compareBoard(want, p.anyQuery())
+		q := p.anyQuery()
+		// A segment does not know whether the variants of a product in the middle of a chain are in stock.
+		q.Apart = p.random.IntN(3) == 0 && (q.Segment == "" || !hasChains(want))
+		p.compareBoard(want, q)
 	}
 	p.compareRanks(want, "")
 	p.compareRanks(want, pick(p, oracle.Filters...))
@@ -38,6 +45,15 @@ func (p *pipeline) compare() {
 	if p.Must(err); !report.Passed() {
 		p.t.Errorf("verify: %+v", report)
 	}
+}
+
+func hasChains(shop *oracle.Shop) bool {
+	for id, fields := range shop.Catalog {
+		if owner := shop.Owner(id); owner != id && owner != fields.Text("parentId") {
+			return true
+		}
+	}
+	return false
 }
 
 func dailyMetrics(s *testshop.Shop) string {
@@ -61,11 +77,10 @@ func (p *pipeline) compareCatalog(want *oracle.Shop) {
 	p.Must(err)
 	p.Expect("products in the catalog", fmt.Sprint(len(stored)), fmt.Sprint(len(ids)))
 	for _, got := range stored {
-		fields := want.Catalog[got.ID]
-		categories, _ := fields["categories"].([]string)
+		fields, groups := want.Catalog[got.ID], want.Grouped(got.ID)
 		p.Expect("catalog entry of "+got.ID,
-			fmt.Sprintln(or(got.Name, ""), or(got.Brand, ""), or(got.Price, ""), got.Categories, or(got.ParentID, got.ID), got.Hidden),
-			fmt.Sprintln(fields.Text("productName"), fields.Text("brandName"), fields.Text("price"), slices.Compact(slices.Clone(categories)), want.Owner(got.ID), fields["hidden"] == true))
+			fmt.Sprintln(or(got.Name, ""), or(got.Brand, ""), or(got.Price, ""), slices.Compact(slices.Sorted(slices.Values(got.Categories))), or(got.ParentID, got.ID), got.Hidden),
+			fmt.Sprintln(fields.Text("productName"), groups.Text("brandName"), fields.Text("price"), groups.Categories(), cmp.Or(fields.Text("parentId"), got.ID), fields["hidden"] == true))
 	}
 }
 
@@ -82,6 +97,10 @@ func (p *pipeline) comparePublished(want *oracle.Shop) {
 	}
 	expect := func(how string, e ranking.Edition) {
 		p.Expect(e.String()+", built "+how, p.Published(e), spell(want.Board(query(e))))
+		p.Expect(e.String()+" in published_ranks", p.SQL(`
+			select product_id, trim_scale(round(score, 4)) from published_ranks
+			where period = $1 and last_day = $2 and in_stock and not hidden and not blocked order by rank_no limit $3`, string(e.Period), e.Last.Time(), p.Depth),
+			spell(want.Board(query(e))))
 	}
 	edition, laterViews := pick(p, ranking.Weekly, ranking.Monthly).Edition(p.Today-ranking.Day(p.random.IntN(3))), 50
 	if runsShort(want, query(edition)) {
@@ -132,11 +151,13 @@ func (p *pipeline) anyQuery() oracle.Query {
 		q.By = pick(p, "score", "score", "score", "orders", "units", "revenue")
 	}
 	q.Segment = pick(p, "", pick(p, oracle.Filters...))
-	switch p.random.IntN(5) {
+	switch p.random.IntN(6) {
 	case 0:
 		q.Category = pick(p, append([]string{"Shoes > Road", "Shoes"}, oracle.Categories...)...)
 	case 1:
 		q.Brand = pick(p, oracle.Brands...)
+	case 2:
+		q.Category, q.Brand = pick(p, "Shoes", "Hats"), pick(p, oracle.Brands...)
 	}
 	return q
 }
@@ -148,6 +169,9 @@ func request(q oracle.Query) boards.Request {
 	}
 	if !q.At.IsZero() {
 		r.Hour = q.At.Format(time.RFC3339)
+	}
+	if q.Apart {
+		r.Variants = "apart"
 	}
 	if q.IncludeAll {
 		r.Include = "all"

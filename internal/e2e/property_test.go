@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -48,15 +49,16 @@ type pipeline struct {
 	booked  []oracle.Event
 	files   []ledger.Source
 	serial  int
-	voided  map[[2]string]bool // the types and ids of views and the like
-	removed map[string]bool    // labels
+	moves   int
+	voided  map[string]bool // the marks of views and the like
+	removed map[string]bool // labels
 	blocked map[string]bool
 }
 
 func newPipeline(t testing.TB, zone string, seed uint64, depth int) *pipeline {
 	p := &pipeline{
 		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: oracle.NewGenerator(seed, products, history).WithMarkets(),
-		voided: map[[2]string]bool{}, removed: map[string]bool{}, blocked: map[string]bool{},
+		voided: map[string]bool{}, removed: map[string]bool{}, blocked: map[string]bool{},
 	}
 	p.StopClock(p.Now)
 	var err error
@@ -77,12 +79,12 @@ func TestPipelineMatchesTheOracle(t *testing.T) {
 		actions := map[string]func(){
 			"deliver": p.deliver, "repeat": p.repeat, "import": p.importFile, "undo": p.undo, "void": p.void,
 			"upkeep": p.upkeep, "project": p.Project, "reweigh": p.reweigh, "block": p.block, "compare": p.compare,
-			"set rate": p.setRate, "remove segment": p.removeSegment,
+			"set rate": p.setRate, "remove segment": p.removeSegment, "reparent": p.reparent, "recount": p.recount,
 		}
 		// The pipeline's own source picks, because rapid favours the first choices and short runs.
 		choices := []string{
 			"deliver", "deliver", "deliver", "deliver", "repeat", "import", "import", "import", "undo", "void", "upkeep", "upkeep",
-			"project", "reweigh", "block", "set rate", "set rate", "remove segment", "compare", "compare",
+			"project", "reweigh", "block", "set rate", "set rate", "remove segment", "reparent", "reparent", "recount", "compare", "compare",
 		}
 		for range rapid.IntRange(20, 30).Draw(rt, "steps") {
 			name := pick(p, choices...)
@@ -138,7 +140,8 @@ func (p *pipeline) take() []oracle.Event {
 // book cuts events into batches of any size.
 func (p *pipeline) book(source ledger.Source, events []oracle.Event) {
 	events = slices.DeleteFunc(events, func(e oracle.Event) bool {
-		return p.voided[[2]string{e.Type, e.ID}] || slices.ContainsFunc(e.Segment.Labels(), func(label string) bool { return p.removed[label] })
+		return slices.ContainsFunc(marks(e), func(mark string) bool { return p.voided[mark] }) ||
+			slices.ContainsFunc(e.Segment.Labels(), func(label string) bool { return p.removed[label] })
 	})
 	p.booked = append(p.booked, events...)
 	for len(events) > 0 {
@@ -154,7 +157,7 @@ func (p *pipeline) deliver() { p.book(ledger.Kafka, p.take()) }
 func (p *pipeline) repeat() {
 	var again []oracle.Event
 	for _, e := range p.booked {
-		onlyForFiles := e.Row || e.Source != "" && e.CountsAsView() || e.Type == oracle.Ordered && e.Order == ""
+		onlyForFiles := e.Row || e.Type == oracle.Ordered && e.Order == ""
 		if !onlyForFiles && p.random.IntN(len(p.booked)) < 40 {
 			e.Source = ""
 			again = append(again, e)
@@ -170,8 +173,8 @@ func (p *pipeline) importFile() {
 	var events []oracle.Event
 	for _, e := range p.take() {
 		e.Source = strconv.Itoa(p.serial)
-		// A view's id stays with the first source to bring it, and a refund's rows add up to another refund than its message.
-		if e.ID != "" && (e.CountsAsView() || asRows) {
+		// A refund's rows add up to another refund than its message.
+		if e.ID != "" && e.Order != "" && asRows {
 			e.ID += "-file-" + e.Source
 		}
 		if e.Type == oracle.Ordered && p.random.IntN(6) == 0 {
@@ -182,7 +185,7 @@ func (p *pipeline) importFile() {
 			continue
 		}
 		for _, item := range e.Items {
-			e.Row, e.Items = true, []oracle.Item{item}
+			e.Row, e.Items, e.Discount = true, []oracle.Item{item}, ""
 			events = append(events, e)
 		}
 	}
@@ -227,7 +230,9 @@ func (p *pipeline) void() {
 	for _, e := range p.booked {
 		within := e.Product == product && !e.At.Before(window.From) && e.At.Before(window.Until)
 		if within && e.CountsAsView() {
-			p.voided[[2]string{e.Type, e.ID}] = e.ID != ""
+			for _, mark := range marks(e) {
+				p.voided[mark] = true
+			}
 			continue
 		}
 		if within && e.Type == oracle.Liked {
@@ -236,6 +241,34 @@ func (p *pipeline) void() {
 		left = append(left, e)
 	}
 	p.booked = left
+}
+
+// marks are what a view's repeats are told by. The ledger remembers those of a voided view and the oracle does not, so none is sent again.
+func marks(e oracle.Event) (marks []string) {
+	if e.ID != "" {
+		marks = append(marks, e.Type+" "+e.ID)
+	}
+	if visitor := cmp.Or(e.Visitor, e.User); visitor != "" {
+		marks = append(marks, e.Type+" "+visitor+" "+e.Product)
+	}
+	return marks
+}
+
+// reparent moves some of the best sellers, which makes chains, loops and orders of several variants.
+func (p *pipeline) reparent() {
+	var moves []oracle.Event
+	for range 1 + p.random.IntN(4) {
+		p.moves++
+		n := p.random.IntN(8)
+		parent := pick[any](p, nil, oracle.ProductID(n+1), oracle.ProductID(n+1), p.anyProduct())
+		moves = append(moves, testshop.Update(oracle.ProductID(n), p.Now.Add(time.Duration(p.moves)*time.Millisecond), testshop.Fields{"parentId": parent}))
+	}
+	p.book(ledger.Kafka, moves)
+}
+
+func (p *pipeline) recount() {
+	_, err := p.Ledger.Recount(p.t.Context())
+	p.Must(err)
 }
 
 func (p *pipeline) upkeep() { p.Must(p.Ledger.Upkeep(p.t.Context())) }

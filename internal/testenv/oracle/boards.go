@@ -39,6 +39,7 @@ type Query struct {
 	Category   string
 	Brand      string
 	Segment    Filter
+	Apart      bool // ranks each variant by itself
 	IncludeAll bool // also lists hidden, blocked and out-of-stock products
 	Depth      int  // 0 lists every product
 }
@@ -78,14 +79,16 @@ func (s *Shop) Window(q Query) Window {
 
 // Board returns the entries of a board, in rank order.
 func (s *Shop) Board(q Query) []Entry {
-	s = s.within(q.Segment)
+	if s = s.within(q.Segment); !q.Apart {
+		s = s.ByParent()
+	}
 	window := s.Window(q)
-	own, earlier := s.byOwner(window), map[string]Counts{}
+	own, earlier := s.Counts(window), map[string]Counts{}
 	switch q.Period {
 	case "DAILY":
-		earlier = s.byOwner(s.Days(AddDays(q.Date, -1), AddDays(q.Date, -1)))
+		earlier = s.Counts(s.Days(AddDays(q.Date, -1), AddDays(q.Date, -1)))
 	case "TRENDING":
-		earlier = s.byOwner(Window{window.From.Add(-24 * time.Hour), window.From})
+		earlier = s.Counts(Window{window.From.Add(-24 * time.Hour), window.From})
 	}
 	for id := range earlier {
 		own[id] = own[id].plus(Counts{})
@@ -94,9 +97,9 @@ func (s *Shop) Board(q Query) []Entry {
 	var entries []Entry
 	variants := s.variants()
 	for id, counts := range own {
-		value, product := s.value(q, counts, earlier[id]), s.Catalog[id]
-		if value.Sign() > 0 && (q.IncludeAll || s.listed(q.Segment, id, variants[id])) &&
-			(q.Category == "" || product.In(q.Category)) && (q.Brand == "" || product.Text("brandName") == q.Brand) {
+		value := s.value(q, counts, earlier[id])
+		listed := s.listed(q.Segment, id, variants[id]) && (!q.Apart || s.onShow(q.Segment, s.Owner(id)))
+		if value.Sign() > 0 && (q.IncludeAll || listed) && s.inGroups(q, id) {
 			entries = append(entries, Entry{id, value, counts})
 		}
 	}
@@ -109,12 +112,17 @@ func (s *Shop) Board(q Query) []Entry {
 	return entries
 }
 
-func (s *Shop) byOwner(w Window) map[string]Counts {
-	totals := map[string]Counts{}
-	for id, counts := range s.Counts(w) {
-		totals[s.Owner(id)] = totals[s.Owner(id)].plus(counts)
+// inGroups takes a variant's category or brand from its Owner, if it has none and is ranked apart.
+func (s *Shop) inGroups(q Query, id string) bool {
+	if q.Category == "" && q.Brand == "" {
+		return true
 	}
-	return totals
+	own, inherited := s.Grouped(id), Product{}
+	if q.Apart {
+		inherited = s.Grouped(s.Owner(id))
+	}
+	return (q.Category == "" || own.In(q.Category) || len(own.Categories()) == 0 && inherited.In(q.Category)) &&
+		(q.Brand == "" || cmp.Or(own.Text("brandName"), inherited.Text("brandName")) == q.Brand)
 }
 
 func (s *Shop) value(q Query, own, earlier Counts) *big.Rat {

@@ -14,10 +14,15 @@ func (p Product) Text(field string) string {
 	return text
 }
 
+// Categories returns the paths of its categories.
+func (p Product) Categories() []string {
+	paths, _ := p["categories"].([]string)
+	return paths
+}
+
 // In reports whether p is in the category, or in one nested in it.
 func (p Product) In(category string) bool {
-	paths, _ := p["categories"].([]string)
-	return slices.ContainsFunc(paths, func(path string) bool {
+	return slices.ContainsFunc(p.Categories(), func(path string) bool {
 		return path == category || strings.HasPrefix(path, category+" > ")
 	})
 }
@@ -53,29 +58,16 @@ func catalogs(events []Event) (shop map[string]Product, byLabel map[string]map[s
 	return byLabel[""], byLabel
 }
 
-// Owner returns the product that the counts of id are added to: its parent, or else itself.
-func (s *Shop) Owner(id string) string {
-	if parent := s.Catalog[id].Text("parentId"); parent != "" {
-		return parent
-	}
-	return id
-}
-
-func (s *Shop) variants() map[string][]string {
-	variants := map[string][]string{}
-	for id := range s.Catalog {
-		if parent := s.Owner(id); parent != id {
-			variants[parent] = append(variants[parent], id)
-		}
-	}
-	return variants
-}
-
 // listed reports whether a product is not blocked, and is on show and in stock in any one place of a filter.
 func (s *Shop) listed(filter Filter, id string, variants []string) bool {
 	return !s.Blocked[id] && slices.ContainsFunc(filter.places(), func(place []string) bool {
 		return !s.says(place, id, "hidden", true) && s.inStock(place, id, variants)
 	})
+}
+
+// onShow is listed, whatever the stock.
+func (s *Shop) onShow(filter Filter, id string) bool {
+	return !s.Blocked[id] && slices.ContainsFunc(filter.places(), func(place []string) bool { return !s.says(place, id, "hidden", true) })
 }
 
 // inStock needs one of a parent's variants to be in stock too.

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/big"
@@ -45,6 +46,7 @@ type fact struct {
 	product string
 	counts  Counts
 	segment Segment
+	order   string
 }
 
 // Shop is the outcome of a set of events. Its exported fields may be changed at any time.
@@ -68,23 +70,29 @@ func New(zone *time.Location, events []Event) *Shop { return NewWithRates(zone, 
 func NewWithRates(zone *time.Location, events []Event, rates Rates) *Shop {
 	shop := &Shop{Weights: DefaultWeights, Blocked: map[string]bool{}, zone: zone, rates: rates}
 	shop.Catalog, shop.segmentCatalogs = catalogs(events)
-	shop.facts = slices.Concat(views(events), likes(events), shop.orders(events))
+	shop.facts = slices.Concat(shop.views(events), likes(events), shop.orders(events))
 	return shop
 }
 
-// views also counts carts and shares.
-func views(events []Event) []fact {
+// views also counts carts and shares. Within a clock hour, an id counts once, and so does a visitor for a product and a segment.
+func (s *Shop) views(events []Event) []fact {
 	var facts []fact
-	seen := map[[2]string]bool{}
+	seen := map[string]bool{}
 	for _, e := range events {
-		if id := [2]string{e.Type, e.ID}; e.CountsAsView() && (e.ID == "" || !seen[id]) {
-			seen[id] = true
-			counts := Counts{Views: 1}
-			if e.Type != Viewed {
-				counts = Counts{Further: map[string]int64{furtherSignals[e.Type]: 1}}
-			}
-			facts = append(facts, fact{e.At, e.Product, counts, e.Segment})
+		if !e.CountsAsView() {
+			continue
 		}
+		within, visitor := fmt.Sprint(e.Type, s.Hour(e.At).From.Unix()), cmp.Or(e.Visitor, e.User)
+		id, visit := within+" id "+e.ID, fmt.Sprintf("%s %q %q %q", within, visitor, e.Product, e.Segment.Labels())
+		isRepeat := seen[id] || seen[visit]
+		if seen[id], seen[visit] = e.ID != "", visitor != ""; isRepeat {
+			continue
+		}
+		counts := Counts{Views: 1}
+		if e.Type != Viewed {
+			counts = Counts{Further: map[string]int64{furtherSignals[e.Type]: 1}}
+		}
+		facts = append(facts, fact{at: e.At, product: e.Product, counts: counts, segment: e.Segment})
 	}
 	return facts
 }
@@ -103,7 +111,7 @@ func likes(events []Event) []fact {
 	var facts []fact
 	for _, e := range latest {
 		if e.Type == Liked {
-			facts = append(facts, fact{e.At, e.Product, Counts{Likes: 1}, e.Segment})
+			facts = append(facts, fact{at: e.At, product: e.Product, counts: Counts{Likes: 1}, segment: e.Segment})
 		}
 	}
 	return facts

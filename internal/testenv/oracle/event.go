@@ -12,16 +12,18 @@ import (
 
 // The event types.
 const (
-	Viewed    = "PRODUCT_VIEWED"
-	Carted    = "PRODUCT_CARTED"
-	Shared    = "PRODUCT_SHARED" // of the shop's own signal, share
-	Liked     = "PRODUCT_LIKED"
-	Unliked   = "PRODUCT_UNLIKED"
-	Ordered   = "ORDER_CREATED"
-	Cancelled = "ORDER_CANCELLED"
-	Expired   = "ORDER_EXPIRED"
-	Refunded  = "ORDER_REFUNDED"
-	Updated   = "PRODUCT_UPDATED"
+	Viewed       = "PRODUCT_VIEWED"
+	Carted       = "PRODUCT_CARTED"
+	Shared       = "PRODUCT_SHARED" // of the shop's own signal, share
+	Liked        = "PRODUCT_LIKED"
+	Unliked      = "PRODUCT_UNLIKED"
+	Ordered      = "ORDER_CREATED"
+	OrderUpdated = "ORDER_UPDATED"
+	LineUpdated  = "ORDER_LINE_UPDATED"
+	Cancelled    = "ORDER_CANCELLED"
+	Expired      = "ORDER_EXPIRED"
+	Refunded     = "ORDER_REFUNDED"
+	Updated      = "PRODUCT_UPDATED"
 )
 
 // furtherSignals names the signals that count as views do, by their event types.
@@ -36,8 +38,12 @@ type Event struct {
 	At       time.Time
 	Product  string
 	User     string
+	Visitor  string
 	Order    string
-	Items    []Item
+	Line     string
+	PlacedAt time.Time
+	Items    []Item // nil for none named, which is not the same as an empty list
+	Discount string // on all the items
 	Segment  Segment
 	Currency string
 	// Fields are those of a catalog update, by their JSON names. A value is a string, a []string, a bool, or nil to clear.
@@ -49,8 +55,18 @@ type Event struct {
 // CountsAsView reports whether e is a view, a cart or a share.
 func (e Event) CountsAsView() bool { return e.Type == Viewed || furtherSignals[e.Type] != "" }
 
+// kind is the type, but takes an expiry for a cancel.
+func (e Event) kind() string {
+	if e.Type == Expired {
+		return Cancelled
+	}
+	return e.Type
+}
+
+func (e Event) takesBack() bool { return e.Type == Refunded || e.kind() == Cancelled }
+
 // Item is a line of an order or a refund. Numbers are decimal text, and empty when absent.
-type Item struct{ Product, Quantity, FinalAmount, UnitPrice string }
+type Item struct{ Product, Quantity, FinalAmount, UnitPrice, Discount string }
 
 // The bits of Event.Spelling.
 const (
@@ -64,26 +80,32 @@ const (
 func (e Event) JSON() string {
 	body := map[string]any{}
 	maps.Copy(body, e.Fields)
-	e.spell(body, map[string]string{"productId": e.Product, "userId": e.User, "orderId": e.Order, "currency": e.Currency})
+	e.spell(body, map[string]string{
+		"productId": e.Product, "userId": e.User, "visitorId": e.Visitor, "orderId": e.Order, "lineId": e.Line,
+		"currency": e.Currency, "discount": e.Discount, "placedAt": e.timeText(e.PlacedAt),
+	})
 	if e.Segment != nil {
 		body["segment"] = e.Segment
 	}
-	var lines []map[string]any
+	lines := []map[string]any{}
+	if e.Items != nil && len(e.Items) == 0 {
+		body["items"] = lines
+	}
 	for _, item := range e.Items {
 		line := body
-		if !e.Row {
+		if !e.Row && e.Type != LineUpdated {
 			line = map[string]any{}
 			lines = append(lines, line)
 			body["items"] = lines
 		}
-		e.spell(line, map[string]string{"productId": item.Product, "quantity": item.Quantity, "finalAmount": item.FinalAmount, "unitPrice": item.UnitPrice})
+		e.spell(line, map[string]string{"productId": item.Product, "quantity": item.Quantity, "finalAmount": item.FinalAmount, "unitPrice": item.UnitPrice, "discount": item.Discount})
 	}
 
 	record := body
 	if e.Spelling&underPayload != 0 {
 		record = map[string]any{"payload": body}
 	}
-	e.spell(record, map[string]string{"eventType": e.Type, "eventId": e.ID, "occurredAt": e.timeText()})
+	e.spell(record, map[string]string{"eventType": e.Type, "eventId": e.ID, "occurredAt": e.timeText(e.At)})
 	text, err := json.Marshal(record)
 	if err != nil {
 		panic(err)
@@ -104,12 +126,14 @@ func (e Event) spell(object map[string]any, fields map[string]string) {
 	}
 }
 
-func (e Event) timeText() string {
+func (e Event) timeText(at time.Time) string {
 	switch {
+	case at.IsZero():
+		return ""
 	case e.Spelling&unixTime != 0:
-		return strconv.FormatInt(e.At.UnixMicro(), 10)
+		return strconv.FormatInt(at.UnixMicro(), 10)
 	case e.Spelling&foreignOffset != 0:
-		return e.At.In(time.FixedZone("", 9*3600)).Format(time.RFC3339Nano)
+		return at.In(time.FixedZone("", 9*3600)).Format(time.RFC3339Nano)
 	}
-	return e.At.UTC().Format(time.RFC3339Nano)
+	return at.UTC().Format(time.RFC3339Nano)
 }

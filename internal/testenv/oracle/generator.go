@@ -3,7 +3,6 @@ package oracle
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"time"
 )
@@ -15,7 +14,8 @@ var (
 )
 
 // Generator makes a shop's traffic with all that goes wrong in it: repeats, conflicts, late events, cancels
-// and refunds that overtake their orders, returns, variants. What it makes counts the same in any order of arrival.
+// and refunds that overtake their orders, returns, edits, variants, visitors who come back.
+// What it makes counts the same in any order of arrival.
 type Generator struct {
 	random   *rand.Rand
 	products int
@@ -59,21 +59,21 @@ func (g *Generator) Next(now time.Time) Event {
 	switch {
 	case isRepeat:
 		e = pick(g, g.past...)
-	case roll < 40:
-		e.Type, e.Product, e.ID = Viewed, g.product(), pick(g, "", g.id("v"))
-	case roll < 56:
+	case roll < 36:
+		e = g.view(e)
+	case roll < 48:
 		e.Type, e.Product, e.User = pick(g, Liked, Liked, Unliked), g.product(), pick(g, "1", "2", "ann")
 		if len(g.past) > 0 && g.oneIn(3) {
 			e = g.contradict(e, pick(g, g.past...))
 		}
-	case roll < 74 || len(g.orders) == 0:
+	case roll < 64 || len(g.orders) == 0:
 		e.Type, e.Order = Ordered, g.id("o")
-		for range 1 + g.random.IntN(3) {
-			e.Items = append(e.Items, g.orderItem(g.product()))
+		e = g.fill(e)
+		if g.orders = remember(g.orders, e); g.oneIn(8) {
+			e.Type = OrderUpdated // a stream of changes may never tell of the creation
 		}
-		g.orders = remember(g.orders, e)
 	case roll < 88:
-		e = g.followUp(e, pick(g, g.orders...))
+		e = g.followUp(e, pick(g, g.orders[max(0, len(g.orders)-pick(g, 3, 200)):]...))
 	default:
 		// No two updates share a time, since then their order of arrival would matter.
 		e.At = e.At.Truncate(time.Second).Add(time.Duration(g.serial%1e6)*time.Microsecond - time.Second)
@@ -81,6 +81,9 @@ func (g *Generator) Next(now time.Time) Event {
 	}
 	if g.markets && !isRepeat {
 		e = g.localize(e)
+	}
+	if isRepeat && e.CountsAsView() && g.oneIn(2) {
+		e.At = g.time(now) // an id repeats only within its hour
 	}
 	e.Spelling = uint8(g.random.IntN(16))
 	g.past = remember(g.past, e)
@@ -112,9 +115,21 @@ func (g *Generator) time(now time.Time) time.Time {
 	return at
 }
 
+// view often has the visitor, the product and the time of an earlier one, under an id of its own.
+func (g *Generator) view(e Event) Event {
+	e.Type, e.Product, e.ID = Viewed, g.product(), pick(g, "", g.id("v"))
+	e.Visitor, e.User = pick(g, "", "", "1", "ann"), pick(g, "", "", "1", "2")
+	if len(g.past) > 0 {
+		if earlier := pick(g, g.past...); earlier.CountsAsView() {
+			e.Product, e.At, e.Visitor = earlier.Product, earlier.At, earlier.Visitor
+		}
+	}
+	return e
+}
+
 // contradict gives a like or an unlike the very time of an earlier one.
 func (g *Generator) contradict(e, earlier Event) Event {
-	if earlier.User != "" {
+	if earlier.Type == Liked || earlier.Type == Unliked {
 		e.Product, e.User, e.At = earlier.Product, earlier.User, earlier.At
 	}
 	return e
@@ -122,45 +137,6 @@ func (g *Generator) contradict(e, earlier Event) Event {
 
 func (g *Generator) amount() string {
 	return pick(g, "0", "5", "19.99", "19.99", "30000.0", "1.0E7", "0.00005", "33.33335", strconv.Itoa(g.random.IntN(500)))
-}
-
-func (g *Generator) orderItem(product string) Item {
-	item := Item{Product: product, Quantity: pick(g, "", "1", "2", "3", "3", "7", "7", "0", "-1", "-2")}
-	switch g.random.IntN(8) {
-	case 0:
-	case 1, 2, 3:
-		item.UnitPrice = g.amount()
-	default:
-		item.FinalAmount = g.amount()
-	}
-	return item
-}
-
-// followUp turns e into a cancel, a refund or another version of order.
-func (g *Generator) followUp(e, order Event) Event {
-	e.Order = order.Order
-	switch roll := g.random.IntN(10); {
-	case roll < 2:
-		e.Type = pick(g, Cancelled, Expired)
-	case roll < 7:
-		e.Type, e.ID = Refunded, g.id("r")
-		for range pick(g, 0, 1, 1, 1, 1, 2, 2) {
-			e.Items = append(e.Items, g.refundItem(pick(g, order.Items...).Product))
-		}
-	default:
-		e.Type, e.At, e.Items = Ordered, pick(g, e.At, order.At), slices.Clone(order.Items)
-		e.Items[0] = g.orderItem(e.Items[0].Product)
-	}
-	return e
-}
-
-func (g *Generator) refundItem(product string) Item {
-	return pick(g,
-		Item{Product: product},
-		Item{Product: product, Quantity: pick(g, "1", "2")},
-		Item{Product: product, FinalAmount: g.amount()},
-		Item{Product: product, Quantity: "1", FinalAmount: g.amount()},
-		Item{Product: product, Quantity: "2", UnitPrice: "2.5"})
 }
 
 func (g *Generator) fields() map[string]any {

@@ -54,7 +54,10 @@ func (g *Generator) localize(e Event) Event {
 			e.At = g.orders[at].At
 		}
 	}
-	e.Currency = pick(g, append([]string{"", "", Currency}, ForeignCurrencies...)...)
+	currencies := append([]string{"", "", Currency}, ForeignCurrencies...)
+	if e.Currency = pick(g, currencies...); e.Type == OrderUpdated || e.Type == LineUpdated || e.kind() == Cancelled {
+		e.Currency = currencies[int(e.Order[len(e.Order)-1])%len(currencies)] // the same for all of an order's
+	}
 	return e
 }
 

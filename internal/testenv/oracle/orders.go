@@ -3,126 +3,182 @@ package oracle
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 	"time"
 )
 
-// line is one product of one message, or of one order or refund of a file.
-type line struct {
-	order, product string
-	id             string // of a refund
-	at             time.Time
-	quantity       int64
-	unpriced       int64 // the refunded units that came with no amount
-	amount         *big.Rat
-	currency       string // as the event named it
-}
+// order is the messages of one order id, by their type. Expiries are among the cancels.
+type order map[string][]*message
 
-// orderID makes an order without an id one of its own, by its place among the events.
-func orderID(place int, e Event) string { return cmp.Or(e.Order, fmt.Sprint("\x00", place)) }
-
-// lines adds up, by message and product, the items of the events of one type.
-func lines(events []Event, eventType string) []*line {
-	var all []*line
-	byKey := map[[4]string]*line{}
-	for i, e := range events {
-		if e.Type != eventType {
+func (s *Shop) orders(events []Event) (facts []fact) {
+	events = withoutSecondCurrencies(events)
+	orders, segments := map[string]order{}, orderSegments(events)
+	for _, m := range messages(events) {
+		if orders[m.Order] == nil {
+			orders[m.Order] = order{}
+		}
+		orders[m.Order][m.Type] = append(orders[m.Order][m.Type], m)
+	}
+	for id, o := range orders {
+		if o.isWithdrawn() {
 			continue
 		}
-		order, message := orderID(i, e), fmt.Sprint("message ", i)
-		switch {
-		case e.Row && e.Type == Refunded:
-			message = fmt.Sprintf("file %q %q", e.Source, e.ID)
-		case e.Row:
-			message = "file " + e.Source
-		}
-		for _, item := range e.Items {
-			key := [4]string{message, order, item.Product, foreign(e.Currency)}
-			if byKey[key] == nil {
-				byKey[key] = &line{order: order, product: item.Product, id: e.ID, at: e.At, currency: e.Currency}
-				all = append(all, byKey[key])
+		refunds, cancels := distinct(o[Refunded]), distinct(o[Cancelled])
+		for _, l := range o.lines() {
+			counts := Counts{Units: l.quantity, Revenue: round(times(l.amount, s.rate(l.currency, l.at)), 4)}
+			if l.quantity >= 1 {
+				counts = smaller(s.sale(l, linesOf(refunds, l.product, time.Time{})), s.sale(l, linesOf(cancels, l.product, l.updatedAt)))
 			}
-			byKey[key].add(e, item)
+			facts = append(facts, fact{at: l.at, product: l.product, counts: counts, segment: segments[id], order: id})
 		}
-	}
-	return all
-}
-
-func (l *line) add(e Event, item Item) {
-	quantity := int64(1)
-	if item.Quantity != "" {
-		quantity = number(item.Quantity).Num().Int64()
-	} else if e.Type == Refunded && item.FinalAmount != "" {
-		quantity = 0
-	}
-	amount := whole(0)
-	switch {
-	case item.FinalAmount != "":
-		amount = round(number(item.FinalAmount), 4)
-	case item.UnitPrice != "":
-		amount = times(round(number(item.UnitPrice), 4), whole(quantity))
-	default:
-		l.unpriced += quantity
-	}
-	if quantity < 0 {
-		amount.Neg(amount.Abs(amount))
-	}
-	l.quantity, l.amount = l.quantity+quantity, sum(l.amount, amount)
-	if e.At.Before(l.at) {
-		l.at = e.At
-	}
-}
-
-// standsOver settles a conflict: the earlier stands, then the larger quantity, then the larger amount,
-// then the shop's currency, then the lower code.
-func (l *line) standsOver(other *line) bool {
-	return other == nil || cmp.Or(other.at.Compare(l.at), cmp.Compare(l.quantity, other.quantity), l.amount.Cmp(other.amount),
-		cmp.Compare(foreign(other.currency), foreign(l.currency))) > 0
-}
-
-func (s *Shop) orders(events []Event) []fact {
-	withdrawn := map[string]bool{}
-	for _, e := range events {
-		if e.Type == Cancelled || e.Type == Expired || e.Type == Refunded && len(e.Items) == 0 {
-			withdrawn[e.Order] = true
-		}
-	}
-
-	standing := map[[3]string]*line{}
-	for _, l := range lines(events, Ordered) {
-		key := [3]string{l.order, l.product, "sale"}
-		if l.quantity < 1 {
-			key[2] = fmt.Sprint("return at ", l.at.UnixMicro())
-		}
-		if !withdrawn[l.order] && l.standsOver(standing[key]) {
-			standing[key] = l
-		}
-	}
-
-	refunds, seen := map[[2]string][]*line{}, map[[3]string]bool{}
-	for _, l := range lines(events, Refunded) {
-		if id := [3]string{l.order, l.id, l.product}; !seen[id] {
-			seen[id] = true
-			key := [2]string{l.order, l.product}
-			refunds[key] = append(refunds[key], l)
-		}
-	}
-
-	var facts []fact
-	segments := orderSegments(events)
-	for _, l := range standing {
-		counts := Counts{Units: l.quantity, Revenue: round(times(l.amount, s.rate(l.currency, l.at)), 4)}
-		if l.quantity >= 1 {
-			counts = s.sale(l, refunds[[2]string{l.order, l.product}])
-		}
-		facts = append(facts, fact{l.at, l.product, counts, segments[l.order]})
 	}
 	return facts
 }
 
-// sale returns what refunds leave of a line. They count at the rates of the line's day.
-func (s *Shop) sale(l *line, refunds []*line) Counts {
+// isWithdrawn reports whether the whole order is refunded, or cancelled with no update after that.
+func (o order) isWithdrawn() bool {
+	return slices.ContainsFunc(o[Refunded], func(m *message) bool { return len(m.Items) == 0 }) ||
+		slices.ContainsFunc(o[Cancelled], func(cancel *message) bool {
+			return len(cancel.Items) == 0 && !slices.ContainsFunc(o[OrderUpdated], func(update *message) bool { return update.At.After(cancel.At) })
+		})
+}
+
+// lines returns the sales and returns of the order as it now stands.
+func (o order) lines() []line {
+	sales, returns := o.created()
+	var placed, sold, updated []time.Time
+	for _, m := range slices.Concat(o[OrderUpdated], o[LineUpdated]) {
+		if updated = append(updated, m.At); !m.PlacedAt.IsZero() {
+			placed = append(placed, m.PlacedAt)
+		}
+	}
+	for _, l := range sales {
+		sold = append(sold, l.at)
+	}
+	if versions := o.standingUpdates(); len(versions) > 0 {
+		sales = addUp(versions)
+	} else if len(placed) == 0 {
+		return append(sales, returns...)
+	}
+	if len(placed) == 0 {
+		placed = sold
+	}
+	if len(placed) == 0 {
+		placed = updated
+	}
+	for i := range sales {
+		sales[i].at = slices.MinFunc(placed, time.Time.Compare)
+	}
+	return append(sales, returns...)
+}
+
+// created returns the sales and the returns that stand among those of ORDER_CREATED.
+func (o order) created() (sales, returns []line) {
+	standing := map[[2]string]line{}
+	for _, m := range o[Ordered] {
+		for _, l := range m.lines {
+			key := [2]string{l.product, "sale"}
+			if l.quantity < 1 {
+				key[1] = fmt.Sprint("return at ", l.at.UnixMicro())
+			}
+			if old, found := standing[key]; !found || l.standsOver(old) {
+				standing[key] = l
+			}
+		}
+	}
+	for _, l := range standing {
+		if l.quantity >= 1 {
+			sales = append(sales, l)
+		} else {
+			returns = append(returns, l)
+		}
+	}
+	return sales, returns
+}
+
+// standsOver settles a conflict: the earlier stands, then the larger quantity, then the larger amount,
+// then the shop's currency, then the lower code.
+func (l line) standsOver(other line) bool {
+	return cmp.Or(other.at.Compare(l.at), cmp.Compare(l.quantity, other.quantity), l.amount.Cmp(other.amount),
+		cmp.Compare(foreign(other.currency), foreign(l.currency))) > 0
+}
+
+// standingUpdates returns the latest update of each line or, if there is none, the latest that has the whole order's items.
+func (o order) standingUpdates() []*message {
+	updates := o[LineUpdated]
+	if len(updates) == 0 {
+		updates = o[OrderUpdated]
+	}
+	latest := map[string]*message{}
+	for _, m := range updates {
+		if old := latest[m.Line]; m.Items != nil && (old == nil || m.replaces(old)) {
+			latest[m.Line] = m
+		}
+	}
+	return slices.Collect(maps.Values(latest))
+}
+
+// replaces settles which update stands: the later, then the larger quantity, then the larger amount, then the lower product ids.
+func (m *message) replaces(other *message) bool {
+	size := func(m *message) (total line, products []string) {
+		for _, l := range m.lines {
+			total, products = total.plus(l), append(products, l.product)
+		}
+		return total, products
+	}
+	own, ownProducts := size(m)
+	its, itsProducts := size(other)
+	return cmp.Or(m.At.Compare(other.At), cmp.Compare(own.quantity, its.quantity), sum(own.amount).Cmp(sum(its.amount)), slices.Compare(itsProducts, ownProducts)) > 0
+}
+
+// addUp returns one line for each product of which some updates leave any quantity.
+func addUp(updates []*message) []line {
+	totals := map[string]line{}
+	for _, m := range updates {
+		for _, l := range m.lines {
+			total := l.plus(totals[l.product])
+			if m.At.After(totals[l.product].updatedAt) {
+				total.updatedAt = m.At
+			} else {
+				total.updatedAt = totals[l.product].updatedAt
+			}
+			totals[l.product] = total
+		}
+	}
+	return slices.DeleteFunc(slices.Collect(maps.Values(totals)), func(l line) bool { return l.quantity == 0 })
+}
+
+// distinct leaves out the refunds or cancels that repeat an id or, without one, a time and its items.
+func distinct(all []*message) []*message {
+	byKey := map[string]*message{}
+	for _, m := range all {
+		var items []string
+		for _, item := range m.Items {
+			items = append(items, fmt.Sprintf("%q", item))
+		}
+		slices.Sort(items)
+		byKey[cmp.Or(m.ID, fmt.Sprint(m.At.UnixMicro(), items))] = m
+	}
+	return slices.Collect(maps.Values(byKey))
+}
+
+// linesOf returns a product's lines in the messages from a time on.
+func linesOf(all []*message, product string, from time.Time) (lines []line) {
+	for _, m := range all {
+		for _, l := range m.lines {
+			if l.product == product && !m.At.Before(from) {
+				lines = append(lines, l)
+			}
+		}
+	}
+	return lines
+}
+
+// sale returns what refunds, or cancels, leave of a line. They count at the rates of the line's day.
+func (s *Shop) sale(l line, refunds []line) Counts {
 	units, unpriced, refunded := l.quantity, int64(0), whole(0)
 	for _, r := range refunds {
 		units, unpriced = units-r.quantity, unpriced+r.unpriced
@@ -140,7 +196,22 @@ func (s *Shop) sale(l *line, refunds []*line) Counts {
 		}
 	}
 	net = round(net, 4)
-	amount, _ := net.Float64()
-	logarithm := round(new(big.Rat).SetFloat64(math.Log10(max(amount, 0)+1)), 6)
-	return Counts{Orders: 1, Units: units, Revenue: net, Logs: logarithm}
+	return Counts{Orders: 1, Units: units, Revenue: net, Logs: logarithm(net)}
+}
+
+// smaller returns the fewer units and the lower revenue of two remainders of one sale.
+func smaller(a, b Counts) Counts {
+	if a.Orders == 0 || b.Orders == 0 {
+		return Counts{}
+	}
+	if b.Revenue.Cmp(a.Revenue) < 0 {
+		a, b = b, a
+	}
+	a.Units = min(a.Units, b.Units)
+	return a
+}
+
+func logarithm(revenue *big.Rat) *big.Rat {
+	amount, _ := revenue.Float64()
+	return round(new(big.Rat).SetFloat64(math.Log10(max(amount, 0)+1)), 6)
 }

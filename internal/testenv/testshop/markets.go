@@ -64,18 +64,15 @@ func (m *Markets) Oracle(events []oracle.Event) *oracle.Shop {
 // CountColumns spells the columns of a view of metrics as oracle.Counts does.
 const CountColumns = `format('views=%s likes=%s orders=%s units=%s revenue=%s', view_count, like_count, order_count, units, trim_scale(order_amount))`
 
+// labels spells the segment of a view's row as the oracle does.
+const labels = `(select string_agg(key || ':' || value, ',' order by key collate "C") from jsonb_each_text(segment))`
+
 // CompareViews returns an error unless the analysts' views of segments and signals are as the oracle has them.
 func (m *Markets) CompareViews(ctx context.Context, shop *oracle.Shop) (compared int, err error) {
-	const labels = `(select string_agg(key || ':' || value, ',' order by key collate "C") from jsonb_each_text(segment))`
-	rows, _ := m.Ledger.Pool().Query(ctx, `
+	const query = `
 		select concat_ws(' ', '', metric_date, product_id, signal, count) from product_signals_daily
-		union all select concat_ws(' ', `+labels+`, metric_date, product_id, signal, count) from product_segment_signals_daily
-		union all select concat_ws(' ', `+labels+`, metric_date, product_id, `+CountColumns+`) from product_segment_metrics_daily`)
-	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil {
-		return 0, err
-	}
-
+		union all select concat_ws(' ', ` + labels + `, metric_date, product_id, signal, count) from product_segment_signals_daily
+		union all select concat_ws(' ', ` + labels + `, metric_date, product_id, ` + CountColumns + `) from product_segment_metrics_daily`
 	var want []string
 	parts := shop.BySegment()
 	parts[""] = shop
@@ -91,8 +88,43 @@ func (m *Markets) CompareViews(ctx context.Context, shop *oracle.Shop) (compared
 			}
 		}
 	}
+	return m.compareRows(ctx, "segments and signals", query, want)
+}
+
+// CompareFamilyViews does the same for the views of the catalog and of top parents. Orders must have been counted again.
+func (m *Markets) CompareFamilyViews(ctx context.Context, shop *oracle.Shop) (compared int, err error) {
+	const query = `
+		select concat_ws(' ', '', metric_date, product_id, ` + CountColumns + `) from parent_metrics_daily
+		union all select concat_ws(' ', ` + labels + `, metric_date, product_id, ` + CountColumns + `) from parent_segment_metrics_daily
+		union all select format('%s of %s by %s in [%s]', product_id, top_parent_id, brand,
+			(select string_agg(distinct c collate "C", ' ' order by c collate "C") from unnest(categories) c))
+		from product_catalog where product_id = any($1)`
+	var ids, want []string
+	for id := range shop.Catalog {
+		groups := shop.Grouped(id)
+		ids, want = append(ids, id), append(want, fmt.Sprintf("%s of %s by %s in %v", id, shop.Owner(id), groups.Text("brandName"), groups.Categories()))
+	}
+	shop = shop.ByParent().Metrics()
+	parts := shop.BySegment()
+	parts[""] = shop
+	for segment, part := range parts {
+		for date, products := range part.Daily() {
+			for id, counts := range products {
+				want = append(want, fmt.Sprintf("%s %s %s %s", segment, date, id, counts))
+			}
+		}
+	}
+	return m.compareRows(ctx, "the catalog and top parents", query, want, ids)
+}
+
+func (m *Markets) compareRows(ctx context.Context, subject, query string, want []string, args ...any) (compared int, err error) {
+	rows, _ := m.Ledger.Pool().Query(ctx, query, args...)
+	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return 0, err
+	}
 	if diff := cmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); diff != "" {
-		return 0, fmt.Errorf("the views of segments and signals (-want +got):\n%.4000s", diff)
+		return 0, fmt.Errorf("the views of %s (-want +got):\n%.4000s", subject, diff)
 	}
 	return len(got), nil
 }
