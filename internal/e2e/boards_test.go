@@ -155,7 +155,15 @@ func TestNamesStayTextInASpreadsheet(t *testing.T) {
 	s.Book(slices.Concat(ts.Views(3, "A", s.Now), ts.Views(2, "B", s.Now), ts.Views(1, "-2+3", s.Now))...)
 	s.Book(ts.Update("A", s.Now, ts.Fields{"productName": "=1+1", "brandName": "@SUM(1)"}), ts.Update("B", s.Now, ts.Fields{"productName": `<script>,"x"`}))
 	replica := s.Serve(rankings.Settings{})
-	s.Expect("page", replica.Get("/rankings?format=csv", ts.NoKey).Body,
-		"\uFEFFrank,productId,productName,brandName,price,previousRank,currency,url,inStock\n1,A,'=1+1,'@SUM(1),,,,,true\n2,B,\"<script>,\"\"x\"\"\",,,,,,true\n3,'-2+3,,,,,,,true\n")
-	s.Expect("export", replica.Get("/rankings/export?format=csv", ts.AdminKey).Body, "\uFEFFrank,productId,score\n1,A,0.3\n2,B,0.2\n3,'-2+3,0.1\n")
+	s.Expect("page", replica.Get("/rankings?format=csv", ts.NoKey).Body, "\uFEFF"+`rank,productId,productName,brandName,price,previousRank,currency,url,inStock,hidden
+1,A,'=1+1,'@SUM(1),,,,,true,false
+2,B,"<script>,""x""",,,,,,true,false
+3,'-2+3,,,,,,,true,false
+`)
+	s.Expect("export", replica.Get("/rankings/export?format=csv", ts.AdminKey).Body,
+		"\uFEFF"+`rank,productId,score,productName,brandName,price,previousRank,views,likes,orders,units,revenue,carriedOver,currency,url,inStock,hidden,cart
+1,A,0.3,'=1+1,'@SUM(1),,,3,0,0,0,0,0,,,true,false,0
+2,B,0.2,"<script>,""x""",,,,2,0,0,0,0,0,,,true,false,0
+3,'-2+3,0.1,,,,,1,0,0,0,0,0,,,true,false,0
+`)
 }
