@@ -10,6 +10,7 @@ info:
   license: { name: Apache-2.0, url: "https://www.apache.org/licenses/LICENSE-2.0" }
 tags:
   - { name: boards }
+  - { name: lists }
   - { name: products }
   - { name: events }
   - { name: rooms }
@@ -32,6 +33,7 @@ paths:
         - &category { $ref: "#/components/parameters/category" }
         - &brand { $ref: "#/components/parameters/brand" }
         - &segment { $ref: "#/components/parameters/segment" }
+        - &variants { $ref: "#/components/parameters/variants" }
         - &include { $ref: "#/components/parameters/include" }
         - &page { $ref: "#/components/parameters/page" }
         - &size { $ref: "#/components/parameters/size" }
@@ -48,7 +50,7 @@ paths:
       tags: [boards]
       x-scope: public
       security: *optionalKey
-      parameters: [&hour { $ref: "#/components/parameters/hour" }, *by, *category, *brand, *segment, *include, *page, *size, *format]
+      parameters: [&hour { $ref: "#/components/parameters/hour" }, *by, *category, *brand, *segment, *variants, *include, *page, *size, *format]
       responses: *pageResponses
   /api/v1/rankings/trending:
     get:
@@ -57,7 +59,7 @@ paths:
       tags: [boards]
       x-scope: public
       security: *optionalKey
-      parameters: [*hour, *category, *brand, *segment, *include, *page, *size, *format]
+      parameters: [*hour, *category, *brand, *segment, *variants, *include, *page, *size, *format]
       responses: *pageResponses
   /api/v1/rankings/preview:
     get:
@@ -76,6 +78,7 @@ paths:
         - *category
         - *brand
         - *segment
+        - *variants
         - *include
         - *page
         - *size
@@ -85,11 +88,25 @@ paths:
     get:
       operationId: exportBoard
       summary: Every product's rank and value, from one snapshot
-      description: The answer is streamed. If it fails midway, the connection breaks.
+      description: The answer is streamed. If it fails midway, the connection breaks. A replica sends two at once, and further ones wait. A list is not filled.
       tags: [boards]
       x-scope: read
       security: *key
-      parameters: [*period, *date, *hour, *from, *to, *by, *category, *brand, *segment, *include, *format]
+      parameters:
+        - *period
+        - &list { $ref: "#/components/parameters/list" }
+        - *date
+        - *hour
+        - *from
+        - *to
+        - *by
+        - *category
+        - *brand
+        - *segment
+        - *variants
+        - *include
+        - { name: details, in: query, description: "false gives only rank, productId and score, which is quicker.", schema: { type: boolean, default: true } }
+        - *format
       responses:
         "200":
           description: The whole board.
@@ -137,17 +154,83 @@ paths:
         "429": *limited
         default: *failure
 
+  /api/v1/lists:
+    get:
+      operationId: listLists
+      summary: The recipes of all lists, the built-in ones first
+      tags: [lists]
+      x-scope: admin
+      security: *key
+      responses:
+        "200": { description: The recipes., content: { application/json: { schema: { $ref: "#/components/schemas/RecipesAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/lists/{name}:
+    parameters: [&name { $ref: "#/components/parameters/name" }]
+    get:
+      operationId: getList
+      summary: A page of a list
+      description: Without a read key a private list is a 404. An answer without any key may be cached for the list's cacheSeconds.
+      tags: [lists]
+      x-scope: public
+      security: *optionalKey
+      parameters:
+        - *category
+        - *brand
+        - *segment
+        - *variants
+        - { name: fill, in: query, description: Make up a list that runs short., schema: { type: boolean, default: true } }
+        - *date
+        - *include
+        - *page
+        - *size
+        - *format
+      responses: *pageResponses
+    put:
+      operationId: setList
+      summary: Make a list, or change one
+      tags: [lists]
+      x-scope: admin
+      security: *key
+      requestBody:
+        required: true
+        description: A field that is left out stays as it is, or in a new list takes its default.
+        content: { application/json: { schema: { $ref: "#/components/schemas/RecipeChange" } } }
+      responses: &recipeResponses
+        "200": { description: The recipe., content: { application/json: { schema: { $ref: "#/components/schemas/RecipeAnswer" } } } }
+        "429": *limited
+        default: *failure
+    delete:
+      operationId: deleteList
+      summary: Delete one of the shop's own lists, or reset a built-in one
+      tags: [lists]
+      x-scope: admin
+      security: *key
+      responses:
+        "200": { description: Which of the two was done., content: { application/json: { schema: { $ref: "#/components/schemas/DeletedListAnswer" } } } }
+        "429": *limited
+        default: *failure
+  /api/v1/lists/{name}/recipe:
+    parameters: [*name]
+    get:
+      operationId: getRecipe
+      summary: How a list is made
+      tags: [lists]
+      x-scope: admin
+      security: *key
+      responses: *recipeResponses
+
   /api/v1/products/{id}:
     get:
       operationId: getProduct
       summary: A product with its ranks
       description: >
-        A variant has its parent's ranks. `period`, `date` and `by` choose the board of `categoryRanks`.
+        A variant has its parent's ranks. `period`, `date` and `by` choose the board of `categoryRanks`, and `list` gives both those and `rank`.
         Without a read key, a hidden product is a 404.
       tags: [products]
       x-scope: public
       security: *optionalKey
-      parameters: [&id { $ref: "#/components/parameters/id" }, *period, *date, *by, *segment]
+      parameters: [&id { $ref: "#/components/parameters/id" }, *period, *list, *date, *by, *segment, *variants]
       responses:
         "200": { description: The product., content: { application/json: { schema: { $ref: "#/components/schemas/ProductAnswer" } } } }
         "304": *notModified
@@ -163,7 +246,7 @@ paths:
       tags: [products]
       x-scope: public
       security: *optionalKey
-      parameters: [*id, *period, *date, *hour, *from, *to, *by, *category, *brand, *segment]
+      parameters: [*id, *period, *date, *hour, *from, *to, *by, *category, *brand, *segment, *variants, *include]
       responses:
         "200": { description: The history., content: { application/json: { schema: { $ref: "#/components/schemas/HistoryAnswer" } } } }
         "304": *notModified
@@ -179,9 +262,11 @@ paths:
       parameters:
         - { name: productId, in: query, required: true, schema: { type: array, minItems: 1, maxItems: 100, items: { type: string } } }
         - *period
+        - *list
         - *date
         - *by
         - *segment
+        - *variants
       responses:
         "200":
           description: An entry for each id, in the order asked. An unknown product has no ranks.
@@ -456,14 +541,14 @@ components:
     date:
       name: date
       in: query
-      description: A shop day, as 2026-04-15 or 20260415. By default today, yesterday for LAST_30_DAYS, and the newest published board for WEEKLY and MONTHLY.
+      description: A shop day, as 2026-04-15 or 20260415. By default today, yesterday for LAST_30_DAYS, and the newest published board for WEEKLY and MONTHLY. With a list it needs a read key.
       schema: &day { type: string, pattern: '^\d{4}-?\d{2}-?\d{2}$' }
     hour: { name: hour, in: query, description: "An hour of the last 7 days, as 2026041510 in shop time or any RFC 3339 instant in it. By default now.", schema: { type: string } }
     from: { name: from, in: query, description: "The first day of a span of up to 366, in place of period and date. Needs a read key.", schema: *day }
     to: { name: to, in: query, description: The last day of the span., schema: *day }
     by: { name: by, in: query, description: All but score need a read key., schema: { type: string, default: score, enum: [score, orders, units, revenue] } }
     category: { name: category, in: query, description: A category with those nested in it., example: Shoes > Trail, schema: { type: string } }
-    brand: { name: brand, in: query, description: A brand. Not together with category., schema: { type: string } }
+    brand: { name: brand, in: query, description: "A brand. With a category, both must hold.", schema: { type: string } }
     segment:
       name: segment
       in: query
@@ -472,7 +557,10 @@ components:
         A name that is not in SHELFRANK_PUBLIC_SEGMENTS needs a read key.
       example: ["market:de"]
       schema: { type: array, maxItems: 64, items: { type: string } }
-    include: { name: include, in: query, description: "List hidden, blocked and out-of-stock products too. Needs a read key.", schema: { type: string, enum: [all] } }
+    include: { name: include, in: query, description: "unblocked adds hidden and sold-out products, and all adds blocked ones too. Both need a read key.", schema: { type: string, default: listed, enum: [listed, unblocked, all] } }
+    variants: { name: variants, in: query, description: "apart ranks each id by itself, and not under its parent.", schema: { type: string, default: together, enum: [together, apart] } }
+    list: { name: list, in: query, description: "The name of a list, in place of a period and a measure. It is not filled.", example: best-sellers, schema: &listName { type: string, pattern: "^[a-z0-9][a-z0-9_-]{0,63}$" } }
+    name: { name: name, in: path, required: true, example: best-sellers, schema: *listName }
     page: { name: page, in: query, schema: { type: integer, default: 0, minimum: 0 } }
     size: { name: size, in: query, schema: { type: integer, default: 20, minimum: 1, maximum: 100 } }
     format: { name: format, in: query, schema: { type: string, default: json, enum: [json, csv] } }
@@ -548,6 +636,17 @@ components:
       properties:
         meta: *success
         data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/Signal" } } } }
+    RecipeAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Recipe" } } }
+    RecipesAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/Recipe" } } } }
+    DeletedListAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [name, reset], properties: { name: { type: string }, reset: { type: boolean, description: "It is built in, and has its first recipe again." } } }
     BlocksAnswer:
       <<: *answer
       properties:
@@ -587,7 +686,9 @@ components:
       required: [period, by, windowDays, aggregatedAt, page, size, totalElements, totalPages, content]
       properties:
         <<: &heading
-          period: { type: string, enum: [DAILY, WEEKLY, MONTHLY, LAST_30_DAYS, HOURLY, TRENDING, CUSTOM] }
+          period: { type: string, enum: [DAILY, WEEKLY, MONTHLY, LAST_30_DAYS, HOURLY, TRENDING, CUSTOM, LIST] }
+          list: { type: string }
+          halfLifeDays: { type: number, format: double, description: "Of a list, in this category, brand and segment. Needs a read key." }
           baseDate: { type: string, format: date }
           yearMonth: { type: string, example: 2026-04 }
           hour: { type: string, format: date-time }
@@ -596,6 +697,7 @@ components:
           by: { type: string, enum: [score, orders, units, revenue] }
           category: { type: string }
           brand: { type: string }
+          variants: { type: string, enum: [apart] }
           segment: { type: array, items: { type: string }, description: "The segment asked for, as in market:de. Absent for the whole shop." }
           windowDays: { type: integer, description: The days in the window that have data. }
           aggregatedAt:
@@ -620,9 +722,13 @@ components:
         content:
           type: array
           items:
-            type: object
-            required: [rank, productId, score]
-            properties: { rank: &rank { type: integer, minimum: 1 }, productId: { type: string }, score: &number { type: number, format: double } }
+            anyOf:
+              - $ref: "#/components/schemas/Item"
+              - type: object
+                description: With details=false.
+                required: [rank, productId, score]
+                additionalProperties: false
+                properties: { rank: &rank { type: integer, minimum: 1 }, productId: { type: string }, score: &number { type: number, format: double } }
     Item:
       type: object
       required: [rank, productId, productName, brandName, price, currency, imageUrl, url, inStock, attributes, previousRank]
@@ -639,7 +745,10 @@ components:
           inStock: { type: boolean }
           attributes: &attributes { type: object, nullable: true, additionalProperties: true, description: "Up to 4 KiB, returned as the catalog gave it." }
         score: { <<: *number, description: "The value ranked by. Needs a read key, unless the shop's scores are public." }
-        previousRank: { <<: *rank, nullable: true, description: On the board one period earlier. }
+        previousRank: { <<: *rank, nullable: true, description: "On the board one period earlier, or on the list when the day began." }
+        filled: { type: boolean, description: "It only makes up a short list, and has no score or breakdown. Absent otherwise." }
+        hidden: { type: boolean, description: "Absent unless true, which needs include." }
+        blocked: { type: boolean, description: "Absent unless true, which needs include=all." }
         breakdown: { $ref: "#/components/schemas/Breakdown" }
         present:
           type: object
@@ -663,6 +772,7 @@ components:
           description: The points that each part gave. Those of signals, amount and carriedOver add up to the score.
           required: [views, likes, orders, signals, amount, carriedOver]
           properties: { views: *number, likes: *number, orders: *number, signals: { type: object, additionalProperties: *number }, amount: *number, carriedOver: *number }
+        ordersInYear: { <<: *count, description: "On a list, the orders of its 365 days. There the other counts are of its last day, and carriedOver is what the days before are worth." }
         earlierPoints: { <<: *number, description: "On the trending board, the points of the 24 hours before." }
     Weights:
       type: object
@@ -673,6 +783,20 @@ components:
       type: object
       required: [name, eventType, own]
       properties: { name: { type: string }, eventType: { type: string }, own: { type: boolean, description: The shop has added it. } }
+    RecipeChange:
+      type: object
+      properties: &recipe
+        name: *listName
+        weights: { type: object, nullable: true, description: "Those that count, or null for the shop's.", example: { order: 1, cart: 0.3 }, additionalProperties: *number }
+        halfLife: { description: In days., oneOf: [{ type: string, enum: [auto] }, { <<: *number, minimum: 0.5, maximum: 3650 }] }
+        minOrders: { type: integer, minimum: 0, maximum: 1000000, description: The orders that a product needs in the list's 365 days. }
+        launchedWithin: { type: integer, minimum: 0, maximum: 3650, description: "Only products launched in this many days, or with 0 all." }
+        cacheSeconds: { type: integer, minimum: 0, maximum: 86400 }
+        private: { type: boolean, description: It needs a read key. }
+    Recipe:
+      type: object
+      required: [name, weights, halfLife, minOrders, launchedWithin, cacheSeconds, private]
+      properties: *recipe
 
     ProductRanks:
       type: object
@@ -680,7 +804,7 @@ components:
       properties:
         productId: { type: string }
         <<: &standing
-          rank: { <<: *optionalRank, description: "Today's rank, however deep." }
+          rank: { <<: *optionalRank, description: "Today's rank, or that on the list, however deep." }
           ranks:
             type: object
             description: The weekly and monthly ranks reach only as deep as a board.

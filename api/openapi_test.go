@@ -209,6 +209,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 		"/rankings?format=csv", "/rankings/hourly", "/rankings/trending", "/products/1", "/products/2", "/ranks?productId=1&productId=unknown",
 		"/groups", "/products/1/history", "/products/1/history?period=HOURLY", "/key", "/status",
 		"/rankings?segment=market:de&segment=channel:app", "/products/1?segment=market:de", "/groups?segment=market:de",
+		"/lists/best-sellers", "/lists/popular?variants=apart&fill=false", "/products/1?list=popular", "/rankings?category=Shoes&brand=Acme",
 	} {
 		c.expect(200, "GET /api/v1"+path, admin, "")
 		c.expect(200, "GET /api/v1"+path, "", "")
@@ -217,9 +218,11 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 		"GET /rankings?from=2026-04-01&to=2026-04-15&by=revenue&include=all", "GET /rankings/preview?weights=view=2", "GET /weights",
 		"GET /rankings/export", "GET /rankings/export?format=csv", "PUT /blocks/2", "GET /blocks", "DELETE /blocks/2",
 		"DELETE /users/8?dryRun=true", "GET /signals", "GET /rankings?by=orders",
+		"GET /lists", "GET /lists/popular/recipe", "GET /rankings/export?list=popular&details=false", "DELETE /lists/popular",
 	} {
 		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")
 	}
+	c.expect(200, "PUT /api/v1/lists/gifts", admin, `{"weights":{"order":1,"cart":0.3},"halfLife":7,"private":true}`)
 	c.expect(304, "GET /api/v1/weights", admin, "", "If-None-Match", c.Get("/api/v1/weights", admin).Header.Get("ETag"))
 	c.expect(400, "GET /api/v1/rankings?size=0", "", "")
 	c.expect(404, "GET /api/v1/products/unknown", "", "")

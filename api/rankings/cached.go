@@ -1,6 +1,7 @@
 package rankings
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -23,11 +24,12 @@ type question struct {
 
 // asked is a question that must be worked out.
 type asked struct {
-	id, query string
-	caller    route.Caller
-	state     *mirror.State
-	now       time.Time
-	stale     time.Duration // how long the ledger has been out of reach, or 0
+	id     string // of the product or the list in the path
+	query  string
+	caller route.Caller
+	state  *mirror.State
+	now    time.Time
+	stale  time.Duration // how long the ledger has been out of reach, or 0
 }
 
 func (ask asked) trust() boards.Caller { return boards.Caller(ask.caller.Can(route.Read)) }
@@ -82,7 +84,7 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 		found, hit := a.answers.Peek(key, version)
 		if !hit {
 			var err error
-			ask := asked{id: r.PathValue("id"), query: key.query, caller: caller, state: state, now: now, stale: stale}
+			ask := asked{id: cmp.Or(r.PathValue("id"), r.PathValue("name")), query: key.query, caller: caller, state: state, now: now, stale: stale}
 			if found, stale, err = a.load(r.Context(), key, version, ask, work); err != nil {
 				return err
 			}

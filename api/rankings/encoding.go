@@ -26,6 +26,7 @@ type answer struct {
 	plain    encoding
 	gzipped  func() encoding
 	trailing bool
+	caching  []string // for callers without a key
 }
 
 type encoding struct {
@@ -38,17 +39,21 @@ func newEncoding(body []byte) encoding { return encoding{body, []string{strconv.
 // Header values that all answers share.
 var (
 	// A CDN absorbs a rush without holding a sold-out product for long, and keeps pages up through an outage.
-	sharedCaching  = []string{"public, max-age=2, stale-while-revalidate=2, stale-if-error=600"}
+	sharedCaching  = sharedFor(2)
 	privateCaching = []string{"private, no-cache"}
 	variesBy       = []string{"Authorization, Accept-Encoding"}
 	gzipEncoding   = []string{"gzip"}
 	jsonType       = []string{reply.ContentType}
 )
 
+func sharedFor(seconds int) []string {
+	return []string{fmt.Sprintf("public, max-age=%d, stale-while-revalidate=%d, stale-if-error=600", seconds, min(seconds, 2))}
+}
+
 func newAnswer(body []byte, header http.Header, trailing bool) *answer {
 	sum := sha256.Sum256(body)
 	header["Etag"], header["Vary"] = []string{fmt.Sprintf(`W/"%x"`, sum[:12])}, variesBy
-	return &answer{header: header, plain: newEncoding(body), trailing: trailing, gzipped: sync.OnceValue(func() encoding {
+	return &answer{header: header, plain: newEncoding(body), trailing: trailing, caching: sharedCaching, gzipped: sync.OnceValue(func() encoding {
 		var packed bytes.Buffer
 		writer := gzipWriters.Get().(*gzip.Writer)
 		defer gzipWriters.Put(writer)
@@ -71,14 +76,14 @@ func csvHeader(h boards.Heading) http.Header {
 	if !h.Hour.IsZero() {
 		when = h.Hour.Format("2006-01-02-15")
 	}
-	name := strings.ToLower(fmt.Sprintf("%s-%s-by-%s.csv", h.Period, when, h.By))
+	name := strings.ToLower(fmt.Sprintf("%s-%s-by-%s.csv", cmp.Or(h.List, string(h.Period)), when, h.By))
 	return http.Header{"Content-Type": {"text/csv; charset=utf-8"}, "Content-Disposition": {`attachment; filename="` + name + `"`}}
 }
 
 func (a *answer) write(w http.ResponseWriter, r *http.Request, caller route.Caller, stale time.Duration) {
 	header := w.Header()
 	maps.Copy(header, a.header)
-	header["Cache-Control"] = sharedCaching
+	header["Cache-Control"] = a.caching
 	if caller.Scope != "" {
 		header["Cache-Control"] = privateCaching
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 )
 
-var exportParameters = slices.Concat([]string{"period", "date", "hour", "from", "to", "details"}, pageParameters)
+var exportParameters = slices.Concat([]string{"period", "date", "hour", "from", "to", "list", "details"}, pageParameters)
 
 // maxExports bounds memory: each holds its whole board, some 100 MB at a million products, until its client has read it.
 const maxExports = 2

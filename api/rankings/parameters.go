@@ -41,12 +41,21 @@ func readParameters(query string, known []string) (parameters, error) {
 	return parameters{values}, nil
 }
 
-// query returns the board that p names, if the caller may see it.
+// query returns the board or list that p names, if the caller may see it.
 func (a *API) query(ask asked, p parameters) (boards.Query, error) {
+	if p.Has("list") {
+		if err := mayRead(ask, p.Get("list")); err != nil {
+			return boards.Query{}, err
+		}
+	}
+	fill, err := p.flag("fill", true)
+	if err != nil {
+		return boards.Query{}, err
+	}
 	q, err := boards.Request{
 		Period: p.Get("period"), Date: p.Get("date"), Hour: p.Get("hour"), From: p.Get("from"), To: p.Get("to"),
 		By: p.Get("by"), Category: p.Get("category"), Brand: p.Get("brand"), Include: p.Get("include"), Weights: p.Get("weights"),
-		Segments: p.Values["segment"], Variants: p.Get("variants"),
+		Segments: p.Values["segment"], Variants: p.Get("variants"), List: p.Get("list"), NoFill: !fill,
 	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, ask.now)
 	if err != nil {
 		return q, reply.BadRequest("%v", err)
@@ -59,6 +68,8 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 		return q, ask.caller.Require(route.Read, "by="+string(q.By))
 	case q.Period == ranking.Custom:
 		return q, ask.caller.Require(route.Read, "a span with from and to")
+	case p.Has("list") && p.Has("date"):
+		return q, ask.caller.Require(route.Read, "the date of a list")
 	case q.Include != boards.Listed:
 		return q, ask.caller.Require(route.Read, "include="+string(q.Include))
 	}

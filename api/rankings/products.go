@@ -14,7 +14,7 @@ const maxProducts = 100
 
 // product gives the same 404 for a hidden product as for an unknown one. Neither reaches PostgreSQL twice.
 func (a *API) product(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"period", "date", "by", "segment", "variants"})
+	p, err := readParameters(ask.query, []string{"period", "list", "date", "by", "segment", "variants"})
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ type productRanks struct {
 }
 
 func (a *API) ranks(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"productId", "period", "date", "by", "segment", "variants"})
+	p, err := readParameters(ask.query, []string{"productId", "period", "list", "date", "by", "segment", "variants"})
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +86,9 @@ func (a *API) blocks(w http.ResponseWriter, r *http.Request) error {
 	return reply.Success(w, http.StatusOK, map[string]any{"content": blocks})
 }
 
+// actorOf names the caller for the record of changes.
+func actorOf(r *http.Request) string { return "key " + route.CallerOf(r).Key }
+
 func (a *API) setBlocked(blocked bool) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		id, m := r.PathValue("id"), a.boards.Mirror
@@ -95,7 +98,7 @@ func (a *API) setBlocked(blocked bool) func(http.ResponseWriter, *http.Request) 
 		if m.State() == nil {
 			return errStarting
 		}
-		if err := m.Ledger.SetBlocked(r.Context(), id, blocked, "key "+route.CallerOf(r).Key); err != nil {
+		if err := m.Ledger.SetBlocked(r.Context(), id, blocked, actorOf(r)); err != nil {
 			return err
 		}
 		return reply.Success(w, http.StatusOK, map[string]any{"productId": id, "blocked": blocked})

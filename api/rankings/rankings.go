@@ -1,4 +1,4 @@
-// Package rankings serves boards, products and blocks over HTTP.
+// Package rankings serves boards, lists, products and blocks over HTTP.
 package rankings
 
 import (
@@ -47,6 +47,11 @@ func (a *API) Routes() []route.Route {
 		get("/rankings/trending", route.Public, a.cached(a.page(ranking.Trending, "hour"))),
 		get("/rankings/preview", route.Admin, a.cached(a.page("", "period", "date", "hour", "from", "to", "weights"))),
 		get("/rankings/export", route.Read, a.export),
+		get("/lists", route.Admin, a.recipes),
+		get("/lists/{name}", route.Public, a.cached(a.list)),
+		get("/lists/{name}/recipe", route.Admin, a.recipe),
+		{Method: http.MethodPut, Pattern: "/api/v1/lists/{name}", Scope: route.Admin, Handle: a.setList},
+		{Method: http.MethodDelete, Pattern: "/api/v1/lists/{name}", Scope: route.Admin, Handle: a.deleteList},
 		get("/products/{id}", route.Public, a.cached(a.product)),
 		get("/products/{id}/history", route.Public, a.cached(a.history)),
 		get("/groups", route.Public, a.cached(a.groups())),
@@ -77,30 +82,38 @@ func (a *API) page(period ranking.Period, ownParameters ...string) answerer {
 		if slices.Contains(known, "weights") && q.Weights == "" {
 			return nil, reply.BadRequest("weights is missing; give the weights to try, as in weights=view=0.2,order=1")
 		}
-		q.Explained = ask.caller.Can(route.Read)
-		paging, err := p.paging()
-		if err != nil {
-			return nil, err
-		}
-
-		page, err := a.boards.Page(ctx, ask.state, q, paging.page, paging.size, ask.trust())
-		if err != nil {
-			return nil, err
-		}
-		page.StaleSeconds = int(ask.stale / time.Second)
-		scores := q.Explained || a.settings.PublicScores
-		if !scores {
-			page.HideActivity(ask.now.Add(-ask.stale).In(a.boards.Mirror.Ledger.Calendar.Zone))
-		}
-		if !paging.csv {
-			return jsonAnswer(page, page.Trailing)
-		}
-		var file bytes.Buffer
-		if err := page.WriteCSV(&file, scores, q.Explained); err != nil {
-			return nil, err
-		}
-		return newAnswer(file.Bytes(), csvHeader(page.Heading), page.Trailing), nil
+		return a.pageOf(ctx, ask, p, q)
 	}
+}
+
+// pageOf answers with the page that p names, and leaves out what the caller may not see.
+func (a *API) pageOf(ctx context.Context, ask asked, p parameters, q boards.Query) (*answer, error) {
+	q.Explained = ask.caller.Can(route.Read)
+	paging, err := p.paging()
+	if err != nil {
+		return nil, err
+	}
+
+	page, err := a.boards.Page(ctx, ask.state, q, paging.page, paging.size, ask.trust())
+	if err != nil {
+		return nil, err
+	}
+	page.StaleSeconds = int(ask.stale / time.Second)
+	scores := q.Explained || a.settings.PublicScores
+	if !scores {
+		page.HideActivity(ask.now.Add(-ask.stale).In(a.boards.Mirror.Ledger.Calendar.Zone))
+	}
+	if !q.Explained {
+		page.HalfLifeDays = 0 // public scores do not make it public
+	}
+	if !paging.csv {
+		return jsonAnswer(page, page.Trailing)
+	}
+	var file bytes.Buffer
+	if err := page.WriteCSV(&file, scores, q.Explained); err != nil {
+		return nil, err
+	}
+	return newAnswer(file.Bytes(), csvHeader(page.Heading), page.Trailing), nil
 }
 
 func (a *API) weights(_ context.Context, ask asked) (*answer, error) {
