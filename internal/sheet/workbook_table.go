@@ -79,8 +79,7 @@ func (t *sheetTable) next(record *Record) error {
 		*record = Record{Line: row.number, Cells: cells, Stored: row.stored}
 		for _, fault := range row.faults {
 			if t.file.reads(fault.column) {
-				name, _ := excelize.CoordinatesToCellName(fault.column+1, row.number)
-				record.Fault = fmt.Sprintf("cell %s (%s) %s", name, header[fault.column], fault.why)
+				record.Fault = fmt.Sprintf("column %q %s", header[fault.column], fault.why)
 				return nil
 			}
 		}

@@ -38,7 +38,7 @@ const sheetEnd = `</sheetData></worksheet>`
 
 func TestWorkbookCellsHaveTheirStoredValues(t *testing.T) {
 	const texts = `<si><r><t>東</t></r><r><t xml:space="preserve">京 &amp;_x000D_co </t></r><rPh><t>トウキョウ</t></rPh></si>`
-	const uncalculated = "cell A2 (id) has a formula that was never calculated: open the workbook in a spreadsheet, recalculate and save it"
+	const uncalculated = "column \"id\" has a formula that was never calculated: open the workbook in a spreadsheet, recalculate and save it"
 	for _, c := range []struct{ properties, cells, want string }{
 		{"", `<c s="1"><v>45719.999988425923</v></c>`, "2025-03-03 23:59:59|"},
 		{"", `<c s="2"><v>45719</v></c>`, "2025-03-03|"},
@@ -59,7 +59,7 @@ func TestWorkbookCellsHaveTheirStoredValues(t *testing.T) {
 		{"", `<c t="str"><f>"a"</f><v>a</v></c><c t="str"><f>""</f><v></v></c>`, "a|"},
 		{"", `<c><f>2*3</f><v/></c>`, uncalculated},
 		{`<calcPr fullCalcOnLoad="1"/>`, `<c><f>2*3</f><v>0</v></c>`, uncalculated},
-		{"", `<c t="e"><v>#N/A</v></c>`, "cell A2 (id) holds the error #N/A"},
+		{"", `<c t="e"><v>#N/A</v></c>`, "column \"id\" holds the error #N/A"},
 		{"", `<c><v>1</v></c><c t="e"><v>#N/A</v></c><c r="F2"><v>9</v></c>`, "1|"},
 		{"", `<c r="B2"><v>1</v></c>`, "|1"},
 	} {
