@@ -56,6 +56,8 @@ linters:
             - "**/internal/cells/*.go"
             - "**/internal/event/*.go"
             - "**/internal/facts/*.go"
+            - "**/internal/fingerprint/*.go"
+            - "**/internal/fold/*.go"
             - "**/internal/varint/*.go"
             - "**/internal/ranking/*.go"
             - "!$test"
@@ -64,6 +66,8 @@ linters:
             - github.com/shelfrank/shelfrank/internal/cells
             - github.com/shelfrank/shelfrank/internal/event
             - github.com/shelfrank/shelfrank/internal/facts
+            - github.com/shelfrank/shelfrank/internal/fingerprint
+            - github.com/shelfrank/shelfrank/internal/fold
             - github.com/shelfrank/shelfrank/internal/varint
             - github.com/shelfrank/shelfrank/internal/ranking
           deny:
@@ -101,6 +105,8 @@ linters:
             - github.com/shelfrank/shelfrank/internal/connect
             - github.com/shelfrank/shelfrank/internal/event
             - github.com/shelfrank/shelfrank/internal/facts
+            - github.com/shelfrank/shelfrank/internal/fingerprint
+            - github.com/shelfrank/shelfrank/internal/fold
             - github.com/shelfrank/shelfrank/internal/varint
             - github.com/shelfrank/shelfrank/internal/ledger
             - github.com/shelfrank/shelfrank/internal/mirror
