@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ops"
@@ -49,9 +50,6 @@ func (l *Ledger) Upkeep(ctx context.Context) error {
 		l.catchUp(ctx, []ranking.Series{0}, ranking.Days.All(), "settled_version", settle), l.sortOrderIndex(ctx), l.pruneJournal(ctx, journalKept))
 }
 
-// HasRows reports whether a bucket is also kept as plain rows, in daily_counts.
-func HasRows(b ranking.Bucket) bool { return b.Series == 0 && b.Grain == ranking.Days }
-
 // Pack brings the packed counts of a window up to date, so that summing it reads each product once for each bucket.
 func (l *Ledger) Pack(ctx context.Context, series []ranking.Series, window ranking.Window) error {
 	return l.catchUp(ctx, series, window, "packed_version", pack)
@@ -59,7 +57,7 @@ func (l *Ledger) Pack(ctx context.Context, series []ranking.Series, window ranki
 
 // catchUp gives apply the journal's tail of each bucket whose cursor column is behind, and moves the cursor.
 // It goes on past a bucket that fails, and returns the first such failure.
-func (l *Ledger) catchUp(ctx context.Context, series []ranking.Series, w ranking.Window, cursor string, apply func(context.Context, pgx.Tx, ranking.Bucket, *cells.Tally) error) error {
+func (l *Ledger) catchUp(ctx context.Context, series []ranking.Series, w ranking.Window, cursor string, apply tailApplier) error {
 	rows, _ := l.pool.Query(ctx, `
 		with behind as (
 			select b.series, b.grain, b.slot, k.slot is null as is_new from buckets b left join upkeep_cursors k using (series, grain, slot)
@@ -70,42 +68,59 @@ func (l *Ledger) catchUp(ctx context.Context, series []ranking.Series, w ranking
 	if err != nil {
 		return fmt.Errorf("find buckets for upkeep: %w", err)
 	}
-	var failure error
-	for _, b := range buckets {
-		err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
-			var reached Version
-			err := tx.QueryRow(ctx, `select `+cursor+` from upkeep_cursors where `+isBucket+` for update skip locked`, b.Series, b.Grain, b.Slot).Scan(&reached)
-			if err != nil {
-				return err
+	// Buckets are independent, and most of the work is PostgreSQL's, which gives one connection one core.
+	failures := make([]error, len(buckets))
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(2)
+	for i, b := range buckets {
+		workers.Go(func() error {
+			err := l.catchUpBucket(ctx, b, cursor, apply)
+			ops.Progress(ctx)
+			_, refused := errors.AsType[*pgconn.PgError](err)
+			switch {
+			case err == nil, errors.Is(err, pgx.ErrNoRows):
+			case errors.Is(err, cells.ErrDamaged):
+				failures[i] = fmt.Errorf("upkeep of %w", damagedIn(b))
+			case refused:
+				failures[i] = fmt.Errorf("upkeep of the %s: %w", b, err)
+			default:
+				return fmt.Errorf("upkeep: %w", err) // the server is away, so the others would only wait for it too
 			}
-			var (
-				tail   cells.Tally
-				packed []byte
-			)
-			rows, _ := tx.Query(ctx, `select version, cells from journal where `+isBucket+` and version > $4 order by version`, b.Series, b.Grain, b.Slot, reached)
-			found, err := pgx.ForEachRow(rows, []any{&reached, &packed}, func() error { return tail.AddPacked(packed) })
-			if err != nil || found.RowsAffected() == 0 {
-				return err
-			}
-			if err := apply(ctx, tx, b, &tail); err != nil {
-				return err
-			}
-			_, err = tx.Exec(ctx, `update upkeep_cursors set `+cursor+` = $4 where `+isBucket, b.Series, b.Grain, b.Slot, reached)
-			return err
+			return nil
 		})
-		ops.Progress(ctx)
-		_, refused := errors.AsType[*pgconn.PgError](err)
-		switch {
-		case err == nil, errors.Is(err, pgx.ErrNoRows):
-		case errors.Is(err, cells.ErrDamaged):
-			failure = cmp.Or(failure, fmt.Errorf("upkeep of %w", damagedIn(b)))
-		case refused:
-			failure = cmp.Or(failure, fmt.Errorf("upkeep of the %s: %w", b, err))
-		default:
-			return fmt.Errorf("upkeep: %w", err) // the server is away, so the others would only wait for it too
-		}
 	}
-	return failure
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	return cmp.Or(failures...)
+}
+
+// tailApplier takes in what the journal has added to a bucket.
+type tailApplier func(context.Context, pgx.Tx, ranking.Bucket, *cells.Tally) error
+
+// catchUpBucket returns pgx.ErrNoRows if another process is at it.
+func (l *Ledger) catchUpBucket(ctx context.Context, b ranking.Bucket, cursor string, apply tailApplier) error {
+	return pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
+		var reached Version
+		err := tx.QueryRow(ctx, `select `+cursor+` from upkeep_cursors where `+isBucket+` for update skip locked`, b.Series, b.Grain, b.Slot).Scan(&reached)
+		if err != nil {
+			return err
+		}
+		var (
+			tail   cells.Tally
+			packed []byte
+		)
+		rows, _ := tx.Query(ctx, `select version, cells from journal where `+isBucket+` and version > $4 order by version`, b.Series, b.Grain, b.Slot, reached)
+		found, err := pgx.ForEachRow(rows, []any{&reached, &packed}, func() error { return tail.AddPacked(packed) })
+		if err != nil || found.RowsAffected() == 0 {
+			return err
+		}
+		if err := apply(ctx, tx, b, &tail); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `update upkeep_cursors set `+cursor+` = $4 where `+isBucket, b.Series, b.Grain, b.Slot, reached)
+		return err
+	})
 }
 
 func pack(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
@@ -138,37 +153,6 @@ func writePacked(ctx context.Context, tx pgx.Tx, b ranking.Bucket, shards []cell
 		select $1, $2, $3, shard, coalesce(cells, '') from unnest($4::smallint[], $5::bytea[]) s (shard, cells)
 		on conflict (series, grain, slot, shard) do update set cells = excluded.cells`, b.Series, b.Grain, b.Slot, shards, packed)
 	return err
-}
-
-func settle(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
-	const rowsPerStatement = 50_000
-	var (
-		products                          []int32
-		views, likes, orders, logs, units []int64
-		revenues                          []string
-	)
-	flush := func() error {
-		_, err := tx.Exec(ctx, `
-			insert into daily_counts as d (day, product, views, likes, orders, logs, units, revenue)
-			select date '1970-01-01' + $1::integer, *
-			from unnest($2::integer[], $3::bigint[], $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::text[]::numeric[])
-			on conflict (day, product) do update
-			set views = d.views + excluded.views, likes = d.likes + excluded.likes, orders = d.orders + excluded.orders,
-			    logs = d.logs + excluded.logs, units = d.units + excluded.units, revenue = d.revenue + excluded.revenue`,
-			b.Slot, products, views, likes, orders, logs, units, revenues)
-		products, views, likes, orders, logs, units, revenues = nil, nil, nil, nil, nil, nil, nil
-		return err
-	}
-	for product, c := range tail.All() {
-		products, views, likes, orders = append(products, int32(product)), append(views, c.Views), append(likes, c.Likes), append(orders, c.Orders)
-		logs, units, revenues = append(logs, c.Logs), append(units, c.Units), append(revenues, c.Revenue.Decimal(4))
-		if len(products) == rowsPerStatement {
-			if err := flush(); err != nil {
-				return err
-			}
-		}
-	}
-	return flush()
 }
 
 // pruneJournal forgets the versions older than kept, but for the last of them, and the entries that
