@@ -130,7 +130,9 @@ func (l *Ledger) deadLettersNaming(ctx context.Context, userID string) ([]int64,
 		select id, payload, convert_to(headers::text, 'UTF8') from dead_letters
 		where exists (select from unnest(array[$1, '\', '%']) sign where position(convert_to(sign, 'UTF8') in payload) > 0 or strpos(headers::text, sign) > 0)`, userID)
 	_, err = pgx.ForEachRow(rows, []any{&id, &payload, &headers}, func() error {
-		if slices.ContainsFunc(spellings(payload, headers), names.Match) {
+		// In a binary record that could not be decoded, nothing marks where an id ends.
+		inBinary := len(userID) >= distinctiveBytes && bytes.IndexByte(payload, 0) >= 0 && bytes.Contains(payload, []byte(userID))
+		if inBinary || slices.ContainsFunc(spellings(payload, headers), names.Match) {
 			ids = append(ids, id)
 		}
 		return nil
