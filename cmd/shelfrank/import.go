@@ -28,10 +28,13 @@ type importFlags struct {
 }
 
 type importEventsCmd struct {
-	From         string `placeholder:"TIME" help:"Leave out events before this date or time."`
-	Until        string `placeholder:"TIME" help:"Leave out events at or after this date or time."`
-	AllowOverlap bool   `help:"Import views and further signals, or orders without an id, from a time that an earlier import or Kafka covers."`
-	SkipFree     bool   `help:"Leave out order rows that are priced 0."`
+	From         string   `placeholder:"TIME" help:"Leave out events before this date or time."`
+	Until        string   `placeholder:"TIME" help:"Leave out events at or after this date or time."`
+	AllowOverlap bool     `help:"Import views and further signals, or orders without an id, from a time that an earlier import or Kafka covers."`
+	SkipFree     bool     `help:"Leave out order rows that are priced 0."`
+	Replace      bool     `xor:"settlement" help:"Where files disagree on an order, the later file has it as it now stands."`
+	Keep         bool     `xor:"settlement" help:"Where files disagree on an order, the earlier sale of each product stands, then the larger."`
+	OrderPrefix  []string `sep:"none" placeholder:"[FILE=]PREFIX" help:"Put this before the order ids of another store, in every file or in those that FILE matches. Repeat it for each store."`
 	importFlags  `embed:""`
 }
 
@@ -43,12 +46,21 @@ and a file that was imported before changes nothing. The exit status is 3 if row
 	shelfrank import events sales/*.csv --type ORDER_CREATED --column orderId=Invoice --column productId=SKU --column occurredAt=Date
 	shelfrank import events clicks.csv.gz --header userId,productId,eventType,occurredAt --type-value pv=PRODUCT_VIEWED --type-value ad=skip
 	shelfrank import events orders.csv --column segment.market=Country --segment channel:web
+	shelfrank import events us.csv uk.csv --preset shopify --order-prefix uk.csv=uk-
 	shelfrank import events history.jsonl --until 2026-04-01`
 }
 
 func (c *importEventsCmd) Run(ctx context.Context, out io.Writer) error {
 	return c.run(ctx, out, importer.Events, func(q *importer.Request, calendar ranking.Calendar) (err error) {
 		q.AllowOverlap, q.SkipFree = c.AllowOverlap, c.SkipFree
+		if c.Replace {
+			q.Settlement = importer.Replace
+		} else if c.Keep {
+			q.Settlement = importer.Keep
+		}
+		if q.OrderPrefixes, err = orderPrefixes(c.OrderPrefix, q.Files); err != nil {
+			return err
+		}
 		if q.From, err = cutTime("--from", c.From, calendar); err != nil {
 			return err
 		}
@@ -60,6 +72,7 @@ func (c *importEventsCmd) Run(ctx context.Context, out io.Writer) error {
 }
 
 type importProductsCmd struct {
+	Complete    bool `help:"The files are the whole catalog: hide the products that they lack."`
 	importFlags `embed:""`
 }
 
@@ -68,13 +81,16 @@ func (*importProductsCmd) Help() string {
 and attributes. An empty cell leaves a field as it is. With a segment, a row sets productName, price, currency, url, imageUrl,
 hidden and inStock for that segment alone.
 
-	shelfrank import products products_export.csv --preset shopify
+	shelfrank import products products_export.csv --preset shopify --complete
 	shelfrank import products catalog.csv --column productId=SKU --column productName=Title
 	shelfrank import products prices-de.csv --segment market:de`
 }
 
 func (c *importProductsCmd) Run(ctx context.Context, out io.Writer) error {
-	return c.run(ctx, out, importer.Products, func(*importer.Request, ranking.Calendar) error { return nil })
+	return c.run(ctx, out, importer.Products, func(q *importer.Request, _ ranking.Calendar) error {
+		q.Complete = c.Complete
+		return nil
+	})
 }
 
 func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind, complete func(*importer.Request, ranking.Calendar) error) error {

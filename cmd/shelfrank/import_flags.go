@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/importer"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -95,4 +97,36 @@ func cutTime(flag, text string, calendar ranking.Calendar) (time.Time, error) {
 		return at, usageError("%s must be a date or a time from 2000 on, as 2026-04-15 or 2026-04-15T10:00:00+02:00, not %q", flag, text)
 	}
 	return at, nil
+}
+
+// orderPrefixes returns each file's prefix. FILE is a name or a pattern, with or without its folder.
+func orderPrefixes(flags, files []string) (map[string]string, error) {
+	prefixes := map[string]string{}
+	for _, flag := range flags {
+		pattern, prefix := "*", flag
+		if at := strings.LastIndex(flag, "="); at >= 0 {
+			pattern, prefix = filepath.Clean(flag[:at]), flag[at+1:]
+		}
+		if err := event.CheckID(event.OrderID, prefix); err != nil {
+			return nil, usageError("--order-prefix %s cannot start an order id: %w", flag, err)
+		}
+		matches := func(name string) bool {
+			matched, _ := filepath.Match(pattern, name) // a faulty pattern may still be a name
+			return matched || name == pattern
+		}
+		found := false
+		for _, file := range files {
+			if !matches(filepath.Clean(file)) && !matches(filepath.Base(file)) {
+				continue
+			}
+			if other, given := prefixes[file]; given && other != prefix {
+				return nil, usageError("--order-prefix gives %s both %q and %q: write FILE=PREFIX for each store", file, other, prefix)
+			}
+			prefixes[file], found = prefix, true
+		}
+		if !found {
+			return nil, usageError("--order-prefix %s matches none of the files", flag)
+		}
+	}
+	return prefixes, nil
 }

@@ -26,7 +26,7 @@ func printImport(out io.Writer, report importer.Report, q importer.Request, cale
 		fmt.Fprintf(out, "So are %d more files.\n", more)
 	}
 	if report.Files == 0 {
-		fmt.Fprintln(out, "Nothing changed.")
+		printKnownOnly(out, report, q)
 		return
 	}
 
@@ -52,6 +52,12 @@ func printImport(out io.Writer, report importer.Report, q importer.Request, cale
 		}
 	}
 	printFindings(out, report)
+	printCatalog(out, report, q)
+	if orders := counted(report.Disagreeing, "order"); report.Disagreeing > 0 && q.Settlement == importer.Replace {
+		fmt.Fprintf(out, "Files disagree on %s; the later file stands.\n", orders)
+	} else if report.Disagreeing > 0 && q.Settlement == importer.Keep {
+		fmt.Fprintf(out, "Files disagree on %s; of each product the earlier sale stands, then the larger.\n", orders)
+	}
 	if report.Conflicts > 0 {
 		fmt.Fprintf(out, "%s differed from what was known of the same order and product; the earlier or larger stands.\n", counted(report.Conflicts, "order line"))
 	}
@@ -63,6 +69,33 @@ func printImport(out io.Writer, report importer.Report, q importer.Request, cale
 		if report.Rejected.Total() > len(report.Examples) && !q.DryRun {
 			fmt.Fprintln(out, "  For all of them: shelfrank dead-letters list")
 		}
+	}
+}
+
+// printKnownOnly is for an import of which every file was imported before.
+func printKnownOnly(out io.Writer, report importer.Report, q importer.Request) {
+	if printCatalog(out, report, q); len(report.Imports) > 0 {
+		fmt.Fprintf(out, "That is import %d.\n", report.Imports[0])
+	} else {
+		fmt.Fprintln(out, "Nothing changed.")
+	}
+	if q.Settlement == importer.Replace {
+		fmt.Fprintln(out, "To let a file that was imported replace orders, first undo its import.")
+	}
+}
+
+func printCatalog(out io.Writer, report importer.Report, q importer.Request) {
+	switch products := counted(report.Lacking, "product"); {
+	case report.Lacking == 0:
+	case !q.Complete:
+		fmt.Fprintf(out, "Not in these files: %s on show, which --complete hides.\n", products)
+	case q.DryRun:
+		fmt.Fprintf(out, "Not in these files, and would be hidden: %s.\n", products)
+	default:
+		fmt.Fprintf(out, "Not in these files, and hidden: %s.\n", products)
+	}
+	if report.Returning > 0 {
+		fmt.Fprintf(out, "Back in the catalog: %s that --complete had hidden.\n", counted(report.Returning, "product"))
 	}
 }
 
@@ -87,6 +120,9 @@ func printFindings(out io.Writer, report importer.Report) {
 	}
 	for _, note := range byCount(report.Notes) {
 		fmt.Fprintf(out, "%s %s.\n", counted(report.Notes[note], "row"), note)
+	}
+	if len(report.SharedIDs) > 0 {
+		fmt.Fprintf(out, "Claimed by several products: %s. The last on show has the id, or else the last.\n", someOf(report.SharedIDs))
 	}
 	if report.AssumedPoint {
 		fmt.Fprintln(out, "Numbers such as 1.234 were read as decimals. If the point parts thousands, pass --decimal comma.")

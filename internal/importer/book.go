@@ -49,8 +49,8 @@ func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *R
 	for _, j := range jobs {
 		sources = append(sources, j.source)
 		// Imports register their files in turns, so the sources of one have no other's between them.
-		bounds.Queue(`select min(source), max(source) from import_files where import = $1`, j.importID).
-			QueryRow(func(row pgx.Row) error { return row.Scan(&j.files.First, &j.files.Last) })
+		bounds.Queue(`select min(source), max(source), (select replaces from imports where id = $1) from import_files where import = $1`, j.importID).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&j.files.First, &j.files.Last, &j.files.Replaces) })
 	}
 	if err := im.Pool.SendBatch(ctx, &bounds).Close(); err != nil {
 		return fmt.Errorf("read the import's files: %w", err)
@@ -63,6 +63,11 @@ func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *R
 	}
 	if err := im.bookNames(ctx, r, jobs); err != nil {
 		return err
+	}
+	if last := jobs[len(jobs)-1]; r.isCompletion(last) {
+		if err := r.completion.book(ctx, last); err != nil {
+			return err
+		}
 	}
 	if _, err := im.Pool.Exec(ctx, `update import_files set state = 'done' where source = any($1) and state = 'started'`, sources); err != nil {
 		return fmt.Errorf("finish import: %w", err)
@@ -142,17 +147,16 @@ func (j *job) undoneMeanwhile() error {
 
 func (im *Importer) pack(ctx context.Context, r *reading, j *job, position int64, chunks []chunk, parcels chan<- parcel) error {
 	p, lines := parcel{job: j, batch: im.Ledger.NewBatch(j.source).PartOf(j.files)}, 0
-	to := listener{
+	to := r.reviewed(j.file, listener{
 		event: func(e *event.Event) {
 			lines, e.Origin.Stream = lines+len(e.Items), j.name
 			p.batch.Add(e)
 		},
-		name: func(string, string) {},
 		rejection: func(r Rejection, payload string) {
 			r.File = j.name
 			p.batch.Reject(ledger.DeadLetter{Stream: j.name, Origin: r.origin(), Reason: r.cause(), Payload: []byte(payload)})
 		},
-	}
+	})
 	for i, c := range chunks {
 		if err := r.spool.replay(c, to); err != nil {
 			return err

@@ -31,6 +31,12 @@ type Report struct {
 	Counted, Duplicates int
 	Erased, Refused     int // as in ledger.Result; the refused are among Rejected too
 	Conflicts           int
+
+	Disagreeing int      // orders of which two files say different things, settled as the request asked
+	SharedIDs   []string // that several products of a catalog claim
+	// Lacking products are on show and not in a catalog's files; a complete catalog hides them.
+	// Returning ones were hidden in that way, and are in the files.
+	Lacking, Returning int
 }
 
 // Known is a file whose bytes were imported before.
@@ -40,7 +46,7 @@ type Known struct {
 }
 
 func (r *Report) include(f *file) {
-	r.Files++
+	r.Files, r.Disagreeing = r.Files+1, r.Disagreeing+f.disagreeing
 	r.add(&f.Tally)
 	if f.columns == nil {
 		return
@@ -81,28 +87,59 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 	if err := r.readFiles(ctx); err != nil {
 		return Report{}, err
 	}
-	p, err := im.plan(ctx, r, shop.Segments)
+	draft, err := im.plan(ctx, r, nil)
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Known: p.known}
-	for _, j := range p.jobs {
-		if report.include(j.file); j.importID != 0 && !slices.Contains(report.Imports, j.importID) {
-			report.Imports = append(report.Imports, j.importID)
-		}
+	if err := im.review(ctx, r, draft); err != nil {
+		return Report{}, err
 	}
-	if q.DryRun || len(p.jobs) == 0 {
+	p, err := im.plan(ctx, r, &draft)
+	if err != nil {
+		return Report{}, err
+	}
+	report := r.report(p)
+	if q.DryRun {
 		return report, nil
 	}
-	if shop, err = im.Ledger.ClaimCurrency(ctx, r.rules.Shop.Currency); err != nil {
-		return report, err
+	if len(p.jobs) > 0 {
+		err = im.carryOut(ctx, r, p, &report)
+	}
+	// Also for files that were imported before, since that run may have been interrupted here.
+	if err == nil && slices.ContainsFunc(r.files, func(f *file) bool { return f.Events[string(event.Updated)] > 0 }) {
+		_, err = im.Ledger.Recount(ctx)
+	}
+	return report, err
+}
+
+func (r *reading) report(p plan) Report {
+	report := Report{Known: p.known, SharedIDs: r.catalog.shared}
+	if r.completion != nil {
+		report.Lacking = r.completion.lacking
+	}
+	for _, j := range p.jobs {
+		if r.isCompletion(j) {
+			report.Returning = r.completion.returning
+		} else {
+			report.include(j.file)
+		}
+		if j.importID != 0 {
+			report.Imports = appendNew(report.Imports, j.importID)
+		}
+	}
+	return report
+}
+
+func (im *Importer) carryOut(ctx context.Context, r *reading, p plan, report *Report) error {
+	if shop, err := im.Ledger.ClaimCurrency(ctx, r.rules.Shop.Currency); err != nil {
+		return err
 	} else if read := r.rules.Shop.Currency; read != "" && read != shop.Currency {
-		return report, fmt.Errorf("the files were read as being in %s, but the shop's currency has become %s meanwhile", read, shop.Currency)
+		return fmt.Errorf("the files were read as being in %s, but the shop's currency has become %s meanwhile", read, shop.Currency)
 	}
 	for _, source := range p.replaced {
 		if _, err := im.undoFile(ctx, source, ledger.Apply); err != nil {
-			return report, err
+			return err
 		}
 	}
-	return report, im.book(ctx, r, p.jobs, &report)
+	return im.book(ctx, r, p.jobs, report)
 }

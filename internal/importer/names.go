@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
@@ -23,7 +22,7 @@ func (im *Importer) bookNames(ctx context.Context, r *reading, jobs []*job) erro
 	}
 	var last *job
 	names := map[string][]spelling{}
-	to := listener{event: func(*event.Event) {}, rejection: func(Rejection, string) {}, name: func(id, name string) {
+	to := listener{name: func(id, name string) {
 		known := names[id]
 		if at := slices.IndexFunc(known, func(s spelling) bool { return s.name == name }); at >= 0 {
 			known[at].count++

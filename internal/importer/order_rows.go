@@ -49,7 +49,7 @@ func (c *checker) noteOrder(d *event.Draft, e *event.Event) {
 	if e.Kind == event.IsCancel || e.Kind == event.IsRefund || len(e.Items) == 0 {
 		return
 	}
-	if e.Kind == event.IsOrder {
+	if isGathered(e) {
 		c.orderLines += len(e.Items)
 	}
 	if c.emptyQuantities = c.emptyQuantities || e.Items[0].NoQuantity; len(d.Items) == 0 {

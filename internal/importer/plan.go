@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,7 @@ type plan struct {
 	jobs     []*job
 	known    []Known
 	replaced []ledger.Source // earlier tries at the same files, which booked no event
+	earlier  []registered    // of the same kind, by source
 }
 
 // job is a file to book.
@@ -33,13 +35,13 @@ type job struct {
 
 // registered is a file of an earlier import that has not been undone.
 type registered struct {
-	Source            ledger.Source
-	Import            int
-	Name, State       string
-	Digest            []byte
-	Mapping           string
-	SameCut, Booked   bool
-	Views, LoneOrders pgtype.Range[time.Time]
+	Source               ledger.Source
+	Import               int
+	Name, State          string
+	Digest               []byte
+	Mapping, OrderPrefix string
+	SameCut, Booked      bool
+	Views, LoneOrders    pgtype.Range[time.Time]
 }
 
 // segment returns the labels that all its events were given; see Request.fingerprint.
@@ -48,8 +50,9 @@ func (e registered) segment() ranking.Segment {
 	return ranking.Segment(labels)
 }
 
-// plan applies the rules on repeats and overlaps, and registers the new files unless it is a dry run.
-func (im *Importer) plan(ctx context.Context, r *reading, segments *ranking.Segments) (p plan, err error) {
+// plan applies the rules on repeats and overlaps. The plan that follows a draft has what the
+// review of the draft's files found, and registers the new files unless it is a dry run.
+func (im *Importer) plan(ctx context.Context, r *reading, draft *plan) (p plan, err error) {
 	coverage, err := im.Ledger.Coverage(ctx)
 	if err != nil {
 		return p, err
@@ -60,7 +63,7 @@ func (im *Importer) plan(ctx context.Context, r *reading, segments *ranking.Segm
 			return fmt.Errorf("lock imports: %w", err)
 		}
 		rows, _ := tx.Query(ctx, `
-			select f.source, f.import, f.name, f.state, f.digest, i.mapping,
+			select f.source, f.import, f.name, f.state, f.digest, i.mapping, f.order_prefix,
 			       (i.cut_from, i.cut_until) is not distinct from ($2::timestamptz, $3::timestamptz),
 			       f.events > 0 and exists (select from positions where stream = 'import:' || f.source), f.views, f.lone_orders
 			from import_files f join imports i on i.id = f.import
@@ -73,6 +76,7 @@ func (im *Importer) plan(ctx context.Context, r *reading, segments *ranking.Segm
 		if r.Kind == Products { // one price list may serve several markets
 			earlier = slices.DeleteFunc(earlier, func(e registered) bool { return e.segment() != segment })
 		}
+		p.earlier = slices.Clone(earlier)
 		for i, f := range r.files {
 			if slices.ContainsFunc(r.files[:i], func(other *file) bool { return bytes.Equal(other.digest, f.digest) }) {
 				p.known = append(p.known, Known{File: f.name})
@@ -88,7 +92,10 @@ func (im *Importer) plan(ctx context.Context, r *reading, segments *ranking.Segm
 				}
 			}
 		}
-		if err := checkRoom(p.jobs, segments); err != nil || r.DryRun {
+		if err := im.checkRoom(ctx, tx, p.jobs); err != nil || draft == nil {
+			return err
+		}
+		if err := p.takeReview(r, draft); err != nil || r.DryRun {
 			return err
 		}
 		return p.register(ctx, tx, r)
@@ -96,16 +103,32 @@ func (im *Importer) plan(ctx context.Context, r *reading, segments *ranking.Segm
 	return p, err
 }
 
+func (p *plan) takeReview(r *reading, draft *plan) error {
+	if r.Kind == Products {
+		r.completion.place(p)
+		return nil
+	}
+	for _, j := range p.jobs {
+		if !slices.ContainsFunc(draft.jobs, func(reviewed *job) bool { return reviewed.file == j.file }) {
+			return fmt.Errorf("%s: its import has just been undone: run the command again", j.name)
+		}
+	}
+	if r.Settlement == Refuse {
+		return refuseDisagreements(p.jobs)
+	}
+	return nil
+}
+
 func (p *plan) place(f *file, fingerprint string, earlier []registered) error {
 	j := &job{file: f}
 	for _, e := range earlier {
-		switch {
+		switch readOtherwise := e.Mapping != fingerprint || e.OrderPrefix != f.orderPrefix; {
 		case !bytes.Equal(e.Digest, f.digest):
 		case e.State == "undoing":
 			return fmt.Errorf("%s: import %d of this file is half undone: finish that with shelfrank imports undo %[2]d --yes", f.name, e.Import)
-		case e.Mapping != fingerprint && e.Booked:
+		case readOtherwise && e.Booked:
 			return fmt.Errorf("%s: import %d booked this file with another mapping or other flags: to read it anew, first run shelfrank imports undo %[2]d", f.name, e.Import)
-		case e.Mapping != fingerprint:
+		case readOtherwise:
 			p.replaced = append(p.replaced, e.Source)
 		case e.SameCut && e.State == "done":
 			p.known = append(p.known, Known{f.name, e.Import})
@@ -128,8 +151,8 @@ func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
 			continue
 		}
 		if id == 0 {
-			err := tx.QueryRow(ctx, `insert into imports (kind, cut_from, cut_until, mapping, currency) values ($1, $2, $3, $4, $5) returning id`,
-				r.Kind, optional(r.From), optional(r.Until), r.fingerprint(),
+			err := tx.QueryRow(ctx, `insert into imports (kind, cut_from, cut_until, mapping, replaces, currency) values ($1, $2, $3, $4, $5, $6) returning id`,
+				r.Kind, optional(r.From), optional(r.Until), r.fingerprint(), r.Settlement == Replace,
 				pgtype.Text{String: r.rules.Shop.Currency, Valid: !r.hadCurrency && r.rules.Shop.Currency != ""}).Scan(&id)
 			if err != nil {
 				return fmt.Errorf("register import: %w", err)
@@ -137,9 +160,10 @@ func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
 		}
 		j.importID = id
 		batch.Queue(`
-			insert into import_files (import, name, digest, events, rejected, views, lone_orders)
-			values ($1, $2, $3, $4, $5, $6, $7) returning source`,
+			insert into import_files (import, name, digest, events, rejected, views, lone_orders, order_prefix, segments)
+			values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning source`,
 			id, strings.ToValidUTF8(j.name, "?"), j.digest, j.Events.Total(), j.Rejected.Total(), j.views.stored(), j.loneOrders.stored(),
+			j.orderPrefix, slices.Sorted(maps.Keys(j.Segments)),
 		).QueryRow(func(row pgx.Row) error { return row.Scan(&j.source) })
 	}
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {

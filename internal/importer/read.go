@@ -39,6 +39,11 @@ type file struct {
 	findings
 	assumedPoint bool  // nothing but its delimiter says that 1.234 is a decimal
 	unclear      error // why it cannot be booked without a flag
+
+	// What the review has found.
+	unitless      idSet
+	disagreeing   int // orders
+	disagreements []disagreement
 }
 
 // block is a run of records on its way to a checker.

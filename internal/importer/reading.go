@@ -38,10 +38,13 @@ type Request struct {
 	Table    sheet.Options
 	Spelling sheet.Spelling // what is not given is taken from the files
 
-	From, Until  time.Time // inclusive and exclusive; zero for no cut
-	SkipFree     bool
-	AllowOverlap bool
-	DryRun       bool
+	From, Until   time.Time // inclusive and exclusive; zero for no cut
+	SkipFree      bool
+	AllowOverlap  bool
+	DryRun        bool
+	Settlement    Settlement
+	OrderPrefixes map[string]string // by file, for all its order ids
+	Complete      bool              // the files are the whole catalog
 
 	// Progress, if set, is told of each stage and its size. What it returns is told of each step, from any goroutine.
 	Progress func(stage string, total int64) (advance func(int64))
@@ -70,6 +73,8 @@ type reading struct {
 	spool       spool
 	trial       *Trial // nil in an import
 	files       []*file
+	catalog     catalog
+	completion  *completion // of a catalog, once it is reviewed
 }
 
 // newReading returns a reading that must be closed.
@@ -87,7 +92,7 @@ func (r *reading) readFiles(ctx context.Context) (err error) {
 		return err
 	}
 	for _, name := range r.Files {
-		f := &file{name: name, spelling: r.Spelling}
+		f := &file{name: name, spelling: r.Spelling, orderPrefix: r.OrderPrefixes[name]}
 		r.files = append(r.files, f)
 		if err := f.prepare(); err != nil {
 			return err

@@ -1,9 +1,12 @@
 package importer
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
@@ -34,19 +37,42 @@ func (c SegmentCounter) ByName() map[string]Counter {
 	return names
 }
 
-// checkRoom refuses files whose segments do not all fit beside those that the shop has.
-func checkRoom(jobs []*job, present *ranking.Segments) error {
-	after, number := present.Clone(), ranking.WholeShop
+// checkRoom refuses files whose segments do not all fit beside those that the shop has, and those that unfinished imports will bring.
+func (im *Importer) checkRoom(ctx context.Context, tx pgx.Tx, jobs []*job) error {
+	// In this order, an import that ends meanwhile is seen by one read or the other.
+	rows, _ := tx.Query(ctx, `select distinct unnest(segments) from import_files where state = 'started' order by 1`)
+	coming, err := pgx.CollectRows(rows, pgx.RowTo[ranking.Segment])
+	if err != nil {
+		return fmt.Errorf("read the segments of unfinished imports: %w", err)
+	}
+	shop, err := im.Ledger.Definitions(ctx)
+	if err != nil {
+		return err
+	}
+	after, number := shop.Segments.Clone(), ranking.WholeShop
+	admit := func(segment ranking.Segment) error {
+		if after.Number(segment) != ranking.WholeShop {
+			return nil
+		}
+		if err := after.CheckRoom(segment); err != nil {
+			return err
+		}
+		number-- // below all that the ledger gives out
+		after.Add(ranking.Numbered{Number: number, Given: segment, Kept: segment})
+		return nil
+	}
+	for _, segment := range coming {
+		_ = admit(segment) // if live events have taken its room, that is not these files' fault
+	}
+	counting := ""
+	if number != ranking.WholeShop {
+		counting = ", counting those of unfinished imports"
+	}
 	for _, j := range jobs {
 		for _, segment := range slices.Sorted(maps.Keys(j.Segments)) {
-			if after.Number(segment) != ranking.WholeShop {
-				continue
+			if err := admit(segment); err != nil {
+				return fmt.Errorf("%s: %w%s; nothing was booked. Read fewer names or values as segments, or make room with shelfrank segments remove", j.name, err, counting)
 			}
-			if err := after.CheckRoom(segment); err != nil {
-				return fmt.Errorf("%s: %w; nothing was booked. Read fewer names or values as segments, or make room with shelfrank segments remove", j.name, err)
-			}
-			number-- // below all that the ledger gives out
-			after.Add(ranking.Numbered{Number: number, Given: segment, Kept: segment})
 		}
 	}
 	return nil

@@ -77,17 +77,34 @@ func (w *entries) rejection(r Rejection, payload []byte) {
 	w.Texts(r.Column, r.Reason, string(payload))
 }
 
-// listener takes the entries of a chunk.
+// listener takes the entries of a chunk. Entries for which it has no function are passed over.
 type listener struct {
 	event     func(*event.Event)
 	name      func(productID, name string)
 	rejection func(r Rejection, payload string)
 }
 
-func (s *spool) replay(c chunk, to listener) error {
+func (s *spool) read(c chunk) ([]byte, error) {
 	written := make([]byte, c.size)
 	if _, err := s.file.ReadAt(written, c.offset); err != nil {
-		return fmt.Errorf("read the temporary file: %w", err)
+		return nil, fmt.Errorf("read the temporary file: %w", err)
+	}
+	return written, nil
+}
+
+func (s *spool) replay(c chunk, to listener) error {
+	written, err := s.read(c)
+	if err != nil {
+		return err
+	}
+	if to.event == nil {
+		to.event = func(*event.Event) {}
+	}
+	if to.name == nil {
+		to.name = func(string, string) {}
+	}
+	if to.rejection == nil {
+		to.rejection = func(Rejection, string) {}
 	}
 	var e event.Event
 	for r := varint.NewReader(written); r.More(); {

@@ -64,6 +64,15 @@ func (c *Counter) add(name string, count int) {
 	(*c)[name] += count
 }
 
+// take takes one from a count.
+func (c Counter) take(name string) {
+	if c[name] <= 1 {
+		delete(c, name)
+	} else {
+		c[name]--
+	}
+}
+
 // Total is the sum of the counts.
 func (c Counter) Total() (total int) {
 	for _, count := range c {

@@ -36,6 +36,14 @@ func Try(ctx context.Context, q Request, trial Trial) (report Report, err error)
 	if err := r.readFiles(ctx); err != nil {
 		return report, err
 	}
+	if r.Kind == Products {
+		err = r.reviewCatalog(ctx)
+	} else {
+		err = r.reviewOrders(ctx, comparison{files: r.files})
+	}
+	if report.SharedIDs = r.catalog.shared; err != nil {
+		return report, err
+	}
 	show := func(e *event.Event) {
 		if e.At.Equal(r.rules.Now) {
 			e.At = time.Time{}
@@ -47,11 +55,9 @@ func Try(ctx context.Context, q Request, trial Trial) (report Report, err error)
 			return report, f.unclear
 		}
 		report.include(f)
-		to := listener{show, func(string, string) {}, func(r Rejection, _ string) { r.File = f.name; trial.Rejection(r) }}
-		for _, c := range f.chunks {
-			if err := r.spool.replay(c, to); err != nil {
-				return report, err
-			}
+		to := listener{event: show, rejection: func(r Rejection, _ string) { r.File = f.name; trial.Rejection(r) }}
+		if err := r.replayAll(ctx, f, r.reviewed(f, to)); err != nil {
+			return report, err
 		}
 	}
 	return report, nil

@@ -69,10 +69,15 @@ func (im *Importer) Undo(ctx context.Context, id int, mode ledger.Mode) (total l
 		total.DeadLetters += removed.DeadLetters
 		total.NotRestored += removed.NotRestored
 	}
-	if mode == ledger.Apply {
-		err = im.releaseCurrency(ctx)
+	if mode != ledger.Apply {
+		return total, nil
 	}
-	return total, err
+	if total.Products > 0 { // they may have other parents again
+		if _, err := im.Ledger.Recount(ctx); err != nil {
+			return total, err
+		}
+	}
+	return total, im.releaseCurrency(ctx)
 }
 
 // releaseCurrency unsets a currency that an import gave the shop, once that import is undone and

@@ -1,0 +1,175 @@
+package importer
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/facts"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+)
+
+// completionName is that of a file without rows, which hides what a complete catalog lacks. As a source of its own, it
+// can follow files that were imported before, and a later catalog can tell what it hid from what somebody chose to hide.
+const completionName = "(--complete)"
+
+const productsPerPage = batchRows / 4
+
+// completion works out which products the files of a catalog lack, and which they bring back.
+type completion struct {
+	*Importer
+	*reading
+	segment     ranking.Segment
+	combination ranking.Combination
+	hiders      []ledger.Source // the completions of earlier imports
+
+	file               *file
+	lacking, returning int
+}
+
+func (im *Importer) newCompletion(ctx context.Context, r *reading, earlier []registered) (*completion, error) {
+	switch {
+	case r.Complete && r.catalog.rows == 0:
+		return nil, errors.New("--complete would hide every product, since the files have no valid row for the shop or for --segment; nothing was booked")
+	case r.Complete && r.catalog.unnamed != nil:
+		return nil, fmt.Errorf("%s. --complete could hide that row's product, so nothing was booked: correct or remove the row", r.catalog.unnamed)
+	}
+	shop, err := im.Ledger.Definitions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	digest := sha256.New()
+	for _, f := range r.files {
+		digest.Write(f.digest)
+	}
+	c := &completion{Importer: im, reading: r, segment: r.Mapping.FixedSegment(), file: &file{name: completionName, digest: digest.Sum(nil)}}
+	c.combination = shop.Segments.Number(c.segment)
+	for _, e := range earlier {
+		if e.Name == completionName {
+			c.hiders = append(c.hiders, e.Source)
+		}
+	}
+	if err := c.eachLacking(ctx, func(ids []string) error { c.lacking += len(ids); return nil }); err != nil {
+		return nil, err
+	}
+	return c, c.eachReturning(ctx, func(ids []string) error { c.returning += len(ids); return nil })
+}
+
+func (r *reading) isCompletion(j *job) bool {
+	return r.completion != nil && j.file == r.completion.file
+}
+
+// place adds the completion to a plan, if it has work or was interrupted.
+func (c *completion) place(p *plan) {
+	j := &job{file: c.file}
+	for _, e := range p.earlier {
+		if e.State == "started" && e.Name == completionName && slices.Equal(e.Digest, c.file.digest) {
+			j.importID, j.source = e.Import, e.Source
+		}
+	}
+	if j.importID != 0 || c.Complete && c.lacking+c.returning > 0 || len(p.jobs) > 0 && c.returning > 0 {
+		p.jobs = append(p.jobs, j)
+	}
+}
+
+// eachLacking calls do with pages of the products that are on show, and not in the files.
+func (c *completion) eachLacking(ctx context.Context, do func(ids []string) error) error {
+	var (
+		number       cells.Product
+		id           string
+		availability []int32
+	)
+	hiddenHere := func(stored int32) bool {
+		combination, flags := ledger.SegmentAvailability(stored).Split()
+		return combination == c.combination && flags&ledger.Hidden != 0
+	}
+	for {
+		var ids []string
+		rows, _ := c.Pool.Query(ctx, `select number, id, availability from products where number > $1 and not hidden order by number limit $2`, number, productsPerPage)
+		read, err := pgx.ForEachRow(rows, []any{&number, &id, &availability}, func() error {
+			if !c.catalog.named.has(id) && !slices.ContainsFunc(availability, hiddenHere) {
+				ids = append(ids, id)
+			}
+			return nil
+		})
+		if err != nil {
+			return fmt.Errorf("read products: %w", err)
+		}
+		if err := do(ids); err != nil || read.RowsAffected() < productsPerPage {
+			return err
+		}
+	}
+}
+
+// eachReturning calls do with pages of the products in the files that are hidden only because an earlier catalog lacked them.
+func (c *completion) eachReturning(ctx context.Context, do func(ids []string) error) error {
+	if len(c.hiders) == 0 {
+		return nil
+	}
+	var (
+		ids    []string
+		id     string
+		stored []byte
+	)
+	rows, _ := c.Pool.Query(ctx, `select id, facts from catalog_facts where sources && $1`, c.hiders)
+	_, err := pgx.ForEachRow(rows, []any{&id, &stored}, func() error {
+		if !c.catalog.named.has(id) {
+			return nil
+		}
+		values, err := facts.DecodeProduct(stored)
+		var inForce facts.Value
+		for _, v := range values {
+			if v.Key == (facts.Key{Combination: c.combination, Field: facts.Hidden}) {
+				inForce = v
+			}
+		}
+		if inForce.Text == "true" && slices.Contains(c.hiders, inForce.Source) {
+			ids = append(ids, id)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("read hidden products: %w", err)
+	}
+	for page := range slices.Chunk(ids, productsPerPage) {
+		if err := do(page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// book must follow the files, so that what their rows say of hiding stands.
+func (c *completion) book(ctx context.Context, j *job) error {
+	setHidden := func(text string) func([]string) error {
+		return func(ids []string) error {
+			if len(ids) == 0 {
+				return nil
+			}
+			batch := c.Ledger.NewBatch(j.source).PartOf(j.files)
+			batch.Advance(move(j.source, 0, 0))
+			for _, id := range ids {
+				batch.Add(&event.Event{
+					Type: event.Updated, Kind: event.IsUpdate, Segment: c.segment, At: c.rules.Now, ProductID: id,
+					Changes: []event.Change{{Field: event.Hidden, Text: text}},
+				})
+			}
+			_, err := c.Ledger.Book(ctx, batch)
+			if errors.Is(err, ledger.ErrFenced) {
+				return j.undoneMeanwhile()
+			}
+			return err
+		}
+	}
+	if err := c.eachReturning(ctx, setHidden("")); err != nil || !c.Complete {
+		return err
+	}
+	return c.eachLacking(ctx, setHidden("true"))
+}

@@ -1,0 +1,190 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
+)
+
+// Settlement says what stands when two files disagree on an order.
+type Settlement uint8
+
+// The settlements.
+const (
+	Refuse  Settlement = iota
+	Replace            // the later file has the order as it now stands
+	Keep               // of each product the earlier sale stands, then the larger
+)
+
+const (
+	// sameSaleWithin allows for exports in other zones, and for dates without a time.
+	sameSaleWithin     = 24 * time.Hour
+	disagreementsShown = 5
+	ordersPerQuery     = 5000
+)
+
+// disagreement is an order of which a file says something else than an earlier one.
+type disagreement struct {
+	line int64
+	text string
+}
+
+// comparison holds the files of an import against each other, and against those of earlier imports.
+type comparison struct {
+	ledger  *ledger.Ledger
+	files   []*file
+	earlier []registered // a stored sale has the file ^i, where i is its place here
+}
+
+// reviewOrders finds what shows only when all the rows of an order are seen together. Without a ledger, files are not compared.
+func (r *reading) reviewOrders(ctx context.Context, c comparison) error {
+	var withOrders int
+	var emptyQuantities bool
+	for _, f := range c.files {
+		withOrders, emptyQuantities = withOrders+min(f.orderLines, 1), emptyQuantities || f.emptyQuantities
+	}
+	compares := c.ledger != nil && withOrders > 0 && withOrders+len(c.earlier) > 1
+	if !compares && !emptyQuantities {
+		return nil
+	}
+	err := r.eachPile(ctx, c.files, func(sales []sale) error {
+		if findUnitless(c.files, sales); !compares {
+			return nil
+		}
+		return c.compare(ctx, slices.DeleteFunc(sales, func(s sale) bool { return s.version != 0 || s.quantity < 0 || s.noQuantity }))
+	})
+	for _, f := range c.files {
+		err = cmp.Or(err, r.rejectUnitless(ctx, f))
+	}
+	return err
+}
+
+// runs cuts sales into the runs that have one key.
+func runs[K comparable](sales []sale, key func(*sale) K) (all [][]sale) {
+	start := 0
+	for i := range sales {
+		if i+1 == len(sales) || key(&sales[i+1]) != key(&sales[i]) {
+			all, start = append(all, sales[start:i+1]), i+1
+		}
+	}
+	return all
+}
+
+func (c comparison) compare(ctx context.Context, sales []sale) (err error) {
+	for orders := range slices.Chunk(runs(sales, func(s *sale) string { return s.order }), ordersPerQuery) {
+		var stored map[string][]ledger.SaleInFile
+		if len(c.earlier) > 0 {
+			ids := make([]string, len(orders))
+			for i, order := range orders {
+				ids[i] = order[0].order
+			}
+			if stored, err = c.ledger.SalesInFiles(ctx, ids); err != nil {
+				return err
+			}
+		}
+		for _, order := range orders {
+			if before := stored[order[0].order]; before != nil || order[0].file != order[len(order)-1].file {
+				c.compareOrder(order, before)
+			}
+		}
+	}
+	return nil
+}
+
+func (c comparison) compareOrder(order []sale, stored []ledger.SaleInFile) {
+	var known []sale
+	for _, s := range stored {
+		at, _ := slices.BinarySearchFunc(c.earlier, s.Source, func(e registered, source ledger.Source) int { return cmp.Compare(e.Source, source) })
+		if at == len(c.earlier) || c.earlier[at].Source != s.Source {
+			at = len(c.earlier)
+		}
+		known = append(known, sale{saleKey: saleKey{file: ^at, product: s.ProductID}, at: s.At, quantity: s.Quantity, amount: s.Amount})
+	}
+	for _, said := range runs(order, func(s *sale) int { return s.file }) {
+		slices.SortStableFunc(known, func(a, b sale) int { return strings.Compare(a.product, b.product) })
+		if own, other, found := firstDisagreement(said, known); found {
+			c.note(own, other)
+		}
+		for _, s := range said {
+			if s.quantity > 0 {
+				known = append(known, s)
+			}
+		}
+	}
+}
+
+// firstDisagreement takes the known sales sorted by product. A further product is no disagreement
+// if it was sold at the order's time: an export may be cut into files in the middle of an order.
+func firstDisagreement(said, known []sale) (own, other sale, found bool) {
+	if len(known) == 0 {
+		return own, other, false
+	}
+	byTime := func(a, b sale) int { return cmp.Compare(a.at, b.at) }
+	first, last, within := slices.MinFunc(known, byTime), slices.MaxFunc(known, byTime), int64(sameSaleWithin)
+	for _, s := range said {
+		switch at, same := slices.BinarySearchFunc(known, s.product, func(k sale, product string) int { return strings.Compare(k.product, product) }); {
+		case same:
+			if k := known[at]; k.quantity != s.quantity || k.amount != s.amount || max(k.at-s.at, s.at-k.at) > within {
+				return s, k, true
+			}
+		case s.at < first.at-within:
+			return s, first, true
+		case s.at > last.at+within:
+			return s, last, true
+		}
+	}
+	return own, other, false
+}
+
+// note counts an order, and keeps the first few of each file as examples.
+func (c comparison) note(own, other sale) {
+	f := c.files[own.file]
+	f.disagreeing++
+	at, _ := slices.BinarySearchFunc(f.disagreements, own.line, func(d disagreement, line int64) int { return cmp.Compare(d.line, line) })
+	if at < disagreementsShown {
+		text := fmt.Sprintf("order %q: %s, but %s", own.order, c.spell(own), c.spell(other))
+		f.disagreements = slices.Insert(f.disagreements[:min(len(f.disagreements), disagreementsShown-1)], at, disagreement{own.line, text})
+	}
+}
+
+func (c comparison) spell(s sale) string {
+	where := "an import that has just begun"
+	if s.file >= 0 {
+		where = fmt.Sprintf("%s:%d", c.files[s.file].name, s.line)
+	} else if ^s.file < len(c.earlier) {
+		where = fmt.Sprintf("%s of import %d", c.earlier[^s.file].Name, c.earlier[^s.file].Import)
+	}
+	return fmt.Sprintf("%s has %d x %q for %s on %s", where, s.quantity, s.product, s.amount.Decimal(4), c.ledger.Calendar.Day(time.Unix(0, s.at)))
+}
+
+// refuseDisagreements leaves out the files of an import that is under way, for which the user has chosen.
+func refuseDisagreements(jobs []*job) error {
+	var (
+		orders   int
+		examples []string
+	)
+	for _, j := range jobs {
+		if j.importID != 0 {
+			continue
+		}
+		orders += j.disagreeing
+		for _, d := range j.disagreements {
+			examples = append(examples, d.text)
+		}
+	}
+	if orders == 0 {
+		return nil
+	}
+	return fmt.Errorf(`files disagree on orders, %d in all, so nothing was booked:
+  %s
+Say what the later file is:
+  --replace                    a newer export: its orders take the place of the earlier ones
+  --keep                       a repeat: of each product the earlier sale stands, then the larger
+  --order-prefix FILE=PREFIX   another store, whose order ids need a prefix of their own`,
+		orders, strings.Join(examples[:min(len(examples), disagreementsShown)], "\n  "))
+}

@@ -1,0 +1,157 @@
+package importer_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mapping"
+)
+
+func sales(rows ...string) string {
+	return "eventType,orderId,occurredAt,productId,quantity,finalAmount\nORDER_CREATED," + strings.Join(rows, "\nORDER_CREATED,") + "\n"
+}
+
+func TestWhatCountsAsADisagreement(t *testing.T) {
+	s, first := newShop(t), sales("1,2020-02-03 10:00,a,1,5", "2,2020-02-03 10:00,a,1,5", "1,2020-02-03 10:00,a,2,10")
+	later := map[string]bool{
+		"1,2020-02-03 10:00,a,3,15": false, "1,2020-02-04 10:00,a,3,15": false, "1,2020-02-03 10:05,b,1,1": false, "1,2020-03-01,a,-1,5": false,
+		"1,2020-02-03 10:00,a,2,15": true, "1,2020-02-03 10:00,a,3,14": true, "1,2020-02-04 10:01,a,3,15": true,
+		"1,2020-02-01 10:00,b,1,1": true, "1,2020-02-03 10:00,a,0,0": true,
+	}
+	check := func(with ...string) {
+		for row, disagrees := range later {
+			q := request(t, importer.Events, append(with, sales(row))...)
+			q.DryRun = true
+			if _, err := s.Run(t.Context(), q); disagrees != (err != nil) || disagrees && !strings.Contains(err.Error(), "--replace") {
+				t.Errorf("%s, in an import of %d files: %v", row, len(q.Files), err)
+			}
+		}
+	}
+	check(first)
+	s.run(request(t, importer.Events, first))
+	check()
+}
+
+func TestOrdersAreComparedAcrossPiles(t *testing.T) {
+	rows := make([]string, 80_000)
+	for i := range rows {
+		rows[i] = fmt.Sprintf("%d,2020-02-03,a,1,5", i%40_000)
+	}
+	q := request(t, importer.Events, sales(rows...), sales(rows[7:]...))
+	q.DryRun, q.Settlement = true, importer.Keep
+	if report := newShop(t).run(q); report.Disagreeing != 7 {
+		t.Errorf("%d orders disagree, want 7", report.Disagreeing)
+	}
+}
+
+func TestAnInterruptedReplaceGoesOnReplacing(t *testing.T) {
+	s := newShop(t)
+	q, _ := long(t)
+	s.run(q)
+	rows := make([]string, 9000)
+	for i := range rows {
+		rows[i] = fmt.Sprintf("%d,2020-02-03,a,1,1", i)
+	}
+	q = request(t, importer.Events, sales(rows...))
+	ctx, interrupt := context.WithCancel(t.Context())
+	q.Settlement, q.Progress = importer.Replace, afterABatch(interrupt)
+	if _, err := s.Run(ctx, q); err == nil {
+		t.Fatal("it was not interrupted")
+	}
+	q.Settlement = importer.Refuse
+	s.run(q)
+	s.expect(countsQuery, "2020-02-03 a 9000 0 9000 9000 9000")
+}
+
+func TestACatalogImportAndItsUndoCountOrdersAgain(t *testing.T) {
+	s := newShop(t)
+	const pending = `select id::text from family_recounts`
+	s.run(request(t, importer.Events, sales("1,2020-02-03,small,1,5", "1,2020-02-03,large,1,5")))
+	s.run(request(t, importer.Products, "productId,parentId\nsmall,shirt\nlarge,shirt\n"))
+	s.expect(pending)
+	must(s.Undo(t.Context(), 2, ledger.Apply))
+	s.expect(pending)
+}
+
+func TestWhatACompleteCatalogHidesComesBack(t *testing.T) {
+	s := newShop(t)
+	const hidden = `select id from products where hidden`
+	complete := func(text string) importer.Request {
+		q := request(t, importer.Products, "productId,price\n"+text)
+		q.Complete = true
+		return q
+	}
+	s.run(complete("a,1\nb,1\nc,1\nd,1\n"))
+	s.refuses(complete(""), "would hide every product")
+	s.refuses(complete("a,1\n,1\n"), "could hide that row's product")
+	s.run(complete("a,2\nb,not a price\n"))
+	s.expect(hidden, "c", "d")
+	s.fromKafka(`{"eventType":"PRODUCT_UPDATED","productId":"d","hidden":true}`)
+	if report := s.run(request(t, importer.Products, "productId,price\nc,3\nd,3\n")); report.Returning != 1 || report.Lacking != 2 {
+		t.Errorf("got %+v", report)
+	}
+	s.expect(hidden, "d")
+
+	market := complete("a,4\n")
+	market.Mapping = must(market.Mapping.With(mapping.Shorthand{Segment: []string{"market:de"}}))
+	if first, again := s.run(market), s.run(market); first.Lacking != 2 || again.Lacking != 0 {
+		t.Errorf("a market lacks %d products, and then %d", first.Lacking, again.Lacking)
+	}
+	s.expect(hidden, "d")
+}
+
+func TestAnUnfinishedImportKeepsRoomForItsSegments(t *testing.T) {
+	s := newShop(t)
+	stores := func(name string) importer.Request {
+		text := "eventType,occurredAt,productId,userId,segment.store\n"
+		for i := range 300 {
+			text += fmt.Sprintf("PRODUCT_LIKED,2020-02-03,a,%s%d,%[1]s%[2]d\n", name, i)
+		}
+		return request(t, importer.Events, text)
+	}
+	q := stores("north")
+	q.Progress = func(stage string, _ int64) func(int64) {
+		if stage == "booking" {
+			s.refuses(stores("south"), "unfinished imports")
+		}
+		return func(int64) {}
+	}
+	s.run(q)
+}
+
+func TestFreeRowsLeaveNoLetterToReplay(t *testing.T) {
+	s := newShop(t)
+	q := request(t, importer.Events, "eventType,orderId,occurredAt,productId,finalAmount,currency\n"+
+		"ORDER_CREATED,1,2020-02-03,a,5,EUR\nORDER_CREATED,2,2020-02-03,a,0,USD\nORDER_CREATED,3,2020-02-03,a,5,USD\n")
+	q.SkipFree, q.OrderPrefixes = true, map[string]string{q.Files[0]: "x"}
+	s.run(q)
+	s.expect(`select convert_from(payload, 'UTF8')::json ->> 'orderId' from dead_letters`, "x3")
+}
+
+func TestWooCommerceSalesAndGuardedCells(t *testing.T) {
+	q := request(t, importer.Products, `SKU,Name,Sale price,Regular price,Date sale price starts,Date sale price ends
+'-B2,'Tis a bag,8,10,2099-01-01 0:00:00,
+over,O,8,10,,2020-01-01 23:59:59
+on,N,8,10,2020-01-01 0:00:00,2099-01-01 23:59:59
+bad,B,8,10,someday,
+`)
+	q.Mapping = must(mapping.CatalogPreset("woocommerce"))
+	got := strings.Join(must(try(t, q)), "\n")
+	for _, want := range []string{"price:10,productId:-B2,productName:'Tis a bag", "price:10,productId:over", "price:8,productId:on", `0.csv:5: "someday"`} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
+	}
+
+	german := request(t, importer.Products, "Artikelnummer,Name,Regulärer Preis\nA,Tasse,3\n")
+	german.Mapping = q.Mapping
+	if _, err := try(t, german); err == nil || !strings.Contains(err.Error(), `aliases: {"SKU": YOUR HEADER}`) {
+		t.Errorf("translated headers: %v", err)
+	}
+	german.Mapping = must(mapping.Parse([]byte("extends: woocommerce\naliases: {SKU: Artikelnummer, Regular price: Regulärer Preis}")))
+	expect(t, german, "{eventType:PRODUCT_UPDATED,price:3,productId:A,productName:Tasse}")
+}

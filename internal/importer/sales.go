@@ -1,0 +1,154 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ranking"
+	"github.com/shelfrank/shelfrank/internal/varint"
+)
+
+// The rows of an order may lie anywhere in a file. To see them together in bounded memory,
+// they are dealt by order id into piles in the spool, and one pile is loaded at a time.
+const (
+	pileLines   = 1 << 16
+	pileBuffers = 8 << 20 // bytes, of all piles together
+)
+
+// saleKey is shared by the rows that add up.
+type saleKey struct {
+	order   string
+	file    int // its place among the files
+	product string
+	version int64 // the time of an ORDER_UPDATED, and else 0
+}
+
+func keyOf(e *event.Event, file int, product string) saleKey {
+	key := saleKey{order: e.OrderID, file: file, product: product}
+	if e.Kind == event.IsOrderUpdate {
+		key.version = e.At.UnixNano()
+	}
+	return key
+}
+
+// sale is what one file says of one product of an order.
+type sale struct {
+	saleKey
+	line, at, quantity int64
+	amount             ranking.Int128
+	rows, noQuantity   bool
+}
+
+// add does what the ledger will do: rows add up, and of two messages the earlier stands, then the larger.
+func (s *sale) add(other sale) {
+	if s.rows && other.rows {
+		s.at, s.quantity, s.amount = min(s.at, other.at), s.quantity+other.quantity, s.amount.Add(other.amount)
+		s.noQuantity = s.noQuantity && other.noQuantity
+	} else if s.quantity < 1 || other.quantity > 0 && cmp.Or(cmp.Compare(other.at, s.at), cmp.Compare(s.quantity, other.quantity), s.amount.Compare(other.amount)) < 0 {
+		*s = other
+	}
+}
+
+type pile struct {
+	chunks []chunk
+	buffer varint.Writer
+}
+
+// eachPile calls do with the sales of some files, sorted by order, file and product. No order is in two calls.
+func (r *reading) eachPile(ctx context.Context, files []*file, do func([]sale) error) error {
+	piles, err := r.deal(ctx, files)
+	if err != nil {
+		return err
+	}
+	advance := r.progress("checking orders", int64(len(piles)))
+	var sales []sale
+	places := map[saleKey]int{}
+	for _, p := range piles {
+		sales = sales[:0]
+		clear(places)
+		load := func(written []byte) {
+			for in := varint.NewReader(written); in.More(); {
+				s := readSale(in)
+				if at, seen := places[s.saleKey]; seen {
+					sales[at].add(s)
+				} else {
+					places[s.saleKey], sales = len(sales), append(sales, s)
+				}
+			}
+		}
+		for _, c := range p.chunks {
+			written, err := r.spool.read(c)
+			if err != nil {
+				return err
+			}
+			load(written)
+		}
+		load(p.buffer)
+		slices.SortFunc(sales, func(a, b sale) int {
+			if a.order != b.order {
+				return strings.Compare(a.order, b.order)
+			}
+			return cmp.Or(a.file-b.file, strings.Compare(a.product, b.product))
+		})
+		if err := cmp.Or(ctx.Err(), do(sales)); err != nil {
+			return err
+		}
+		advance(1)
+	}
+	return nil
+}
+
+func (r *reading) deal(ctx context.Context, files []*file) (piles []pile, err error) {
+	var lines int
+	for _, f := range files {
+		lines += f.orderLines
+	}
+	piles = make([]pile, lines/pileLines+1)
+	full := max(pileBuffers/len(piles), 4<<10)
+	for i, f := range files {
+		if f.orderLines == 0 {
+			continue
+		}
+		var writing error
+		reading := r.eachEvent(ctx, f, func(e *event.Event) {
+			if !isGathered(e) || writing != nil {
+				return
+			}
+			p := &piles[xxh3.HashString(e.OrderID)%uint64(len(piles))]
+			for _, item := range e.Items {
+				writeSale(&p.buffer, keyOf(e, i, item.ProductID), e, item)
+			}
+			if len(p.buffer) >= full {
+				var c chunk
+				c, writing = r.spool.write(p.buffer, 0)
+				p.chunks, p.buffer = append(p.chunks, c), p.buffer[:0]
+			}
+		})
+		if err := cmp.Or(reading, writing); err != nil {
+			return nil, err
+		}
+	}
+	return piles, nil
+}
+
+// isGathered reports whether e has lines that others may add to or disagree with.
+func isGathered(e *event.Event) bool {
+	return e.OrderID != "" && (e.Kind == event.IsOrder || e.Kind == event.IsOrderUpdate && e.Row)
+}
+
+func writeSale(w *varint.Writer, key saleKey, e *event.Event, item event.Item) {
+	w.Texts(key.order, key.product)
+	w.Ints(int64(key.file), key.version, e.Origin.Offset, e.At.UnixNano(), item.Quantity, int64(item.Amount), varint.Flag(e.Row), varint.Flag(item.NoQuantity))
+}
+
+func readSale(r *varint.Reader) sale {
+	return sale{
+		saleKey: saleKey{order: r.Text(), product: r.Text(), file: int(r.Int()), version: r.Int()},
+		line:    r.Int(), at: r.Int(), quantity: r.Int(), amount: ranking.Decimal(r.Int()).Wide(), rows: r.Bool(), noQuantity: r.Bool(),
+	}
+}
