@@ -42,6 +42,7 @@ func TestImportingAndUndoingLeavesTheLedgerAsItWas(t *testing.T) {
 
 		first, second := request(t, importer.Events, file(), file()), request(t, importer.Events, file())
 		first.AllowOverlap, second.AllowOverlap = true, true
+		first.Settlement, second.Settlement = importer.Keep, []importer.Settlement{importer.Keep, importer.Replace}[seed%2]
 		ids := []int{
 			s.run(first).Imports[0], s.run(second).Imports[0],
 			s.run(request(t, importer.Products, "productId,productName,hidden\n1,From a file,true\n")).Imports[0],
