@@ -26,6 +26,7 @@ var scenarios = []scenario{
 	{"under-load", "main", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
 	{"category", "main", "cold category pages of 1M products, under stock changes", (*bench).category},
 	{"segments", "main", "booking, cold pages and memory with 1M products in 60 segments", (*bench).segments},
+	{"formats", "main", "a backlog of the real mix in Avro and Protobuf, beside JSON", (*bench).formats},
 	{"import-orders", "main", "import of a real shop's orders", (*bench).importOrders},
 	{"import-views", "main", "import of 10M views", (*bench).importViews},
 	{"import-xlsx", "wide", "import of 1M order lines from a workbook, with its peak memory", (*bench).importWorkbook},
