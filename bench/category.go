@@ -9,13 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/shelfrank/shelfrank/bench/load"
 	"github.com/shelfrank/shelfrank/bench/report"
 	"github.com/shelfrank/shelfrank/bench/rig"
 	"github.com/shelfrank/shelfrank/bench/seed"
-	"github.com/shelfrank/shelfrank/workflows"
 )
 
 // category asks for the month's page of departments that nobody has asked for, each a fiftieth of 1M products,
@@ -33,10 +30,7 @@ func (b *bench) category(ctx context.Context) error {
 		return err
 	}
 	api, consumer := shop.Roles()[0], shop.Roles()[1]
-	refresh := func() error {
-		_, err := shop.Workflow(ctx, workflows.RefreshRankingsType)
-		return err
-	}
+	refresh := func() error { return shop.Refresh(ctx) }
 	if err := shop.Start(ctx, rig.Worker); err != nil {
 		return err
 	}
@@ -83,25 +77,23 @@ func (b *bench) category(ctx context.Context) error {
 	return nil
 }
 
-func departmentQuery(n int) string {
-	return seed.MonthQuery + "&category=" + url.QueryEscape(seed.Department(n))
-}
+func departmentFilter(n int) string { return "&category=" + url.QueryEscape(seed.Department(n)) }
+
+func departmentQuery(n int) string { return seed.MonthQuery + departmentFilter(n) }
 
 func (b *bench) coldPages(ctx context.Context, shop *rig.Shop, stock *seed.Stock) ([]time.Duration, error) {
 	span, pages := b.span(4*time.Second), make([]time.Duration, 20)
-	var (
-		changing errgroup.Group
-		failures error
-	)
-	changing.Go(func() error { return stream(ctx, shop, 1000, span, stock.Changes, nil) })
+	var failures error
 	// The first turn is left out, so that changes are being booked when the first page is asked for.
-	err := load.Pace(ctx, 1+len(pages), span/time.Duration(1+len(pages)), func(i int, _ time.Time) {
-		if i == 0 {
-			return
-		}
-		started := time.Now()
-		_, err := rig.Get(ctx, shop.URL+"/rankings?"+departmentQuery(i))
-		pages[i-1], failures = time.Since(started), errors.Join(failures, err)
+	err := whileStreaming(ctx, shop, 1000, span, stock.Changes, func() error {
+		return load.Pace(ctx, 1+len(pages), span/time.Duration(1+len(pages)), func(i int, _ time.Time) {
+			if i == 0 {
+				return
+			}
+			started := time.Now()
+			_, err := rig.Get(ctx, shop.URL+"/rankings?"+departmentQuery(i))
+			pages[i-1], failures = time.Since(started), errors.Join(failures, err)
+		})
 	})
-	return pages, errors.Join(err, failures, changing.Wait())
+	return pages, errors.Join(err, failures)
 }

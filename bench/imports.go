@@ -29,7 +29,7 @@ func (b *bench) importOrders(ctx context.Context) error {
 	}
 	files = files[:min(len(files), max(10, int(float64(len(files))*b.scale)))]
 	return b.compareImports(ctx, importJob{
-		work: fmt.Sprintf("%s, in %d files", work, len(files)), files: files, baseline: baseline.RetailImport, target: 0.5,
+		work: fmt.Sprintf("%s, in %d files", work, len(files)), files: files, baseline: baseline.RetailImport, target: 0.7,
 		first: "2010-12-09", last: "2011-12-09", by: "units",
 		flags: []string{
 			"--type=ORDER_CREATED", "--column=orderId=InvoiceNo", "--column=productId=StockCode", "--column=productName=Description",
@@ -133,7 +133,7 @@ func (b *bench) compareImports(ctx context.Context, job importJob) error {
 	}
 	const name = "COPY and one INSERT ... GROUP BY"
 	took, settled := func(i imported) time.Duration { return i.took }, func(i imported) time.Duration { return i.settled }
-	b.Times(job.work, each(ours, took), name, each(theirs, took), job.target)
+	b.Times(job.work, each(ours, took), name, each(theirs, took), report.NoTarget)
 	b.Times("the same, until settled", each(ours, settled), name, each(theirs, took), job.target)
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/url"
 	"slices"
 	"time"
@@ -20,31 +19,9 @@ import (
 
 // monthShop returns a copy of the kept shop that has a full catalog and seed.Month, settled and with its boards built.
 func (b *bench) monthShop(ctx context.Context, products int) (*rig.Shop, error) {
-	return b.keptMonth(ctx, fmt.Sprint("month_", products), products, seed.MonthEvents(products))
-}
-
-// keptMonth returns a copy of the shop of that name, which it loads with a catalog and some events the first time.
-func (b *bench) keptMonth(ctx context.Context, name string, products int, events iter.Seq[event.Event]) (*rig.Shop, error) {
-	err := b.Keep(ctx, name, func(store *rig.Store) error {
-		fmt.Fprintf(b.Progress, "loading a month of %s products, which -dir keeps\n", report.Count(products))
-		shop, err := store.Shop(ctx)
-		if err != nil {
-			return err
-		}
-		defer shop.Stop()
-		if err := shop.Load(ctx, seed.Catalog(products), events); err != nil {
-			return err
-		}
-		if err := shop.Start(ctx, rig.Worker); err != nil {
-			return err
-		}
-		_, err = shop.Workflow(ctx, workflows.RefreshRankingsType)
-		return err
+	return b.keptShop(ctx, fmt.Sprint("month_", products), func(shop *rig.Shop) error {
+		return shop.Load(ctx, seed.Catalog(products), seed.MonthEvents(products))
 	})
-	if err != nil {
-		return nil, err
-	}
-	return b.NewShop(ctx, name)
 }
 
 // monthRows returns a copy of the kept table that the baselines read, and its length.

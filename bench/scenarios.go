@@ -17,30 +17,32 @@ type scenario struct {
 const onRequest = "long"
 
 var scenarios = []scenario{
-	{"mix", "main", "a backlog of the real mix, beside Flink and a set-based upsert", (*bench).mix},
-	{"visitors", "main", "the same with visitors and segments, beside Flink", (*bench).visitors},
-	{"aged", "main", "the rate, the write-ahead log and the bytes stored after 10M events", (*bench).aged},
-	{"freshness", "main", "from produce to visible, at 20,000 events a second", (*bench).freshness},
-	{"month", "main", "the nightly month of 1M products, and that month under other weights", (*bench).month},
-	{"pages", "main", "top-20 pages a second, with the limiter off and on", (*bench).pages},
-	{"under-load", "main", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
-	{"category", "main", "cold category pages of 1M products, under stock changes", (*bench).category},
-	{"segments", "main", "booking, cold pages and memory with 1M products in 60 segments", (*bench).segments},
-	{"formats", "main", "a backlog of the real mix in Avro and Protobuf, beside JSON", (*bench).formats},
-	{"import-orders", "main", "import of a real shop's orders", (*bench).importOrders},
-	{"import-views", "main", "import of 10M views", (*bench).importViews},
-	{"import-xlsx", "wide", "import of 1M order lines from a workbook, with its peak memory", (*bench).importWorkbook},
-	{"import-parquet", "wide", "import of 1M order lines from Parquet, with its peak memory", (*bench).importParquet},
-	{"features", "wide", "start-up, ranks, export, trending, old days, workflows, verify and rebuild", (*bench).features},
+	{"mix", "ingest", "a backlog of the real mix, beside Flink and a set-based upsert", (*bench).mix},
+	{"visitors", "ingest", "the same with visitors and segments, beside Flink", (*bench).visitors},
+	{"aged", "ingest", "the rate, the write-ahead log and the bytes stored after 10M events", (*bench).aged},
+	{"formats", "ingest", "a backlog of the real mix in Avro and Protobuf, beside JSON", (*bench).formats},
+	{"freshness", "ingest", "from produce to visible, at 20,000 events a second", (*bench).freshness},
+	{"import-orders", "files", "import of a real shop's orders", (*bench).importOrders},
+	{"import-views", "files", "import of 10M views", (*bench).importViews},
+	{"import-xlsx", "files", "import of 1M order lines from a workbook, with its peak memory", (*bench).importWorkbook},
+	{"import-parquet", "files", "import of 1M order lines from Parquet, with its peak memory", (*bench).importParquet},
+	{"badges", "markets", "badges and histories under writes, and what one address can cost", (*bench).badges},
+	{"memory", "markets", "each role's memory at 1M products and 1,000 views a second", (*bench).memory},
+	{"segments", "markets", "cold pages of a market and a channel", (*bench).segments},
+	{"features", "markets", "other boards, exports, rates, parents and order updates, small and large", (*bench).features},
+	{"month", "boards", "the nightly month of 1M products, and that month under other weights", (*bench).month},
+	{"category", "boards", "cold category pages of 1M products, under stock changes", (*bench).category},
+	{"pages", "boards", "top-20 pages a second, with the limiter off and on", (*bench).pages},
+	{"under-load", "boards", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
 	{"frontdoor", "parts", "the limiter beside two libraries, and the key cache", (*bench).frontDoor},
 	{"waitroom", "parts", "a waiting room of 100,000 tickets and 10,000 streams", (*bench).waitingRoom},
 	{"aged-100m", onRequest, "aged, after 100M events", (*bench).aged100M},
 }
 
 func listScenarios(out io.Writer) {
-	fmt.Fprintf(out, "%-15s %-6s %s\n", "SCENARIO", "GROUP", "MEASURES")
+	fmt.Fprintf(out, "%-15s %-8s %s\n", "SCENARIO", "GROUP", "MEASURES")
 	for _, s := range scenarios {
-		fmt.Fprintf(out, "%-15s %-6s %s\n", s.name, s.group, s.summary)
+		fmt.Fprintf(out, "%-15s %-8s %s\n", s.name, s.group, s.summary)
 	}
 }
 

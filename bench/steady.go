@@ -22,53 +22,43 @@ const (
 	tick       = 5 * time.Millisecond
 )
 
-var steadyTraffic = []struct {
-	name string
-	mix  bool
-}{{"views", false}, {"mixed events", true}}
-
 // freshness is the time from when an event was due to be produced until a shopper's page shows it, at 20,000
-// events a second over 100,000 products. The most popular product is the probe: it has events in every 5 ms
+// events of the mix a second. The most popular product is the probe: it has events in every 5 ms
 // tick, and a tick counts as shown once the page, polled every 5 ms, gives it the score that it then had.
 func (b *bench) freshness(ctx context.Context) error {
-	for _, traffic := range steadyTraffic {
-		p99s, err := b.steadyRuns(ctx, traffic.mix, "freshness of "+traffic.name, func(shop *rig.Shop, source *seed.Source) ([]time.Duration, error) {
-			return delaysUntilShown(ctx, shop, source, b.span(steadySpan))
-		})
-		if err != nil {
-			return err
-		}
-		b.Limit("p99 from produce to visible, at 20,000 "+traffic.name+" a second", p99s, 500*time.Millisecond)
+	p99s, err := b.steadyRuns(ctx, "freshness", func(shop *rig.Shop, source *seed.Source) ([]time.Duration, error) {
+		return delaysUntilShown(ctx, shop, source, b.span(steadySpan))
+	})
+	if err == nil {
+		b.Limit("p99 from produce to visible, at 20,000 events a second", p99s, 500*time.Millisecond)
 	}
-	return nil
+	return err
 }
 
 // pagesUnderLoad asks for the top 20 at 2,000 requests a second, in an open loop and with the limiter on,
 // while 20,000 events a second are booked.
 func (b *bench) pagesUnderLoad(ctx context.Context) error {
-	for _, traffic := range steadyTraffic {
-		p99s, err := b.steadyRuns(ctx, traffic.mix, "pages under "+traffic.name, func(shop *rig.Shop, source *seed.Source) (latencies []time.Duration, err error) {
-			span := b.span(steadySpan)
-			var booking errgroup.Group
-			booking.Go(func() error { return stream(ctx, shop, steadyRate, span, source.Events, nil) })
+	span := b.span(steadySpan)
+	p99s, err := b.steadyRuns(ctx, "pages under load", func(shop *rig.Shop, source *seed.Source) (latencies []time.Duration, err error) {
+		err = whileStreaming(ctx, shop, steadyRate, span, source.Events, func() (err error) {
 			latencies, err = load.OpenLoop(ctx, 2000, span, func(ctx context.Context) error {
 				_, err := rig.Get(ctx, shop.URL+"/rankings")
 				return err
 			})
-			return latencies, errors.Join(err, booking.Wait())
-		})
-		if err != nil {
 			return err
-		}
-		b.Limit("p99 of a page at 2,000 a second, while booking 20,000 "+traffic.name+" a second", p99s, 25*time.Millisecond)
+		})
+		return latencies, err
+	})
+	if err == nil {
+		b.Limit("p99 of a page at 2,000 a second, while booking 20,000 events a second", p99s, 25*time.Millisecond)
 	}
-	return nil
+	return err
 }
 
 // steadyRuns returns the p99 of each run on one open shop, and checks its board after each.
-func (b *bench) steadyRuns(ctx context.Context, mix bool, label string, run func(*rig.Shop, *seed.Source) ([]time.Duration, error)) ([]time.Duration, error) {
+func (b *bench) steadyRuns(ctx context.Context, label string, run func(*rig.Shop, *seed.Source) ([]time.Duration, error)) ([]time.Duration, error) {
 	return withShop(ctx, b, rig.Empty, func(shop *rig.Shop) (p99s []time.Duration, err error) {
-		source := seed.Traffic{Products: b.size(100_000), Mix: mix}.Source()
+		source := b.realMix(0).Source()
 		if err := openShop(ctx, shop, source, steadyRate, seed.Catalog(source.Products)); err != nil {
 			return nil, err
 		}
@@ -86,10 +76,21 @@ func (b *bench) steadyRuns(ctx context.Context, mix bool, label string, run func
 	})
 }
 
+// eventStream makes the next count events.
+type eventStream func(count int) iter.Seq[event.Event]
+
+// whileStreaming runs work beside a stream of events.
+func whileStreaming(ctx context.Context, shop *rig.Shop, perSecond int, span time.Duration, events eventStream, work func() error) error {
+	var streaming errgroup.Group
+	streaming.Go(func() error { return stream(ctx, shop, perSecond, span, events, nil) })
+	return errors.Join(work(), streaming.Wait())
+}
+
 // stream produces events at a steady rate. If it is set, sent is told when each tick's events were due.
-func stream(ctx context.Context, shop *rig.Shop, perSecond int, span time.Duration, events func(count int) iter.Seq[event.Event], sent func(due time.Time)) error {
-	err := load.Pace(ctx, int(span/tick), tick, func(_ int, due time.Time) {
-		shop.Topic.Queue(ctx, events(perSecond/int(time.Second/tick)))
+func stream(ctx context.Context, shop *rig.Shop, perSecond int, span time.Duration, events eventStream, sent func(due time.Time)) error {
+	dueBy := func(ticks int) int { return ticks * perSecond / int(time.Second/tick) }
+	err := load.Pace(ctx, int(span/tick), tick, func(i int, due time.Time) {
+		shop.Topic.Queue(ctx, events(dueBy(i+1)-dueBy(i)))
 		if sent != nil {
 			sent(due)
 		}

@@ -40,6 +40,13 @@ func (r *Report) compare(work, ours, baseline, theirs string, ratios []float64, 
 	r.Add(sideBySide, work, ours, baseline, theirs, Spread(ratios, Ratio), goal, met)
 }
 
+// Slowdown adds a row for times that may be at most some multiple of others.
+func (r *Report) Slowdown(work string, ours []time.Duration, baseline string, theirs []time.Duration, most float64) {
+	ratios := Ratios(ours, theirs)
+	r.Add(sideBySide, work, Spread(ours, Duration), baseline, Spread(theirs, Duration), Spread(ratios, Ratio)+" as long",
+		"at most "+Ratio(most), verdict(Median(ratios) <= most, slices.Max(ratios) <= most))
+}
+
 // AtMost adds a row for a figure that must not pass a limit.
 func (r *Report) AtMost(work string, ours []float64, limit float64, spell func(float64) string) {
 	r.Add(sideBySide, work, Spread(ours, spell), "", "", "", "at most "+spell(limit), verdict(Median(ours) <= limit, slices.Max(ours) <= limit))

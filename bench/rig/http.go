@@ -3,6 +3,7 @@ package rig
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,6 +14,9 @@ import (
 )
 
 var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024, DisableCompression: true}}
+
+// ErrBusy is the cause of a 429 or a 503.
+var ErrBusy = errors.New("refused for now")
 
 // Get returns the body of a successful answer to a caller without a key.
 func Get(ctx context.Context, url string) ([]byte, error) {
@@ -44,7 +48,11 @@ func Send(ctx context.Context, method, url, key string, body []byte) (*http.Resp
 	}
 	defer func() { _ = response.Body.Close() }()
 	text, _ := io.ReadAll(response.Body) // the status says enough without it
-	return nil, fmt.Errorf("%s %.200s: %s: %s", method, url, response.Status, text)
+	err = fmt.Errorf("%s %.200s: %s: %s", method, url, response.Status, text)
+	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusServiceUnavailable {
+		err = fmt.Errorf("%w: %w", ErrBusy, err)
+	}
+	return nil, err
 }
 
 // Call calls a path of the shop's API with the admin key.
@@ -72,17 +80,8 @@ func Top(query string) string { return fmt.Sprint("/rankings?size=", board.Depth
 
 // AwaitPublic waits until shoppers see the board that is wanted.
 func (s *Shop) AwaitPublic(ctx context.Context, query string, want board.Board) error {
-	return awaitBoard(ctx, want, func() (board.Board, error) { return PublicBoard(ctx, s.URL+Top(query)) })
-}
-
-// AwaitBoard is AwaitPublic for a board that needs a key.
-func (s *Shop) AwaitBoard(ctx context.Context, query string, want board.Board) error {
-	return awaitBoard(ctx, want, func() (board.Board, error) { return s.Board(ctx, Top(query)) })
-}
-
-func awaitBoard(ctx context.Context, want board.Board, get func() (board.Board, error)) error {
 	return Await(ctx, func() error {
-		got, err := get()
+		got, err := PublicBoard(ctx, s.URL+Top(query))
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/devstack"
 	"github.com/shelfrank/shelfrank/schedules"
+	"github.com/shelfrank/shelfrank/workflows"
 )
 
 // The roles.
@@ -94,6 +95,12 @@ func (s *Shop) Workflow(ctx context.Context, workflowType string, input ...any) 
 	return run, run.Get(ctx, nil)
 }
 
+// Refresh has a worker build every board that is stale or missing.
+func (s *Shop) Refresh(ctx context.Context) error {
+	_, err := s.Workflow(ctx, workflows.RefreshRankingsType)
+	return err
+}
+
 // Run runs a command of the binary, and returns the most bytes that it had resident.
 // Rejected rows are no failure: checking the board tells whether the right ones were.
 func (s *Shop) Run(ctx context.Context, args ...string) (peak int64, err error) {
@@ -144,4 +151,10 @@ func (r *Role) Metric(ctx context.Context, series string) (float64, error) {
 		return 0, fmt.Errorf("the %s has no metric %s", r.Name, series)
 	}
 	return strconv.ParseFloat(string(match[1]), 64)
+}
+
+// CPU returns the processor time that the role has used so far.
+func (r *Role) CPU(ctx context.Context) (time.Duration, error) {
+	seconds, err := r.Metric(ctx, "process_cpu_seconds_total")
+	return time.Duration(seconds * float64(time.Second)), err
 }

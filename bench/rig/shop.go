@@ -18,6 +18,8 @@ import (
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
+const currency = "EUR"
+
 // Shop is one deployment of the product.
 type Shop struct {
 	*Store
@@ -50,7 +52,7 @@ func (s *Store) Shop(ctx context.Context) (_ *Shop, err error) {
 	if _, err := postgres.Migrate(ctx, s.Pool); err != nil {
 		return nil, err
 	}
-	books, err := ledger.Open(ctx, s.Pool, ledger.Shop{Timezone: s.rig.Stack.Timezone})
+	books, err := ledger.Open(ctx, s.Pool, ledger.Shop{Timezone: s.rig.Stack.Timezone, Currency: currency})
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +77,7 @@ func (s *Shop) Group() string { return s.namespace().Name("shelfrank") }
 func (s *Shop) Env() []string {
 	return slices.Concat(s.rig.Stack.Env(), []string{
 		"SHELFRANK_DATABASE_URL=" + s.url, "SHELFRANK_NAMESPACE=" + s.Name, "SHELFRANK_KAFKA_TOPICS=" + s.Topic.Name,
-		"SHELFRANK_RATE_LIMIT=100000000/1m", "SHELFRANK_PUBLIC_SCORES=true",
+		"SHELFRANK_RATE_LIMIT=100000000/1m", "SHELFRANK_PUBLIC_SCORES=true", "SHELFRANK_CURRENCY=" + currency,
 	})
 }
 
@@ -130,6 +132,23 @@ func (s *Shop) Settle(ctx context.Context) error {
 		}
 		return errors.Join(fmt.Errorf("%s is not settled", ranking.Day(day)), err, s.Ledger.Upkeep(ctx))
 	})
+}
+
+// AwaitBooked waits until that many records of the topic are booked, and fails if any was rejected.
+func (s *Shop) AwaitBooked(ctx context.Context, records int) error {
+	var booked, rejected int
+	err := Await(ctx, func() error {
+		err := s.Pool.QueryRow(ctx, `select coalesce(sum(next_offset), 0), (select count(*) from dead_letters) from positions where stream = $1`,
+			s.Topic.Name).Scan(&booked, &rejected)
+		if err == nil && booked < records {
+			return fmt.Errorf("%d of %d records are booked", booked, records)
+		}
+		return err
+	})
+	if err == nil && rejected > 0 {
+		return fmt.Errorf("%d events were rejected", rejected)
+	}
+	return err
 }
 
 // AwaitRedis waits until a day's live board has all that is booked. Until then the API may answer from the ledger.

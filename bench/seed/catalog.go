@@ -15,10 +15,11 @@ const Departments = 50
 // Department is the top category of a product.
 func Department(product int) string { return fmt.Sprint("Department ", product%Departments) }
 
-// CatalogColumns is the header for ProductCSV.
-const CatalogColumns = "productId,productName,brandName,price,imageUrl,categories"
+func shelf(product int) string {
+	return fmt.Sprint(Department(product), " > Shelf ", product/Departments%20)
+}
 
-// Catalog describes the products from 1 to count. Their fields are in the order of CatalogColumns.
+// Catalog describes the products from 1 to count. The last field of each is its category.
 func Catalog(count int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
 		for n := 1; n <= count; n++ {
@@ -28,7 +29,7 @@ func Catalog(count int) iter.Seq[event.Event] {
 				{Field: event.BrandName, Text: fmt.Sprint("Brand ", n%997)},
 				{Field: event.Price, Text: fmt.Sprint(5+n%300, ".99")},
 				{Field: event.ImageURL, Text: "https://shop.example/images/" + id + ".jpg"},
-				{Field: event.Categories, Text: fmt.Sprint(Department(n), " > Shelf ", n/Departments%20)},
+				{Field: event.Categories, Text: shelf(n)},
 			}}) {
 				return
 			}
@@ -36,13 +37,8 @@ func Catalog(count int) iter.Seq[event.Event] {
 	}
 }
 
-// ProductCSV spells a product of the Catalog as a row.
-func ProductCSV(e event.Event) []byte {
-	row := []byte(e.ProductID)
-	for _, change := range e.Changes {
-		row = append(append(row, ','), change.Text...)
-	}
-	return row
+func update(product int, field event.Field, text string) event.Event {
+	return event.Event{Type: event.Updated, At: time.Now(), ProductID: strconv.Itoa(product), Changes: []event.Change{{Field: field, Text: text}}}
 }
 
 // Stock makes stock changes, and keeps what they must lead to.
@@ -61,10 +57,10 @@ func NewStock(products int) *Stock {
 func (s *Stock) Changes(count int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
 		for range count {
-			id := strconv.Itoa(s.pick())
+			product := s.pick()
+			id := strconv.Itoa(product)
 			s.SoldOut[id] = !s.SoldOut[id]
-			change := event.Change{Field: event.InStock, Text: strconv.FormatBool(!s.SoldOut[id])}
-			if !yield(event.Event{Type: event.Updated, At: time.Now(), ProductID: id, Changes: []event.Change{change}}) {
+			if !yield(update(product, event.InStock, strconv.FormatBool(!s.SoldOut[id]))) {
 				return
 			}
 		}

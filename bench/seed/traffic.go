@@ -28,6 +28,8 @@ type Traffic struct {
 	Visitors bool
 	// Behind is how many events have already happened: 1,000 a second up to now, or more if today is too short for that.
 	Behind int
+	// Within fits those into the present hour, say, in place of today.
+	Within time.Duration
 	// PastDays spreads views at random over that many days, which end before yesterday and so carry nothing over.
 	PastDays int
 }
@@ -46,12 +48,14 @@ type Source struct {
 	clock  time.Time
 	step   time.Duration
 	mix    mix
+
+	priceIsNext bool
 }
 
 // Source starts the traffic from its first event.
 func (t Traffic) Source() *Source {
 	random, now := newRandom(1), time.Now().UTC().Truncate(time.Millisecond)
-	step := min(time.Millisecond, now.Sub(now.Truncate(day))/time.Duration(t.Behind+1)).Truncate(time.Microsecond)
+	step := min(time.Millisecond, now.Sub(now.Truncate(cmp.Or(t.Within, day)))/time.Duration(t.Behind+1)).Truncate(time.Microsecond)
 	return &Source{
 		Traffic: t, Now: now, Today: board.Tally{}, clock: now.Add(-step * time.Duration(t.Behind)), step: step,
 		random: random, zipf: rand.NewZipf(random, zipfExponent, 1, uint64(t.Products-1)), mix: newMix(),
@@ -106,6 +110,23 @@ func (s *Source) next() event.Event {
 	e.At = s.tick()
 	s.Today[e.ProductID] += board.Default.View
 	return e
+}
+
+// WithPrices is Events with every second event a new price for a random product.
+func (s *Source) WithPrices(count int) iter.Seq[event.Event] {
+	return func(yield func(event.Event) bool) {
+		for range count {
+			var e event.Event
+			if s.priceIsNext = !s.priceIsNext; s.priceIsNext {
+				e = s.next()
+			} else {
+				e = update(1+s.random.IntN(s.Products), event.Price, fmt.Sprint(1+s.random.IntN(300), ".49"))
+			}
+			if !yield(e) {
+				return
+			}
+		}
+	}
 }
 
 func lineOf(id string, random *rand.Rand) (event.Item, board.Counts) {

@@ -10,23 +10,21 @@ import (
 
 	"github.com/shelfrank/shelfrank/bench/report"
 	"github.com/shelfrank/shelfrank/bench/rig"
+	"github.com/shelfrank/shelfrank/bench/seed"
 )
 
 var growth = &report.Table{
 	Title:   "At ten times the size: one run each, with the peak resident memory of each process so far",
-	Columns: []string{"work", "sizes", "small", "large", "growth", "memory, small", "memory, large"},
+	Columns: []string{"work", "products", "small", "large", "growth", "memory, large"},
 }
 
-// memoryLimit is what no process should pass. A figure above it is printed in bold.
-const memoryLimit = 512e6
-
-// trial is one size of a wide scenario: a shop, and the steps that were timed on it.
+// trial is one size of a tenfold: a shop, and the steps that were timed on it.
 // After a step fails, the others do nothing.
 type trial struct {
 	*rig.Shop
-	size  int
-	steps []step
-	err   error
+	markets seed.Markets
+	steps   []step
+	err     error
 }
 
 type step struct {
@@ -35,25 +33,25 @@ type step struct {
 	memory map[string]int64 // by role or command
 }
 
-// tenfold runs measure at a tenth of a size and at that size, each on a new shop, and adds a row for each step.
-func (b *bench) tenfold(size int, unit string, newShop func(size int) (*rig.Shop, error), measure func(*trial)) error {
+// tenfold runs measure on the marketsShop of a tenth of some products and on that of all, and adds a row for each step.
+func (b *bench) tenfold(ctx context.Context, products int, measure func(*trial)) error {
 	var trials [2]trial
-	for i, size := range [...]int{size / 10, size} {
-		shop, err := newShop(size)
+	for i, size := range [...]int{products / 10, products} {
+		shop, markets, err := b.marketsShop(ctx, size)
 		if err != nil {
 			return err
 		}
-		trials[i] = trial{Shop: shop, size: size}
+		trials[i] = trial{Shop: shop, markets: markets}
 		measure(&trials[i])
 		if shop.Close(); trials[i].err != nil {
-			return fmt.Errorf("with %d %s: %w", size, unit, trials[i].err)
+			return fmt.Errorf("with %d products: %w", size, trials[i].err)
 		}
 	}
-	sizes := fmt.Sprintf("%s and %s %s", report.Count(size/10), report.Count(size), unit)
+	sizes := fmt.Sprintf("%s and %s", report.Count(products/10), report.Count(products))
 	for i, small := range trials[0].steps {
 		large := trials[1].steps[i]
 		b.Add(growth, small.work, sizes, report.Duration(small.took), report.Duration(large.took),
-			report.Ratio(float64(large.took)/float64(small.took)), small.spellMemory(), large.spellMemory())
+			report.Ratio(float64(large.took)/float64(small.took)), large.spellMemory())
 	}
 	return nil
 }
@@ -68,11 +66,15 @@ func (t *trial) do(work func() error) {
 // time adds a step.
 func (t *trial) time(ctx context.Context, name string, work func() error) {
 	t.do(func() error {
-		took, err := t.Time(ctx, fmt.Sprint(name, " ", t.size), work)
+		took, err := t.Time(ctx, fmt.Sprint(name, " ", t.markets.Products), work)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		t.add(name, took)
+		memory := map[string]int64{}
+		for _, role := range t.Roles() {
+			memory[role.Name] = rig.PeakMemory(role.PID())
+		}
+		t.steps = append(t.steps, step{name, took, memory})
 		return nil
 	})
 }
@@ -84,13 +86,6 @@ func (t *trial) command(ctx context.Context, name string, args ...string) {
 	if t.err == nil {
 		t.steps[len(t.steps)-1].memory[args[0]] = peak
 	}
-}
-
-// add adds a step that was timed elsewhere.
-func (t *trial) add(name string, took time.Duration) {
-	memory := map[string]int64{}
-	notePeaks(t.Shop, memory)
-	t.steps = append(t.steps, step{name, took, memory})
 }
 
 func (s step) spellMemory() string {
