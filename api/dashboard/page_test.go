@@ -205,3 +205,24 @@ func TestThePageInChromium(t *testing.T) {
 	m.await(texts("#notice") + `.includes("cannot be reached") && !window.ran`)
 	m.seesBoard(shoe, formula, markup, unnamed)
 }
+
+func TestASalesReportInChromiumKeepsWhatShoppersCannotSee(t *testing.T) {
+	s := newShop(t)
+	s.post(
+		event{"eventType": "PRODUCT_UPDATED", "productId": "gone", "productName": "Gone", "inStock": false},
+		event{"eventType": "ORDER_CREATED", "orderId": 2, "productId": "gone", "quantity": 5},
+		event{"eventType": "ORDER_CREATED", "orderId": 3, "productId": "secret", "quantity": 4},
+	)
+	m := merchandiser{t, browser.New(t)}
+	m.do(chromedp.EmulateViewport(1400, 900), chromedp.Navigate(s.url+"/?by=units"))
+	m.press("#state button", kb.Enter)
+	m.enterKey(adminKey)
+	m.seesBoard("Gone", "Unreleased", "Product 4")
+	m.sees("#rows .warn", "Out of stock", "Hidden")
+	m.photograph("report")
+	m.press("#on-show", " ")
+	m.seesBoard("Product 4")
+	m.await(`location.search === "?by=units&include=listed"`)
+	m.press(`[value="score"]`, " ")
+	m.sees("#report, #rows .warn")
+}

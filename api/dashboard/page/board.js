@@ -31,7 +31,7 @@ async function load(signal) {
 
 function title() {
   const subject = view.period === "trending" ? "Trending" : { orders: "Most orders", units: "Most units sold", revenue: "Highest revenue" }[view.by] ?? "Top products";
-  return subject + (view.category ? ` in ${categoryName(view.category)}` : view.brand && ` from ${view.brand}`);
+  return subject + (view.category && ` in ${categoryName(view.category)}`) + (view.brand && ` from ${view.brand}`);
 }
 
 function emptyState(page) {

@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { $, enable, html, onClick, update } from "./dom.js";
 import { addDays, categoryName, dayLength, shop } from "./format.js";
 import { poller } from "./poll.js";
-import { go, isLatest, isOfHours, view, watch } from "./view.js";
+import { go, isLatest, isOfHours, isReport, view, watch } from "./view.js";
 
 const form = $("filters");
 const noTime = { date: "", hour: "", from: "", to: "" };
@@ -73,6 +73,8 @@ function showChoices() {
   form.elements.period.value = view.period;
   form.elements.by.value = view.by;
   $("measures").disabled = view.period === "trending";
+  $("report").hidden = !isReport();
+  $("on-show").checked = view.include === "listed";
   $("from").hidden = view.period !== "span";
   $("hour").hidden = !isOfHours();
   $("date").ariaLabel = isOfHours() || ["daily", "monthly"].includes(view.period) ? "Date" : "Last day";
@@ -94,6 +96,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("change", ({ target }) => {
   if (target.name === "period") choosePeriod(target.value);
   else if (target.name === "by") choose({ by: target.value });
+  else if (target.id === "on-show") choose({ include: target.checked ? "listed" : "" });
   else if (target.id === "group") chooseGroup();
   else chooseTime();
 });

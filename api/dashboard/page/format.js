@@ -59,3 +59,6 @@ export function duration(seconds) {
   const [length, unit] = [[86_400, "d"], [3600, "h"], [60, "min"]].find(([length]) => seconds >= length) ?? [1, "s"];
   return `${Math.max(0, Math.floor(seconds / length))} ${unit}`;
 }
+
+/** Why shoppers do not see a product. */
+export const warnings = (product) => [product.blocked && "Blocked", product.hidden && "Hidden", !product.inStock && "Out of stock"].filter(Boolean);

@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { setBlocked } from "./blocks.js";
 import { chart } from "./chart.js";
 import { $, figures, html, icon, onClick, picture, skeleton, state, toast, update } from "./dom.js";
-import { brandAndPrice, categoryName, measure, nameOf, when } from "./format.js";
+import { brandAndPrice, categoryName, measure, nameOf, warnings, when } from "./format.js";
 import { asAdmin, askForKey, can } from "./key.js";
 import { explain } from "./parts.js";
 import { poller } from "./poll.js";
@@ -31,12 +31,11 @@ function load(signal) {
 }
 
 function showProduct() {
-  const warnings = [product.blocked && "Blocked", product.hidden && "Hidden", !product.inStock && "Out of stock"].filter(Boolean);
   update($("product-picture"), picture(product.imageUrl));
   update($("product-name"), nameOf(product));
   update($("product-byline"), [brandAndPrice(product), `ID ${product.productId}`].filter(Boolean).join(" · "));
   update($("product-tags"),
-    ...warnings.map((text) => html("li", { class: "warn" }, text)),
+    ...warnings(product).map((text) => html("li", { class: "warn" }, text)),
     product.parentId && html("li", {}, `Ranked as product ${product.parentId}`),
     ...product.categoryRanks.map(({ category, rank }) => html("li", {}, `#${rank} in ${categoryName(category)}`)));
   update($("product-ranks"), ...Object.entries(rankNames).map(([period, name]) =>

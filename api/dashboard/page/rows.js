@@ -1,6 +1,6 @@
 // The board's table. Rows outlive a refresh, so that focus stays where it is.
 import { $, html, icon, picture, unseen, update } from "./dom.js";
-import { brandAndPrice, count, measure, money, nameOf } from "./format.js";
+import { brandAndPrice, count, measure, money, nameOf, warnings } from "./format.js";
 import { bar, legend } from "./parts.js";
 import { address, go, view, watch } from "./view.js";
 
@@ -22,7 +22,8 @@ function linkTo(product, link) {
 
 function who(item) {
   const link = linkTo(item.productId, html("a", {}, nameOf(item)));
-  return html("div", { class: "who" }, picture(item.imageUrl), html("div", {}, link, html("p", { class: "byline" }, brandAndPrice(item))));
+  const marks = warnings(item).map((text) => html("span", { class: "warn" }, text));
+  return html("div", { class: "who" }, picture(item.imageUrl), html("div", {}, link, html("p", { class: "byline" }, ...marks, brandAndPrice(item))));
 }
 
 /** The columns that this answer can fill: a heading, classes, and the content for an item. */

@@ -1,7 +1,7 @@
 // What is shown lives in the URL, under the API's own names. A change fires "view" on the window.
 
 const defaults = {
-  period: "daily", date: "", hour: "", from: "", to: "", category: "", brand: "", by: "score",
+  period: "daily", date: "", hour: "", from: "", to: "", category: "", brand: "", by: "score", include: "",
   page: "1", weights: "", panel: "", product: "",
 };
 
@@ -34,10 +34,14 @@ export const isLatest = () => !(view.date || view.hour || view.to);
 
 export const isLive = () => isLatest() && (isOfHours() || view.period === "daily");
 
+/** Whether the view is a sales report, which keeps what is sold out or hidden unless asked not to. */
+export const isReport = () => view.by !== "score";
+
 /** The parameters that name the view's board. */
 export function boardParameters() {
   const { period, date, hour, from, to, by, category, brand } = view;
-  return { period: period === "span" ? "" : period, date, hour, from, to, by, category, brand };
+  const include = isReport() ? view.include || "unblocked" : "";
+  return { period: period === "span" ? "" : period, date, hour, from, to, by, category, brand, include };
 }
 
 /** Calls `act` when `part` of the view changes, and with true when the key does, as it does at the start. */
