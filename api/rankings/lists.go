@@ -113,12 +113,13 @@ func (a *API) deleteList(w http.ResponseWriter, r *http.Request) error {
 // readListChange reads some or all of the fields of a recipe, as the API gives them.
 func readListChange(body io.Reader, name string) (change ranking.ListChange, err error) {
 	fields := struct {
-		Name                      string
-		Weights                   json.RawMessage
-		HalfLife                  *ranking.HalfLife
-		MinOrders, LaunchedWithin *int
-		CacheSeconds              *int64
-		Private                   *bool
+		Name           string            `json:"name"`
+		Weights        json.RawMessage   `json:"weights"`
+		HalfLife       *ranking.HalfLife `json:"halfLife"`
+		MinOrders      *int              `json:"minOrders"`
+		LaunchedWithin *int              `json:"launchedWithin"`
+		CacheSeconds   *int64            `json:"cacheSeconds"`
+		Private        *bool             `json:"private"`
 	}{Name: name}
 	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()

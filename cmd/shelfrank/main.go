@@ -41,7 +41,8 @@ type cli struct {
 	Worker   workerCmd   `cmd:"" group:"Run" help:"Run the Temporal workflows and keep their schedules in place."`
 	Migrate  migrateCmd  `cmd:"" group:"Run" help:"Bring the database schema up to date."`
 
-	Top      topCmd      `cmd:"" group:"Boards" help:"Print a board."`
+	Top      topCmd      `cmd:"" group:"Boards" help:"Print a board or a list."`
+	Lists    listsCmd    `cmd:"" group:"Boards" help:"Show or change the lists that the shop puts on its pages."`
 	Weights  weightsCmd  `cmd:"" group:"Boards" help:"Show or change how points are given."`
 	Signals  signalsCmd  `cmd:"" group:"Boards" help:"List what is counted, and add signals of the shop's own."`
 	Segments segmentsCmd `cmd:"" group:"Boards" help:"List the markets, channels and other segments, and remove a wrong one."`

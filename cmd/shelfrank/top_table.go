@@ -15,6 +15,8 @@ func printBoard(out io.Writer, page *boards.Page) error {
 	table := newTable(out)
 	table.line(title(page.Heading))
 	switch {
+	case len(page.Content) > 0 && page.List != "":
+		return printList(table, page.Content)
 	case len(page.Content) > 0:
 	case page.Category != "" || page.Brand != "":
 		table.line("No product is on this board. Names of categories and brands must match the catalog's, in case too.")
@@ -43,7 +45,7 @@ func printBoard(out io.Writer, page *boards.Page) error {
 	}
 	table.row(header...)
 	for _, item := range page.Content {
-		row := []any{item.Rank, orDash(item.PreviousRank), item.ProductID, fmt.Sprintf("%.40s", orDash(item.ProductName)), item.Score}
+		row := append(leadingCells(item), item.Score)
 		if item.Present != nil {
 			row = append(row, orDash(item.Present.Rank), orDash(item.Present.Score))
 		}
@@ -51,25 +53,38 @@ func printBoard(out io.Writer, page *boards.Page) error {
 		for _, s := range signals {
 			row = append(row, item.Breakdown.Signals[s.Name])
 		}
-		if note := noteOn(item); note != "" {
-			row = append(row, note)
-		}
-		table.row(row...)
+		table.row(append(row, notesOn(item)...)...)
 	}
 	return table.Flush()
 }
 
-// noteOn says why shoppers do not see an item.
-func noteOn(item boards.Item) string {
+func printList(table table, items []boards.Item) error {
+	table.line("\nRANK\tBEFORE\tPRODUCT\tNAME\tSCORE\tORDERS IN YEAR")
+	for _, item := range items {
+		values := []any{"-", "-", "(filled)"}
+		if !item.Filled {
+			values = []any{item.Score, orDash(item.Breakdown.OrdersInYear)}
+		}
+		table.row(slices.Concat(leadingCells(item), values, notesOn(item))...)
+	}
+	return table.Flush()
+}
+
+func leadingCells(item boards.Item) []any {
+	return []any{item.Rank, orDash(item.PreviousRank), item.ProductID, fmt.Sprintf("%.40s", orDash(item.ProductName))}
+}
+
+// notesOn says why shoppers do not see an item.
+func notesOn(item boards.Item) []any {
 	switch {
 	case item.Blocked:
-		return "(blocked)"
+		return []any{"(blocked)"}
 	case item.Hidden:
-		return "(hidden)"
+		return []any{"(hidden)"}
 	case !item.InStock:
-		return "(sold out)"
+		return []any{"(sold out)"}
 	}
-	return ""
+	return nil
 }
 
 func title(h boards.Heading) string {
@@ -80,6 +95,9 @@ func title(h boards.Heading) string {
 		when = h.To.String()
 	}
 	words := fmt.Sprintf("%s %s, by %s", h.Period, when, h.By)
+	if h.List != "" {
+		words = fmt.Sprintf("The list %s on %s, half-life %v %s", h.List, h.To, h.HalfLifeDays, either(h.HalfLifeDays == 1, "day", "days"))
+	}
 	for _, group := range [...]string{h.Category, h.Brand} {
 		if group != "" {
 			words += ", in " + strconv.Quote(group)

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shelfrank/shelfrank/api"
@@ -70,7 +71,13 @@ type Response struct {
 // Send makes a request to a path under /api/v1. Headers are names and values in turn.
 func (r *Replica) Send(method, path, key string, headers ...string) Response {
 	r.shop.t.Helper()
-	request, err := http.NewRequestWithContext(r.shop.t.Context(), method, r.url+path, nil)
+	return r.SendBody(method, path, key, "", headers...)
+}
+
+// SendBody is Send with a body.
+func (r *Replica) SendBody(method, path, key, content string, headers ...string) Response {
+	r.shop.t.Helper()
+	request, err := http.NewRequestWithContext(r.shop.t.Context(), method, r.url+path, strings.NewReader(content))
 	r.shop.Must(err)
 	if key != NoKey {
 		request.Header.Set("Authorization", "Bearer "+key)
