@@ -36,7 +36,7 @@ func TestALaterDefinitionReachesOnlyTheSchedulesThatNobodyEdited(t *testing.T) {
 	create("monthly-ranking", "MonthlyRanking", "Build the month of the day before", 9, 20) // edited
 	create("carry-over", "CarryOver", "Open the next day's live board", 23, 50)
 	create("refresh-rankings", "RefreshRankings", "Build the stale and missing boards", 0, 0)
-	// The worker creates retention.
+	// The worker creates the others.
 
 	startWorker := func(want string) {
 		t.Helper()
@@ -54,7 +54,7 @@ func TestALaterDefinitionReachesOnlyTheSchedulesThatNobodyEdited(t *testing.T) {
 			})
 		}, want)
 	}
-	startWorker("3:10 true 1, 9:20 true 0, 23:50 true 1, [{5m0s 0s}] true 1, 4:30 false 1")
+	startWorker("3:10 true 1, 9:20 true 0, 23:50 true 1, [{5m0s 0s}] true 1, [{5m0s 0s}] false 1, 4:30 false 1")
 
 	today := slices.Clone(schedules.All)
 	defer copy(schedules.All, today)
@@ -62,5 +62,5 @@ func TestALaterDefinitionReachesOnlyTheSchedulesThatNobodyEdited(t *testing.T) {
 		schedules.All[i].DailyAt += time.Minute
 		schedules.All[i].Every *= 2
 	}
-	startWorker("3:11 true 1, 9:20 true 0, 23:51 true 1, [{10m0s 0s}] true 1, 4:31 false 1")
+	startWorker("3:11 true 1, 9:20 true 0, 23:51 true 1, [{10m0s 0s}] true 1, [{10m0s 0s}] false 1, 4:31 false 1")
 }

@@ -26,6 +26,7 @@ var All = []Schedule{
 	{ID: "monthly-ranking", Workflow: workflows.MonthlyRankingType, Summary: "Build the month of the day before", DailyAt: ranking.Monthly.Rule().NightlyAt},
 	{ID: "carry-over", Workflow: workflows.CarryOverType, Summary: "Open the next day's live board", DailyAt: 23*time.Hour + 50*time.Minute},
 	{ID: "refresh-rankings", Workflow: workflows.RefreshRankingsType, Summary: "Build the stale and missing boards", Every: 5 * time.Minute},
+	{ID: "fold-lists", Workflow: workflows.FoldListsType, Summary: "Fold the closed days of the lists", Every: 5 * time.Minute},
 	{ID: "retention", Workflow: workflows.RetentionType, Summary: "Prune working state", DailyAt: 4*time.Hour + 30*time.Minute},
 }
 
@@ -42,7 +43,7 @@ func (s Schedule) definition(namespace workflows.Namespace, calendar ranking.Cal
 		action: &client.ScheduleWorkflowAction{ID: namespace.Name(s.ID), Workflow: s.Workflow, TaskQueue: namespace.TaskQueue(), StaticSummary: s.Summary},
 	}
 	if s.Every > 0 {
-		// One refresh does the work of all those that were missed.
+		// One run does the work of all those that were missed.
 		d.spec.Intervals = []client.ScheduleIntervalSpec{{Every: s.Every}}
 		d.policy = &client.SchedulePolicies{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: s.Every}
 		return d

@@ -31,7 +31,7 @@ type Worker struct {
 func RegisterWorkflows(registry interface{ RegisterWorkflow(any) }) {
 	for _, w := range []any{
 		workflows.WeeklyRanking, workflows.MonthlyRanking, workflows.PublishRanking,
-		workflows.CarryOver, workflows.RefreshRankings, workflows.Retention,
+		workflows.CarryOver, workflows.RefreshRankings, workflows.FoldLists, workflows.Retention,
 	} {
 		registry.RegisterWorkflow(w)
 	}

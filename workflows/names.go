@@ -9,6 +9,7 @@ const (
 	PublishRankingType  = "PublishRanking"
 	CarryOverType       = "CarryOver"
 	RefreshRankingsType = "RefreshRankings"
+	FoldListsType       = "FoldLists"
 	RetentionType       = "Retention"
 )
 
@@ -22,6 +23,7 @@ const (
 	recountOrders = "RecountOrders"
 	planRefresh   = "PlanRefresh"
 	refreshBoards = "RefreshBoards"
+	storeFolds    = "StoreFolds"
 	prune         = "Prune"
 	finishRun     = "FinishRun"
 )

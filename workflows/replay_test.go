@@ -24,7 +24,7 @@ var record = flag.Bool("record", false, "record the histories in testdata again"
 
 // A change that fails here would break the runs that are under way during an upgrade. Guard it with workflow.GetVersion.
 func TestRecordedHistoriesReplay(t *testing.T) {
-	for _, name := range []string{"weekly", "weekly-cancelled", "monthly", "publish", "carry-over", "refresh", "retention"} {
+	for _, name := range []string{"weekly", "weekly-cancelled", "monthly", "publish", "carry-over", "refresh", "fold-lists", "retention"} {
 		text, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 		if err != nil {
 			t.Fatal(err)
@@ -73,6 +73,7 @@ func TestRecordHistories(t *testing.T) {
 	}
 	save("refresh", s.start(workflows.RefreshRankingsType))
 	save("carry-over", s.start(workflows.CarryOverType))
+	save("fold-lists", s.start(workflows.FoldListsType))
 	save("retention", s.start(workflows.RetentionType))
 }
 

@@ -75,13 +75,14 @@ func TestAnEditedScheduleSurvivesARestartAndADeletedOneReturns(t *testing.T) {
 		"monthly-ranking":  "MonthlyRanking 03:20 paused=false",
 		"carry-over":       "CarryOver 23:50 paused=false",
 		"retention":        "Retention 04:30 paused=false",
+		"fold-lists":       "FoldLists [{5m0s 0s}] paused=false",
 		"refresh-rankings": "RefreshRankings [{1h0m0s 0s}] paused=true",
 	})
 }
 
 // built lists the subjects of the runs that the daily schedules have finished.
 func (s *shop) built() string {
-	return s.SQL(`select subject from runs where status = 'done' and workflow <> 'RefreshRankings' order by subject collate "C"`)
+	return s.SQL(`select subject from runs where status = 'done' and workflow not in ('RefreshRankings', 'FoldLists') order by subject collate "C"`)
 }
 
 var datedSchedules = []string{"weekly-ranking", "monthly-ranking", "carry-over"}

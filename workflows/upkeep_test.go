@@ -76,3 +76,15 @@ func TestRetentionPrunesWorkingStateOnly(t *testing.T) {
 	s.Expect("duplicates", fmt.Sprint(s.Book(view("old"), view("new"), ts.Order("1", "B", 1, "", s.Noon(april15))).Duplicates), "2")
 	s.Expect("totals", s.SQL(`select product_id, view_count, like_count, order_count from product_metrics order by 1`), "A 3 0 0, B 0 1 1")
 }
+
+func TestFoldListsStoresOnlyWhatIsDue(t *testing.T) {
+	s := newShop(t)
+	s.Book(ts.Order("1", "A", 1, "", s.Noon(s.Today-1)))
+	const folded = "Folds brought up to date: 3" // popular and new-arrivals share one
+	s.Expect("outcome", s.execute(workflows.FoldListsType), folded)
+	s.Book(ts.Order("2", "A", 1, "", s.Now))
+	s.Expect("after an order of today", s.execute(workflows.FoldListsType), "No fold is due")
+	s.Book(ts.Cancel("1", s.Now))
+	s.Expect("after a correction", s.execute(workflows.FoldListsType), folded)
+	s.Expect("runs", s.SQL(`select count(*) from runs where workflow = 'FoldLists' and status = 'done'`), "3")
+}
