@@ -69,7 +69,7 @@ func (a Auditor) inspect(ctx context.Context, mend bool) (Report, error) {
 		state.Catalog(func(c *mirror.Catalog) { in.products = c }) // a frozen catalog needs no lock
 		report.Version, report.Buckets, report.Products = state.Version, len(snapshot.Buckets), in.products.Size()
 		// Redis goes first: the sooner after the snapshot, the fewer products have changed since.
-		steps := []func(context.Context) error{in.liveBoards, in.counts, in.catalog, in.orders, in.publishedBoards}
+		steps := []func(context.Context) error{in.liveBoards, in.counts, in.catalog, in.orders, in.publishedBoards, in.folds}
 		if mend {
 			steps = steps[1:4]
 		}
