@@ -504,6 +504,17 @@ paths:
         "200": { description: The status., content: { application/json: { schema: { $ref: "#/components/schemas/StatusAnswer" } } } }
         "429": *limited
         default: *failure
+  /shelfrank.js:
+    get:
+      operationId: getStorefrontScript
+      summary: The script that defines the shelfrank-list and shelfrank-badge elements
+      tags: [boards]
+      x-scope: public
+      security: []
+      responses:
+        "200": { description: The script., content: { text/javascript: {} } }
+        "304": { description: It has not changed. }
+        default: *failure
   /healthz:
     get:
       operationId: getHealth

@@ -172,7 +172,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	s.Run("migrate")
 	c := newContract(t, s.ReadyAPI())
 	s.Start("consumer", "--kafka-mappings", "order-events=segment") // which must leave posted events alone
-	for _, probe := range []string{"/healthz", "/readyz", "/openapi.json"} {
+	for _, probe := range []string{"/healthz", "/readyz", "/openapi.json", "/shelfrank.js"} {
 		c.expect(200, "GET "+probe, "", "")
 	}
 

@@ -97,6 +97,7 @@ func (r *Replica) assemble(c Config) (err error) {
 		return err
 	}
 	routes := slices.Concat(ranked.Routes(), page.Routes(), r.events.Routes(), r.rooms.Routes(), erasure.Routes())
+	c.Access, routes = withStorefront(c.Access, routes)
 	r.server, err = api.New(c.Access, r.verifier, limiter, r.hasLoaded, routes)
 	return err
 }
