@@ -88,13 +88,15 @@ func (c *devCmd) serve(ctx context.Context, out io.Writer, config devstack.Confi
 			return err
 		}
 	}
+	var storefront string
 	if c.Demo {
 		fmt.Fprintln(os.Stderr, "Filling a made-up shop and building its boards")
-		shop, err := demo.Start(ctx, stack, c.Namespace.names())
+		shop, err := demo.Start(ctx, stack, c.Namespace.names(), c.FreePorts)
 		if err != nil {
 			return fmt.Errorf("demo: %w", err)
 		}
 		defer shop.Close()
+		storefront = shop.URL
 	}
 	if err := stack.WriteEnv(); err != nil {
 		return err
@@ -102,7 +104,7 @@ func (c *devCmd) serve(ctx context.Context, out io.Writer, config devstack.Confi
 	if len(c.Command) > 0 {
 		return c.runCommand(ctx, stack, append(os.Environ(), stack.Env()...))
 	}
-	c.greet(out, stack)
+	c.greet(out, stack, storefront)
 	return stack.Supervise(ctx)
 }
 

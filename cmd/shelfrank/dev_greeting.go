@@ -13,12 +13,15 @@ import (
 )
 
 // greet prints the addresses, and commands that work as pasted into another terminal in any folder.
-func (c *devCmd) greet(w io.Writer, stack *devstack.Stack) {
+func (c *devCmd) greet(w io.Writer, stack *devstack.Stack, storefront string) {
 	line := func(label, value string) { fmt.Fprintf(w, "  %-16s %s\n", label, value) }
 	envFile := shellWord(stack.EnvFile())
 	database, _ := url.Parse(stack.DatabaseURL) // the stack built it
 
 	fmt.Fprint(w, "\nshelfrank is ready. Ctrl-C stops it and keeps the data.\n\n")
+	if c.Demo {
+		line("Storefront", storefront)
+	}
 	if !c.ServicesOnly {
 		line("Dashboard, API", "http://"+stack.HTTPAddr)
 	}

@@ -4,20 +4,22 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"time"
 )
 
 // product is an entry of the catalog, in the shape of a PRODUCT_UPDATED payload.
 type product struct {
-	ID         string   `json:"productId"`
-	Name       string   `json:"productName"`
-	Brand      string   `json:"brandName"`
-	Categories []string `json:"categories"`
-	Price      float64  `json:"price"`
-	ImageURL   string   `json:"imageUrl"`
-	URL        string   `json:"url"`
-	ParentID   string   `json:"parentId,omitempty"`
-	Hidden     bool     `json:"hidden"`
-	InStock    bool     `json:"inStock"`
+	ID         string    `json:"productId"`
+	Name       string    `json:"productName"`
+	Brand      string    `json:"brandName"`
+	Categories []string  `json:"categories"`
+	Price      float64   `json:"price"`
+	ImageURL   string    `json:"imageUrl"`
+	URL        string    `json:"url"`
+	ParentID   string    `json:"parentId,omitempty"`
+	Hidden     bool      `json:"hidden"`
+	InStock    bool      `json:"inStock"`
+	LaunchedAt time.Time `json:"launchedAt"`
 
 	model, noun string
 	place       int // in popularity, from 0
@@ -60,10 +62,16 @@ var (
 	sizes  = []string{"S", "M", "L"}
 )
 
-const (
-	productsPerKind = 10
-	siteURL         = "https://shop.example"
-)
+const productsPerKind = 10
+
+// launch returns when a product came out, for a demo that starts at now. One in ten is always new,
+// so that new-arrivals is never empty; what it sold before then stands for pre-orders.
+func (p product) launch(now time.Time) time.Time {
+	if p.place%10 != 9 {
+		return catalogTime
+	}
+	return now.Truncate(day).AddDate(0, 0, -1-p.place/10)
+}
 
 // shop is the same on every run: its products, and the variants of some of them.
 type shop struct {
@@ -95,7 +103,7 @@ func newShop() shop {
 				hue:     random.IntN(360),
 				demand:  newDemand(place, random),
 			}
-			p.URL = siteURL + "/products/" + p.ID
+			p.URL = "/products/" + p.ID
 			if random.IntN(8) == 0 {
 				p.Categories = append(p.Categories, "Sale")
 			}

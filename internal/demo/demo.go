@@ -1,5 +1,5 @@
 // Package demo is a made-up outdoor shop with three markets and an app. It sends its catalog, its history and
-// live traffic through Kafka as any shop would, and serves its own product pictures.
+// live traffic through Kafka as any shop would, and serves its own storefront and product pictures.
 package demo
 
 import (
@@ -30,6 +30,7 @@ import (
 )
 
 const (
+	usualAddr   = "127.0.0.1:8088"
 	historyDays = 60
 	// liveVisitEvery is far busier than the history, so that today's boards can be seen to move.
 	liveVisitEvery = 500 * time.Millisecond
@@ -42,32 +43,34 @@ var catalogTime = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // Demo is the shop at work on a running stack.
 type Demo struct {
-	shop        shop
-	currency    string
-	stack       *devstack.Stack
-	kafka       *kgo.Client
-	pictures    *http.Server
-	picturesURL string
-	trading     sync.WaitGroup
+	// URL is the address of the storefront, which also serves the pictures.
+	URL string
+
+	shop     shop
+	currency string
+	stack    *devstack.Stack
+	kafka    *kgo.Client
+	site     *http.Server
+	trading  sync.WaitGroup
 }
 
 // Start returns once the shop's history is booked and its weekly and monthly boards are built, by the
 // stack's own consumer and worker. Live traffic then goes on until Close.
-func Start(ctx context.Context, stack *devstack.Stack, namespace workflows.Namespace) (*Demo, error) {
+func Start(ctx context.Context, stack *devstack.Stack, namespace workflows.Namespace, freePort bool) (*Demo, error) {
 	kafka, err := kgo.NewClient(kgo.SeedBrokers(stack.Kafka.Addr))
 	if err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	listener, err := listen(ctx, freePort)
 	if err != nil {
 		kafka.Close()
-		return nil, fmt.Errorf("serve pictures: %w", err)
+		return nil, fmt.Errorf("serve the storefront: %w", err)
 	}
-	d := &Demo{shop: newShop(), stack: stack, kafka: kafka, picturesURL: "http://" + listener.Addr().String()}
+	d := &Demo{shop: newShop(), stack: stack, kafka: kafka, URL: "http://" + listener.Addr().String()}
 	// The roles inherit the variable, and would reject any other currency.
 	d.currency = cmp.Or(os.Getenv("SHELFRANK_CURRENCY"), "EUR")
-	d.pictures = &http.Server{Handler: d.shop.pictures(), ReadHeaderTimeout: 5 * time.Second}
-	go func() { _ = d.pictures.Serve(listener) }() // until Close
+	d.site = &http.Server{Handler: d.storefront("http://" + stack.HTTPAddr), ReadHeaderTimeout: 5 * time.Second}
+	go func() { _ = d.site.Serve(listener) }() // until Close
 
 	if err = d.fill(ctx); err == nil {
 		err = d.buildBoards(ctx, namespace)
@@ -80,9 +83,20 @@ func Start(ctx context.Context, stack *devstack.Stack, namespace workflows.Names
 	return d, nil
 }
 
-// Close stops the traffic and the pictures.
+// listen takes the storefront's usual port, or any other if that is taken or not wanted.
+func listen(ctx context.Context, freePort bool) (net.Listener, error) {
+	var config net.ListenConfig
+	if !freePort {
+		if listener, err := config.Listen(ctx, "tcp", usualAddr); err == nil {
+			return listener, nil
+		}
+	}
+	return config.Listen(ctx, "tcp", "127.0.0.1:0")
+}
+
+// Close stops the traffic and the storefront.
 func (d *Demo) Close() {
-	_ = d.pictures.Close()
+	_ = d.site.Close()
 	d.kafka.Close()
 	d.trading.Wait()
 }
@@ -147,7 +161,8 @@ func (d *Demo) filledUntil(ctx context.Context, db *pgxpool.Pool) (time.Time, er
 func (d *Demo) catalog() []message {
 	var messages []message
 	for _, p := range slices.Concat(d.shop.products, d.shop.variants) {
-		p.ImageURL = d.picturesURL + p.picturePath()
+		p.ImageURL = d.URL + p.picturePath()
+		p.LaunchedAt = p.launch(time.Now())
 		messages = append(messages, message{Type: "PRODUCT_UPDATED", OccurredAt: catalogTime, Payload: p})
 	}
 	return append(messages, d.shop.marketCatalog()...)

@@ -15,6 +15,8 @@ import (
 // market is a country that the shop sells in.
 type market struct {
 	name string
+	// title and locale are those of its pages in the storefront.
+	title, locale string
 	// share is its part of all visits, and appShare the part of its own that come through the app.
 	share, appShare float64
 	// inPounds markets pay in pounds, and the others in the shop's currency.
@@ -24,17 +26,15 @@ type market struct {
 }
 
 var markets = [...]market{
-	{name: "de", share: 0.45, appShare: 0.3, nouns: map[string]string{"Hiking Boot": "Wanderstiefel", "Tent": "Zelt", "Daypack": "Tagesrucksack"}},
-	{name: "fr", share: 0.25, appShare: 0.4, nouns: map[string]string{"Beanie": "Bonnet", "Tent": "Tente", "Water Bottle": "Gourde"}},
-	{name: "uk", share: 0.3, appShare: 0.55, inPounds: true},
+	{name: "de", title: "Deutschland", locale: "de-DE", share: 0.45, appShare: 0.3, nouns: map[string]string{"Hiking Boot": "Wanderstiefel", "Tent": "Zelt", "Daypack": "Tagesrucksack"}},
+	{name: "fr", title: "France", locale: "fr-FR", share: 0.25, appShare: 0.4, nouns: map[string]string{"Beanie": "Bonnet", "Tent": "Tente", "Water Bottle": "Gourde"}},
+	{name: "uk", title: "United Kingdom", locale: "en-GB", share: 0.3, appShare: 0.55, inPounds: true},
 }
 
 const (
 	pounds = "GBP"
 	// poundRate is what a pound is worth in the shop's currency.
 	poundRate = 1.17
-	// bestSellers is how many products have a price of their own in pounds.
-	bestSellers = 20
 )
 
 // segment says where an event happened.
@@ -66,6 +66,14 @@ func (m market) price(p *product) float64 {
 	return p.Price
 }
 
+// translate returns the market's own name for a product, or "" if it has none.
+func (m market) translate(p product) string {
+	if noun, translated := m.nouns[p.noun]; translated {
+		return p.model + " " + noun
+	}
+	return ""
+}
+
 // marketEntry is what one market says of a product, in the shape of a PRODUCT_UPDATED payload.
 type marketEntry struct {
 	ID      string  `json:"productId"`
@@ -79,23 +87,17 @@ type marketEntry struct {
 func (s shop) marketCatalog() (messages []message) {
 	for number, m := range markets {
 		for _, p := range s.products {
-			entry := marketEntry{ID: p.ID}
-			if noun, translated := m.nouns[p.noun]; translated {
-				entry.Name = p.model + " " + noun
-			}
-			if m.inPounds && p.place < bestSellers {
+			entry := marketEntry{ID: p.ID, Name: m.translate(p), URL: m.path(p.URL)}
+			if m.inPounds {
 				entry.Price = m.price(&p)
 			}
 			// Each market has sold out another of the best sellers.
 			if p.place == 1+number {
 				entry.InStock = new(false)
 			}
-			if entry != (marketEntry{ID: p.ID}) {
-				entry.URL = siteURL + "/" + m.name + "/products/" + p.ID
-				messages = append(messages, message{
-					Type: "PRODUCT_UPDATED", OccurredAt: catalogTime, Segment: segment{Market: m.name}, Currency: m.currency(), Payload: entry,
-				})
-			}
+			messages = append(messages, message{
+				Type: "PRODUCT_UPDATED", OccurredAt: catalogTime, Segment: segment{Market: m.name}, Currency: m.currency(), Payload: entry,
+			})
 		}
 	}
 	return messages

@@ -30,7 +30,7 @@ func encode(t *testing.T, messages []message) []string {
 }
 
 func TestEveryEventIsAccepted(t *testing.T) {
-	d := Demo{shop: newShop(), picturesURL: "http://127.0.0.1:1"}
+	d := Demo{shop: newShop(), URL: "http://127.0.0.1:1"}
 	rules := event.Rules{Calendar: ranking.Calendar{Zone: time.UTC}, Now: start.Add(2 * day)}
 	types := map[event.Type]bool{}
 	for _, text := range encode(t, append(d.catalog(), d.shop.history(start, start.Add(2*day))...)) {
