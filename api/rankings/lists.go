@@ -118,6 +118,7 @@ func readListChange(body io.Reader, name string) (change ranking.ListChange, err
 		HalfLife       *ranking.HalfLife `json:"halfLife"`
 		MinOrders      *int              `json:"minOrders"`
 		LaunchedWithin *int              `json:"launchedWithin"`
+		Borrow         *int              `json:"borrow"`
 		CacheSeconds   *int64            `json:"cacheSeconds"`
 		Private        *bool             `json:"private"`
 	}{Name: name}
@@ -134,7 +135,7 @@ func readListChange(body io.Reader, name string) (change ranking.ListChange, err
 	case fields.Name != name:
 		return change, errors.New("its name is not the one in the path")
 	}
-	change = ranking.ListChange{MinOrders: fields.MinOrders, LaunchedWithin: fields.LaunchedWithin, Private: fields.Private}
+	change = ranking.ListChange{MinOrders: fields.MinOrders, LaunchedWithin: fields.LaunchedWithin, Borrow: fields.Borrow, Private: fields.Private}
 	if fields.HalfLife != nil {
 		change.HalfLife = fields.HalfLife.String()
 	}

@@ -71,7 +71,7 @@ func TestAnAdminChangesRecipes(t *testing.T) {
 	put := func(body string) string {
 		return gjson.Get(replica.SendBody(http.MethodPut, "/lists/gifts", admin, body).Body, "[data,meta.message].0").String()
 	}
-	const recipe = `{"name":"gifts","weights":{"cart":0.3,"order":1},"halfLife":7,"minOrders":2,"launchedWithin":0,"cacheSeconds":5,"private":false}`
+	const recipe = `{"name":"gifts","weights":{"cart":0.3,"order":1},"halfLife":7,"minOrders":2,"launchedWithin":0,"borrow":0,"cacheSeconds":5,"private":false}`
 	for _, c := range []struct{ body, want string }{
 		{`{"weights":{"order":1,"cart":0.3},"halfLife":7,"minOrders":2,"cacheSeconds":5}`, recipe},
 		{`{}`, recipe},

@@ -76,14 +76,14 @@ func (c *listsShowCmd) Run(ctx context.Context, out io.Writer) error {
 
 func recipeTable(out io.Writer, lists ...ranking.List) table {
 	table := newTable(out)
-	table.line("NAME\tWEIGHTS\tHALF-LIFE\tMIN ORDERS\tLAUNCHED WITHIN\tCACHE\tACCESS")
+	table.line("NAME\tWEIGHTS\tHALF-LIFE\tMIN ORDERS\tLAUNCHED WITHIN\tCACHE\tACCESS\tBORROW")
 	for _, list := range lists {
 		var weights []string
 		for _, name := range slices.Sorted(maps.Keys(list.Weights)) {
 			weights = append(weights, fmt.Sprint(name, "=", list.Weights[name]))
 		}
 		table.row(list.Name, either(len(weights) == 0, "shop", strings.Join(weights, ",")), list.HalfLife, list.MinOrders,
-			either(list.LaunchedWithin == 0, "-", counted(list.LaunchedWithin, "day")), fmt.Sprint(list.CacheSeconds, "s"), either(list.Private, "private", "public"))
+			either(list.LaunchedWithin == 0, "-", counted(list.LaunchedWithin, "day")), fmt.Sprint(list.CacheSeconds, "s"), either(list.Private, "private", "public"), list.Borrow)
 	}
 	return table
 }
@@ -94,6 +94,7 @@ type listsSetCmd struct {
 	HalfLife       string         `placeholder:"DAYS" help:"The days after which points count half, or auto, which a new list has."`
 	MinOrders      *int           `placeholder:"N" help:"Only products with this many orders in the list's 365 days; 0 for all."`
 	LaunchedWithin *int           `placeholder:"DAYS" help:"Only products launched in this many days; 0 for all."`
+	Borrow         *int           `placeholder:"N" help:"Lend each segment this much of the whole shop's evidence, from 0 to 10. Try 2 for thin markets."`
 	Cache          *time.Duration `placeholder:"60s" help:"How long a CDN may keep an answer. A new list has 60s."`
 	Private        *bool          `negatable:"" help:"The list needs a read key."`
 	shopSettings   `embed:""`
@@ -113,7 +114,7 @@ func (c *listsSetCmd) Run(ctx context.Context, out io.Writer) error {
 	}
 	defer pool.Close()
 	list, err := l.SetList(ctx, c.Name, ranking.ListChange{
-		Weights: c.Weights, HalfLife: c.HalfLife, MinOrders: c.MinOrders, LaunchedWithin: c.LaunchedWithin, Cache: c.Cache, Private: c.Private,
+		Weights: c.Weights, HalfLife: c.HalfLife, MinOrders: c.MinOrders, LaunchedWithin: c.LaunchedWithin, Borrow: c.Borrow, Cache: c.Cache, Private: c.Private,
 	}, actor())
 	if err != nil {
 		return err

@@ -99,6 +99,21 @@ func (f *Fold) Add(day ranking.Day, p cells.Product, c ranking.Counts) {
 	f.add(p, int32(c.Orders), int32(counts))
 }
 
+// MoveTo keeps the same counts for another day. The caller adds and takes back the days by which the two spans differ.
+func (f *Fold) MoveTo(day ranking.Day) {
+	for i, h := range f.halfLives {
+		factor := h.Rescale(f.Day, day)
+		for _, pg := range f.pages {
+			for at := 0; pg != nil && factor != 1 && at < len(pg.rows); at++ {
+				if pg.values[at*len(f.halfLives)+i] *= factor; i == 0 {
+					pg.rows[at].peak = max(0, pg.rows[at].peak+int16(math.Ilogb(factor)))
+				}
+			}
+		}
+	}
+	f.Day, f.growthDay = day, -1
+}
+
 // blurredBelow is by how many of its 52 bits a value may fall before rounding could be a thousandth of a percent of what is left.
 const blurredBelow = 33
 
@@ -181,12 +196,12 @@ func (f *Fold) Value(p cells.Product, choice int) float64 {
 	return 0
 }
 
-// AddValues adds the Value of each product of the page that starts at first.
-func (f *Fold) AddValues(to *[cells.PageSize]float64, first cells.Product, choice int) {
+// AddValues adds a share of the Value of each product of the page that starts at first.
+func (f *Fold) AddValues(to *[cells.PageSize]float64, first cells.Product, choice int, share float64) {
 	if pg := f.pageOf(first); pg != nil {
 		for at, place := range &pg.place {
 			if place != 0 {
-				to[at] += pg.values[int(place-1)*len(f.halfLives)+choice]
+				to[at] += share * pg.values[int(place-1)*len(f.halfLives)+choice]
 			}
 		}
 	}

@@ -48,7 +48,7 @@ type mark struct {
 // rules are what a ranking depends on besides its query and the logs.
 type rules struct {
 	definitions ledger.Version
-	halfLife    ranking.HalfLife
+	settlement  settlement
 	regroupings int
 }
 

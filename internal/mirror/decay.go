@@ -21,6 +21,38 @@ type Decay struct {
 	decaying, launches []*fold.Fold
 	choice             int     // the place of HalfLife among the list's choices
 	growth             float64 // of the day
+
+	lender *Decay  // of the whole shop, if the list borrows
+	share  float64 // what one of the lender's closed values counts for here
+}
+
+// settlement is what a shelf takes from its closed days, and so keeps all day.
+type settlement struct {
+	choice, lendersChoice int
+	share                 float64
+}
+
+func (d *Decay) settle(g Group, weights ranking.Weights) settlement {
+	weight := float64(slices.Max(slices.Collect(maps.Values(weights)))) / float64(ranking.One) * valuesPerPoint
+	s := settlement{choice: d.choose(g, weight)}
+	if d.lender != nil {
+		s.lendersChoice = d.lender.choose(g, weight)
+		d.take(s.choice)
+		d.lender.take(s.lendersChoice)
+		// A shelf that is quiet in the whole shop too has less to lend.
+		if tenth := d.lender.tenth(g, ranking.AutoWeights*weight*d.lender.growth); tenth > 0 {
+			s.share = float64(d.list.Borrow) * weight * d.growth / tenth
+		}
+	}
+	return s
+}
+
+// apply makes r rank by d.
+func (d *Decay) apply(r *Ranker, s settlement) {
+	if d.take(s.choice); d.lender != nil {
+		d.lender.take(s.lendersChoice)
+	}
+	d.share, r.scale, r.rules.settlement = s.share, d, s
 }
 
 func (d *Decay) take(choice int) {
@@ -29,16 +61,16 @@ func (d *Decay) take(choice int) {
 }
 
 // choose returns the first half-life at which enough of a group's products are worth enough by their closed days, shown or not.
-func (d *Decay) choose(g Group, weights ranking.Weights) int {
+func (d *Decay) choose(g Group, weight float64) int {
 	choices, c, apart := d.list.HalfLife.Choices(), d.today.catalog, d.today.formula.Apart
-	enough := ranking.AutoWeights * float64(slices.Max(slices.Collect(maps.Values(weights)))) / float64(ranking.One) * valuesPerPoint * (1 - 1e-9)
+	enough := ranking.AutoWeights * weight * (1 - 1e-9)
 	least, reached, best := make([]float64, len(choices)), make([]int, len(choices)), len(choices)-1
 	for i, h := range choices {
 		least[i] = enough * h.Growth(d.day, d.day)
 	}
 	for p := range c.productsOf(g, apart) {
 		// A shorter half-life never gives a higher value, so they are tried from the longest that can still win.
-		for i := best - 1; i >= 0 && d.closed(p, i) >= least[i] && d.closedOrders(p) >= d.list.MinOrders && d.isLaunched(p); i-- {
+		for i := best - 1; i >= 0 && d.closed(p, i) >= least[i] && d.qualified(p); i-- {
 			if reached[i]++; reached[i] == ranking.AutoProducts {
 				best = i
 			}
@@ -48,6 +80,36 @@ func (d *Decay) choose(g Group, weights ranking.Weights) int {
 		}
 	}
 	return best
+}
+
+// tenth returns the tenth-highest closed value in a group, shown or not, or least if that is higher.
+func (d *Decay) tenth(g Group, least float64) float64 {
+	best := slices.Repeat([]float64{least}, ranking.AutoProducts)
+	for p := range d.today.catalog.productsOf(g, d.today.formula.Apart) {
+		if value := d.closed(p, d.choice); value > best[0] && d.qualified(p) {
+			best[0] = value
+			slices.Sort(best)
+		}
+	}
+	return best[0]
+}
+
+// qualified reports whether p meets the list's conditions by its closed days.
+func (d *Decay) qualified(p cells.Product) bool {
+	return d.closedOrders(p) >= d.list.MinOrders && d.isLaunched(p)
+}
+
+// borrowed returns what the whole shop's closed days add to p's value.
+func (d *Decay) borrowed(p cells.Product) float64 {
+	if d.lender == nil {
+		return 0
+	}
+	return d.share * d.lender.closed(p, d.lender.choice)
+}
+
+// hasOrdersEnough lets a list that borrows count the whole shop's orders too.
+func (d *Decay) hasOrdersEnough(p cells.Product) bool {
+	return d.list.MinOrders == 0 || d.Orders(p) >= d.list.MinOrders || d.lender != nil && d.lender.closedOrders(p) >= d.list.MinOrders
 }
 
 const valuesPerPoint = 1e8
@@ -75,9 +137,9 @@ func (d *Decay) Orders(p cells.Product) int {
 	return d.closedOrders(p) + int(d.today.formula.OwnCounts(ranking.CoreSignals, d.today.gather(p)).Orders)
 }
 
-// Earlier returns the points that p has from the closed days.
+// Earlier returns the points that p has from the closed days, with those that are borrowed.
 func (d *Decay) Earlier(p cells.Product) float64 {
-	return d.closed(p, d.choice) / d.growth / valuesPerPoint
+	return (d.closed(p, d.choice) + d.borrowed(p)) / d.growth / valuesPerPoint
 }
 
 // isLaunched reports whether p meets the list's condition on its launch. A product without a date of its own has its family's.
@@ -104,8 +166,8 @@ func (d *Decay) isLaunched(p cells.Product) bool {
 // them, so that equal sums tie in whatever order a replica has added them up.
 func (d *Decay) value(p cells.Product) ranking.Value {
 	const dropped = 1 << 20
-	sum := d.closed(p, d.choice) + d.growth*d.today.formula.Points(d.today.gather(p))*valuesPerPoint
-	if sum <= 0 || d.list.MinOrders > 0 && d.Orders(p) < d.list.MinOrders || !d.isLaunched(p) {
+	sum := d.closed(p, d.choice) + d.borrowed(p) + d.growth*d.today.formula.Points(d.today.gather(p))*valuesPerPoint
+	if sum <= 0 || !d.hasOrdersEnough(p) || !d.isLaunched(p) {
 		return ranking.Value{}
 	}
 	return ranking.Wide(int64((math.Float64bits(sum) + dropped/2) &^ (dropped - 1)))
@@ -121,6 +183,11 @@ func (d *Decay) estimateOf(p cells.Product) float64 {
 	for _, f := range d.decaying {
 		estimate += f.Value(p, d.choice)
 	}
+	if d.lender != nil {
+		for _, f := range d.lender.decaying {
+			estimate += d.share * f.Value(p, d.lender.choice)
+		}
+	}
 	return estimate
 }
 
@@ -130,7 +197,12 @@ func (d *Decay) estimatePage(to *[cells.PageSize]float64, first cells.Product) {
 		to[i] *= d.growth
 	}
 	for _, f := range d.decaying {
-		f.AddValues(to, first, d.choice)
+		f.AddValues(to, first, d.choice, 1)
+	}
+	if d.lender != nil {
+		for _, f := range d.lender.decaying {
+			f.AddValues(to, first, d.lender.choice, d.share)
+		}
 	}
 }
 

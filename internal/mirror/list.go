@@ -25,7 +25,10 @@ type recipe struct {
 	list               ranking.List
 	today              ranking.Formula
 	decaying, launches []foldKey
+	lending            []foldKey // the whole shop's days, if the shelf borrows them
 }
+
+func (r recipe) folds() []foldKey { return slices.Concat(r.decaying, r.launches, r.lending) }
 
 func (s *State) recipe(shelf Shelf) (r recipe) {
 	r.list, _ = s.Lists.Named(shelf.List)
@@ -35,6 +38,9 @@ func (s *State) recipe(shelf Shelf) (r recipe) {
 	}
 	for _, part := range fold.Decaying(r.today, r.list.HalfLife) {
 		r.decaying = append(r.decaying, foldKey{part, shelf.Segment, shelf.Day})
+		if r.list.Borrow > 0 && shelf.Segment != "" {
+			r.lending = append(r.lending, foldKey{part, "", shelf.Day})
+		}
 	}
 	for _, part := range fold.Launches(r.list, s.Signals) {
 		r.launches = append(r.launches, foldKey{part, "", shelf.Day})
@@ -46,7 +52,7 @@ func (s *State) recipe(shelf Shelf) (r recipe) {
 func (s *State) ListStamp(shelf Shelf) ledger.Version {
 	r := s.recipe(shelf)
 	stamp := max(s.Changed(r.today), s.listed, s.listedInSegments, s.DefinitionsVersion)
-	for _, key := range slices.Concat(r.decaying, r.launches) {
+	for _, key := range r.folds() {
 		stamp = max(stamp, s.foldChanged(key))
 	}
 	return stamp
@@ -55,7 +61,7 @@ func (s *State) ListStamp(shelf Shelf) ledger.Version {
 // HoldsList is Holds for a shelf.
 func (s *State) HoldsList(shelf Shelf) bool {
 	r := s.recipe(shelf)
-	return s.Holds(r.today) && !slices.ContainsFunc(slices.Concat(r.decaying, r.launches), func(key foldKey) bool {
+	return s.Holds(r.today) && !slices.ContainsFunc(r.folds(), func(key foldKey) bool {
 		_, held := s.folds.Peek(key, s.selection(key.segment))
 		return !held && s.foldChanged(key) > 0
 	})
@@ -66,7 +72,7 @@ func (s *State) HoldsList(shelf Shelf) bool {
 func (s *State) ReadList(ctx context.Context, shelf Shelf, atStart bool, read func(*Ranker, *Decay)) error {
 	recipe := s.recipe(shelf)
 	var folds []*heldFold
-	for _, key := range slices.Concat(recipe.decaying, recipe.launches) {
+	for _, key := range recipe.folds() {
 		held, err := s.fold(ctx, key)
 		if err != nil {
 			return err
@@ -77,42 +83,47 @@ func (s *State) ReadList(ctx context.Context, shelf Shelf, atStart bool, read fu
 		recipe.today.Terms = nil
 	}
 	return s.Read(ctx, recipe.today, func(r *Ranker) {
-		d := &Decay{today: r.terms, list: recipe.list, day: shelf.Day}
 		closed := &Ranker{Catalog: r.Catalog, apart: r.apart, rules: rules{definitions: s.DefinitionsVersion, regroupings: r.regroupings}}
-		for i, held := range folds {
-			if r.logs, closed.logs = append(r.logs, held.changes), append(closed.logs, held.changes); i < len(recipe.decaying) {
-				d.decaying = append(d.decaying, held.fold)
-			} else {
-				d.launches = append(d.launches, held.fold)
-			}
+		var days []*fold.Fold
+		for _, held := range folds {
+			r.logs, closed.logs, days = append(r.logs, held.changes), append(closed.logs, held.changes), append(days, held.fold)
 		}
-		d.take(s.chooseHalfLife(shelf, d, closed))
-		r.scale, r.rules.halfLife = d, d.HalfLife
+		d := recipe.decay(r, shelf.Day, days)
+		d.apply(r, s.settle(shelf, d, closed))
 		read(r, d)
 	})
 }
 
-// settledChoice is the half-life of a shelf, for as long as its products and their closed days stay the same.
-type settledChoice struct {
-	choice int
-	mark   mark
+// decay returns a Decay that is not settled yet, from a Ranker of the shelf's day and the recipe's folds.
+func (r recipe) decay(today *Ranker, day ranking.Day, folds []*fold.Fold) *Decay {
+	d := &Decay{today: today.terms, list: r.list, day: day, decaying: folds[:len(r.decaying)], launches: folds[len(r.decaying):][:len(r.launches)]}
+	if len(r.lending) > 0 {
+		d.lender = &Decay{today: d.today, list: d.list, day: day, decaying: folds[len(folds)-len(r.lending):], launches: d.launches}
+	}
+	return d
 }
 
-func (s *State) chooseHalfLife(shelf Shelf, d *Decay, closed *Ranker) int {
-	if d.list.HalfLife != ranking.AutoHalfLife {
-		return 0
+// heldSettlement is that of a shelf, for as long as its products and their closed days stay the same.
+type heldSettlement struct {
+	settlement
+	mark mark
+}
+
+func (s *State) settle(shelf Shelf, d *Decay, closed *Ranker) settlement {
+	if d.list.HalfLife != ranking.AutoHalfLife && d.lender == nil {
+		return settlement{}
 	}
-	settled, holds := s.halfLives.Peek(shelf, 0)
+	held, holds := s.settlements.Peek(shelf, 0)
 	if holds {
-		changed, known := closed.changedSince(settled.mark, changesKept)
+		changed, known := closed.changedSince(held.mark, changesKept)
 		if holds = known; known && len(changed) == 0 {
-			return settled.choice
+			return held.settlement
 		}
 		holds = holds && !slices.ContainsFunc(changed, closed.inGroup(shelf.Group, shelf.Apart))
 	}
 	if !holds {
-		settled.choice = d.choose(shelf.Group, d.list.WeightsIn(s.Weights))
+		held.settlement = d.settle(shelf.Group, d.list.WeightsIn(s.Weights))
 	}
-	s.halfLives.Put(shelf, 0, settledChoice{settled.choice, closed.mark()})
-	return settled.choice
+	s.settlements.Put(shelf, 0, heldSettlement{held.settlement, closed.mark()})
+	return held.settlement
 }

@@ -153,13 +153,13 @@ func (m *Mirror) MomentAgo() ledger.Version { return m.recent.Load().earlier }
 
 // memory is what the states of one unbroken history share. It changes in place, under mu.
 type memory struct {
-	ledger    *ledger.Ledger
-	mu        sync.RWMutex
-	catalog   *Catalog
-	sums      *cache.Cache[sumKey, *sum]
-	folds     *cache.Cache[foldKey, *heldFold]
-	halfLives *cache.Cache[Shelf, settledChoice]
-	known     *cache.Cache[ledger.Version, bool]
+	ledger      *ledger.Ledger
+	mu          sync.RWMutex
+	catalog     *Catalog
+	sums        *cache.Cache[sumKey, *sum]
+	folds       *cache.Cache[foldKey, *heldFold]
+	settlements *cache.Cache[Shelf, heldSettlement]
+	known       *cache.Cache[ledger.Version, bool]
 }
 
 const (
@@ -169,10 +169,10 @@ const (
 
 func newMemory(l *ledger.Ledger, scope Scope) *memory {
 	return &memory{
-		ledger:    l,
-		catalog:   newCatalog(scope),
-		known:     cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
-		halfLives: cache.New(cache.Config[Shelf, settledChoice]{MaxWeight: 16_384}),
+		ledger:      l,
+		catalog:     newCatalog(scope),
+		known:       cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
+		settlements: cache.New(cache.Config[Shelf, heldSettlement]{MaxWeight: 16_384}),
 		folds: cache.New(cache.Config[foldKey, *heldFold]{
 			MaxWeight:   foldsBudget,
 			Weigh:       func(_ foldKey, f *heldFold) int { return int(f.weight.Load()) },

@@ -23,10 +23,12 @@ type List struct {
 	Weights  Weights  `json:"weights"`
 	HalfLife HalfLife `json:"halfLife"`
 	// A product needs this many orders in the list's days, and a launch within this many days. 0 asks for neither.
-	MinOrders      int  `json:"minOrders"`
-	LaunchedWithin int  `json:"launchedWithin"`
-	CacheSeconds   int  `json:"cacheSeconds"`
-	Private        bool `json:"private"`
+	MinOrders      int `json:"minOrders"`
+	LaunchedWithin int `json:"launchedWithin"`
+	// Borrow is how many of the list's largest weight the whole shop's tenth product is worth in a segment, and the others in proportion.
+	Borrow       int  `json:"borrow"`
+	CacheSeconds int  `json:"cacheSeconds"`
+	Private      bool `json:"private"`
 }
 
 // Popular names the list that fills the others.
@@ -41,6 +43,9 @@ var BuiltInLists = Lists{
 	{Name: "most-wished", Weights: Weights{"like": One}, CacheSeconds: defaultCacheSeconds},
 	{Name: "new-arrivals", LaunchedWithin: 30, CacheSeconds: defaultCacheSeconds},
 }
+
+// MaxBorrow is where an order in a quiet shop counts in every segment as much as one of its own.
+const MaxBorrow = AutoWeights
 
 // MaxLists is how many lists a shop can have, with the built-in ones.
 const MaxLists = 32
@@ -83,6 +88,7 @@ type ListChange struct {
 	HalfLife       string // "auto", or days
 	MinOrders      *int
 	LaunchedWithin *int
+	Borrow         *int
 	Cache          *time.Duration
 	Private        *bool
 }
@@ -107,7 +113,10 @@ func (l List) Changed(c ListChange, shop Weights) (_ List, err error) {
 	cache := *cmp.Or(c.Cache, new(time.Duration(l.CacheSeconds)*time.Second))
 	l.MinOrders, l.LaunchedWithin = *cmp.Or(c.MinOrders, &l.MinOrders), *cmp.Or(c.LaunchedWithin, &l.LaunchedWithin)
 	l.CacheSeconds, l.Private = int(cache/time.Second), *cmp.Or(c.Private, &l.Private)
+	l.Borrow = *cmp.Or(c.Borrow, &l.Borrow)
 	switch {
+	case l.Borrow < 0 || l.Borrow > MaxBorrow:
+		return l, fmt.Errorf("borrow must be from 0 to %d", MaxBorrow)
 	case l.MinOrders < 0 || l.MinOrders > 1_000_000:
 		return l, errors.New("the least number of orders must be from 0 to 1000000")
 	case l.LaunchedWithin < 0 || l.LaunchedWithin > 3650:
