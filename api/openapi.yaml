@@ -129,6 +129,31 @@ paths:
         "304": *notModified
         "429": *limited
         default: *failure
+  /api/v1/backtest:
+    get:
+      operationId: backtestList
+      summary: How many of each day's orders a list would have caught
+      description: A replica runs one at a time, and answers another with 503 meanwhile. It stops when its request ends.
+      tags: [boards]
+      x-scope: admin
+      security: *key
+      parameters:
+        - { name: list, in: query, schema: { type: string, default: best-sellers } }
+        - { name: weights, in: query, description: "Weights to try in place of the list's, as in order=1,cart=0.3.", schema: { type: string } }
+        - { name: halfLife, in: query, description: "A half-life to try: auto, or days.", schema: { type: string } }
+        - { name: borrow, in: query, description: How much of the whole shop's evidence to try in a segment., schema: { type: integer, minimum: 0, maximum: 10 } }
+        - { name: from, in: query, description: The first day to predict., schema: { type: string, format: date } }
+        - { name: to, in: query, description: "The last day to predict, yesterday at the latest.", schema: { type: string, format: date } }
+        - { name: size, in: query, description: How many products are shown., schema: { type: integer, minimum: 1, maximum: 100, default: 10 } }
+        - *category
+        - *brand
+        - *segment
+      responses:
+        "200":
+          description: The catch rates, in all and for each day with orders.
+          content: { application/json: { schema: { $ref: "#/components/schemas/BacktestAnswer" } } }
+        "429": *limited
+        default: *failure
   /api/v1/weights:
     get:
       operationId: getWeights
@@ -658,6 +683,36 @@ components:
       properties:
         meta: *success
         data: { type: object, required: [name, reset], properties: { name: { type: string }, reset: { type: boolean, description: "It is built in, and has its first recipe again." } } }
+    BacktestAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data:
+          type: object
+          required: [list, from, to, size, orders, caught, catchRates, unknown, days]
+          properties:
+            list: { $ref: "#/components/schemas/Recipe" }
+            from: { type: string, format: date }
+            to: { type: string, format: date }
+            size: { type: integer }
+            orders: { type: integer, description: An order counts once for each of its products. }
+            caught: &caught
+              type: object
+              description: The orders that went to the top of list, yesterday, week, 30Days, 90Days, allTime and hindsight.
+              additionalProperties: { type: integer }
+            catchRates: { type: object, description: "The same, as shares from 0 to 1.", additionalProperties: { type: number } }
+            unknown: { type: array, description: What a backtest cannot know., items: { type: string } }
+            days:
+              type: array
+              items:
+                type: object
+                required: [date, orders, caught, halfLifeDays, top]
+                properties:
+                  date: { type: string, format: date }
+                  orders: { type: integer }
+                  caught: *caught
+                  halfLifeDays: { type: number }
+                  top: { type: array, description: The ids on the list that morning., items: { type: string } }
     BlocksAnswer:
       <<: *answer
       properties:
@@ -802,11 +857,12 @@ components:
         halfLife: { description: In days., oneOf: [{ type: string, enum: [auto] }, { <<: *number, minimum: 0.5, maximum: 3650 }] }
         minOrders: { type: integer, minimum: 0, maximum: 1000000, description: The orders that a product needs in the list's 365 days. }
         launchedWithin: { type: integer, minimum: 0, maximum: 3650, description: "Only products launched in this many days, or with 0 all." }
+        borrow: { type: integer, minimum: 0, maximum: 10, description: "In a segment, the whole shop's tenth product gains this many times the largest weight, and the others in proportion." }
         cacheSeconds: { type: integer, minimum: 0, maximum: 86400 }
         private: { type: boolean, description: It needs a read key. }
     Recipe:
       type: object
-      required: [name, weights, halfLife, minOrders, launchedWithin, cacheSeconds, private]
+      required: [name, weights, halfLife, minOrders, launchedWithin, borrow, cacheSeconds, private]
       properties: *recipe
 
     ProductRanks:

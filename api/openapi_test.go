@@ -217,7 +217,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	for _, request := range []string{
 		"GET /rankings?from=2026-04-01&to=2026-04-15&by=revenue&include=all", "GET /rankings/preview?weights=view=2", "GET /weights",
 		"GET /rankings/export", "GET /rankings/export?format=csv", "PUT /blocks/2", "GET /blocks", "DELETE /blocks/2",
-		"DELETE /users/8?dryRun=true", "GET /signals", "GET /rankings?by=orders",
+		"DELETE /users/8?dryRun=true", "GET /signals", "GET /backtest", "GET /rankings?by=orders",
 		"GET /lists", "GET /lists/popular/recipe", "GET /rankings/export?list=popular&details=false", "DELETE /lists/popular",
 	} {
 		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")

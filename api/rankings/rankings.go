@@ -58,6 +58,7 @@ func (a *API) Routes() []route.Route {
 		get("/ranks", route.Public, a.cached(a.ranks)),
 		get("/weights", route.Read, a.cached(a.weights)),
 		get("/signals", route.Read, a.cached(a.signals)),
+		get("/backtest", route.Admin, a.backtest()),
 		get("/blocks", route.Admin, a.blocks),
 		{Method: http.MethodPut, Pattern: "/api/v1/blocks/{id}", Scope: route.Admin, Handle: a.setBlocked(true)},
 		{Method: http.MethodDelete, Pattern: "/api/v1/blocks/{id}", Scope: route.Admin, Handle: a.setBlocked(false)},

@@ -31,9 +31,10 @@ func TestListsAreSetShownAndPrinted(t *testing.T) {
 			t.Errorf("%s: want %q in %q", command, want, got)
 		}
 	}
-	recipe("lists", "best-sellers order=1 auto 2 - 60s public popular shop auto 0")
+	recipe("lists", "best-sellers order=1 auto 2 - 60s public 0 popular shop auto 0")
 	recipe("lists set gifts --weights order=1,cart=0.3 --half-life 7 --min-orders 2 --launched-within 30 --cache 2m --private", "gifts cart=0.3,order=1 7 2 30 days 120s private")
 	recipe("lists set gifts --min-orders 0", "gifts cart=0.3,order=1 7 0 30 days 120s private")
+	recipe("lists set gifts --borrow 2", "120s private 2")
 	recipe("lists set gifts --weights shop --half-life auto --no-private", "gifts shop auto 0 30 days 120s public")
 	recipe("lists show gifts", `set {"name":"gifts"`)
 	c.expect("lists show gifts --format json", 0, `"cacheSeconds": 120`)
