@@ -43,7 +43,6 @@ type cli struct {
 
 	Top      topCmd      `cmd:"" group:"Boards" help:"Print a board or a list."`
 	Lists    listsCmd    `cmd:"" group:"Boards" help:"Show or change the lists that the shop puts on its pages."`
-	Top      topCmd      `cmd:"" group:"Boards" help:"Print a board."`
 	Backtest backtestCmd `cmd:"" group:"Boards" help:"Show how many of each day's orders a list would have caught."`
 	Weights  weightsCmd  `cmd:"" group:"Boards" help:"Show or change how points are given."`
 	Signals  signalsCmd  `cmd:"" group:"Boards" help:"List what is counted, and add signals of the shop's own."`
