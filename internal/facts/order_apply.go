@@ -84,6 +84,7 @@ type orderEdit struct {
 	linesByKey      map[lineKey][]int
 	refundsByKey    map[refundKey][]int
 	lineUpdatesByID map[string][]int
+	lineCurrencies  map[string]bool // of the line updates
 }
 
 // lineKey is shared by the lines that can repeat each other or add up.
@@ -102,7 +103,7 @@ func (l line) key() lineKey {
 func newOrderEdit(o *Order, shop Shop, source Source, outcome *Outcome) *orderEdit {
 	edit := &orderEdit{
 		Order: o, source: source, shop: shop, outcome: outcome, size: len(o.lines) + len(o.lineUpdates),
-		linesByKey: map[lineKey][]int{}, refundsByKey: map[refundKey][]int{}, lineUpdatesByID: map[string][]int{},
+		linesByKey: map[lineKey][]int{}, refundsByKey: map[refundKey][]int{}, lineUpdatesByID: map[string][]int{}, lineCurrencies: map[string]bool{},
 	}
 	for i, l := range o.lines {
 		edit.linesByKey[l.key()] = append(edit.linesByKey[l.key()], i)
@@ -112,6 +113,7 @@ func newOrderEdit(o *Order, shop Shop, source Source, outcome *Outcome) *orderEd
 	}
 	for i, u := range o.lineUpdates {
 		edit.lineUpdatesByID[u.id] = append(edit.lineUpdatesByID[u.id], i)
+		edit.lineCurrencies[u.currency] = true
 	}
 	for _, u := range o.updates {
 		edit.size += len(u.goods)

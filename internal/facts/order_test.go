@@ -231,3 +231,15 @@ func TestAnEventPastAnOrdersLimitsChangesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesOfOneProductInTwoCurrenciesAreNotAddedUp(t *testing.T) {
+	line := func(day int, id string) said {
+		return says(day, "ORDER_LINE_UPDATED", `"orderId":1,"productId":"A","finalAmount":4,"lineId":`+id)
+	}
+	if _, outcome := bookOrder(t, 1, line(1, "1").paidIn("EUR"), line(1, "2").paidIn("USD")); len(outcome.Refused) != 1 {
+		t.Errorf("a second line: %+v", outcome)
+	}
+	if _, outcome := bookOrder(t, 1, line(1, "1").paidIn("EUR"), line(2, "1").paidIn("USD")); len(outcome.Refused) != 0 {
+		t.Errorf("the same line later: %+v", outcome)
+	}
+}

@@ -205,6 +205,11 @@ func (edit *orderEdit) addLineUpdate(e *event.Event) (isNew bool, err error) {
 			own = &edit.lineUpdates[i]
 		}
 	}
+	if own == nil || added.compare(own) < 0 {
+		if other, mixes := edit.currencyBeside(added); mixes {
+			return false, secondCurrency(cmp.Or(added.currency, edit.shop.Currency), cmp.Or(other, edit.shop.Currency))
+		}
+	}
 	if own == nil {
 		if err := edit.grow(1); err != nil {
 			return false, err
@@ -213,6 +218,20 @@ func (edit *orderEdit) addLineUpdate(e *event.Event) (isNew bool, err error) {
 	} else if added.compare(own) < 0 {
 		*own = added
 	}
+	edit.lineCurrencies[added.currency] = true
 	edit.noteUpdateTimes(e)
 	return isNew, nil
+}
+
+// currencyBeside returns the currency of another line that added would add up with, if that is not its own.
+func (edit *orderEdit) currencyBeside(added lineUpdate) (currency string, mixes bool) {
+	if added.quantity == 0 || len(edit.lineCurrencies) == 1 && edit.lineCurrencies[added.currency] {
+		return "", false
+	}
+	for _, u := range edit.lineUpdates {
+		if u.product == added.product && u.id != added.id && u.quantity != 0 && u.currency != added.currency {
+			return u.currency, true
+		}
+	}
+	return "", false
 }
