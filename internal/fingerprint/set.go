@@ -4,7 +4,10 @@ import "math/bits"
 
 // Set holds prints in 20 to 25 bytes each, where a map would take up to 40. The zero Set is empty.
 // Each page is a table of its own, so growing never needs room for a second copy of the whole.
-type Set struct{ pages [PageCount]table }
+type Set struct {
+	pages  [PageCount]table
+	warmed uint64 // keeps the compiler from dropping what Warm reads
+}
 
 // table is open-addressed. Prints are random already, so they are not hashed again.
 type table struct {
@@ -16,6 +19,13 @@ type table struct {
 func (s *Set) Has(p Print) bool {
 	t := &s.pages[p.Page()]
 	return t.count > 0 && *t.slot(p) == p
+}
+
+// Warm reads the place of p, so that it is in the processor's cache for Has or Add.
+func (s *Set) Warm(p Print) {
+	if t := &s.pages[p.Page()]; t.count > 0 {
+		s.warmed += t.slots[t.home(p)][0]
+	}
 }
 
 // Add adds p, which must not be zero, and reports whether it is new.
@@ -33,9 +43,14 @@ func (s *Set) Add(p Print) bool {
 	return true
 }
 
+func (t *table) home(p Print) uint64 {
+	at, _ := bits.Mul64(p[1], uint64(len(t.slots)))
+	return at
+}
+
 // slot returns where p is, or else the empty slot where it belongs.
 func (t *table) slot(p Print) *Print {
-	at, _ := bits.Mul64(p[1], uint64(len(t.slots)))
+	at := t.home(p)
 	for t.slots[at] != p && t.slots[at] != (Print{}) {
 		if at++; at == uint64(len(t.slots)) {
 			at = 0

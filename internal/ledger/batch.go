@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/facts"
@@ -33,7 +34,7 @@ type Batch struct {
 	productIndexes map[string]int32
 
 	plainSignals    signalLists // with neither an id nor a visitor
-	markedSignals   []markedSignal
+	marked          markedSignals
 	timelessIDs     int
 	likes           []likeEvent
 	orders          map[string][]*event.Event
@@ -53,7 +54,7 @@ func (l *Ledger) NewBatch(source Source) *Batch {
 	return &Batch{
 		source: source, files: facts.Import{First: source, Last: source}, placer: l.placer(),
 		segments: []ranking.Segment{""}, segmentIndexes: map[ranking.Segment]ranking.Combination{},
-		productIndexes: map[string]int32{}, plainSignals: signalLists{},
+		productIndexes: make(map[string]int32, l.lastBatchProducts.Load()), plainSignals: signalLists{},
 		orders: map[string][]*event.Event{}, updates: map[string][]*event.Event{}, names: map[string]string{},
 		signalTimes: coverage{}, orderTimes: coverage{},
 	}
@@ -116,15 +117,15 @@ func (b *Batch) addSignal(e *event.Event, at int64, series ranking.Series) {
 	b.signalTimes.note(day, at)
 	product, known := b.productIndexes[e.ProductID]
 	if !known {
+		id := strings.Clone(e.ProductID) // copies lie close together in memory, which makes every later lookup faster
 		product = int32(len(b.signalProducts))
-		b.signalProducts, b.productIndexes[e.ProductID] = append(b.signalProducts, e.ProductID), product
+		b.signalProducts, b.productIndexes[id] = append(b.signalProducts, id), product
 	}
 	if e.ID == "" && e.Visitor == "" {
 		b.plainSignals.add(where, product)
 		return
 	}
-	marked := mark(e, hour, product, where)
-	if b.markedSignals = append(b.markedSignals, marked); marked.timeless {
+	if b.marked.mark(e, markedSignal{hour: hour, product: product, where: where}); e.Timeless && e.ID != "" {
 		b.timelessIDs++
 	}
 }
@@ -147,7 +148,7 @@ func (b *Batch) Events() int { return b.events }
 
 // Rows returns about how much work the batch is, in rows written. Views add little to that.
 func (b *Batch) Rows() int {
-	return len(b.markedSignals)/16 + b.timelessIDs + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
+	return len(b.marked.signals)/16 + b.timelessIDs + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
 }
 
 // productIDs calls need for every product that the batch names.

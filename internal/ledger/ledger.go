@@ -53,6 +53,8 @@ type Ledger struct {
 	definitions atomic.Pointer[Definitions]
 	rates       atomic.Pointer[rateTable]
 
+	lastBatchProducts atomic.Int64 // so that the next batch need not grow to that size step by step
+
 	writing sync.Mutex // writers take turns at ledger_head anyway
 	numbers numbers
 	seen    seenHours

@@ -19,8 +19,8 @@ type signalRepeats struct {
 	hours                         []int64
 }
 
-func (r *signalRepeats) add(s *markedSignal, series ranking.Series, file Source, product cells.Product) {
-	r.ids, r.prints = append(r.ids, s.id), append(r.prints, s.prints[1].Append(s.prints[0].Append(nil)))
+func (r *signalRepeats) add(s *markedSignal, id string, series ranking.Series, file Source, product cells.Product) {
+	r.ids, r.prints = append(r.ids, id), append(r.prints, s.prints[1].Append(s.prints[0].Append(nil)))
 	r.files, r.products = append(r.files, int32(file)), append(r.products, int32(product))
 	r.days, r.hours, r.series = append(r.days, int32(s.where.day)), append(r.hours, int64(s.hour)), append(r.series, int32(series))
 }
@@ -37,7 +37,8 @@ func (r *signalRepeats) queue(writes *pgx.Batch, source Source) {
 // countRepeats books some of one source's views that were duplicates of those in file.
 func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 	var (
-		signals  []markedSignal
+		marked   markedSignals
+		id       string
 		products []cells.Product
 		s        markedSignal
 		source   Source
@@ -48,22 +49,23 @@ func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 		delete from view_repeats where ctid = any(array(
 			select ctid from view_repeats where repeats = $1 and source = (select min(source) from view_repeats where repeats = $1) limit $2))
 		returning source, id, prints, product, day, hour, series`, file, rowsPerChange)
-	_, err := pgx.ForEachRow(rows, []any{&source, &s.id, &packed, (*int32)(&product), (*int32)(&s.where.day), &s.hour, &s.where.series}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&source, &id, &packed, (*int32)(&product), (*int32)(&s.where.day), &s.hour, &s.where.series}, func() error {
 		var prints []fingerprint.Print
 		err := fingerprint.Unpack(packed, func(p fingerprint.Print) { prints = append(prints, p) })
 		s.prints = [2]fingerprint.Print{}
 		copy(s.prints[:], prints)
-		s.timeless, s.product, s.where.hour = s.id != "", int32(len(products)), c.delta.placer.kept(s.hour)
-		signals, products = append(signals, s), append(products, product)
+		s.timeless, s.product, s.where.hour = id != "", int32(len(products)), c.delta.placer.kept(s.hour)
+		marked.add(s, id)
+		products = append(products, product)
 		return err
 	})
-	if err != nil || len(signals) == 0 {
+	if err != nil || len(products) == 0 {
 		return 0, err
 	}
 	asStored := func(series ranking.Series) (ranking.Series, bool) { return series, true }
-	if err := c.countOnce(ctx, source, signals, products, asStored, new(facts.Outcome)); err != nil {
+	if err := c.countOnce(ctx, source, marked, products, asStored, new(facts.Outcome)); err != nil {
 		return 0, err
 	}
 	c.keepForUndo(source)
-	return len(signals), nil
+	return len(products), nil
 }

@@ -53,13 +53,13 @@ func (c *change) bookSignals(ctx context.Context, b *Batch, outcome *facts.Outco
 		signal, _ := c.Signals.OfEventType(string(eventType))
 		numbers[i] = uint64(signal.Number)
 	}
-	signals := slices.Clone(b.markedSignals)
+	signals := slices.Clone(b.marked.signals)
 	for i := range signals {
 		for j, p := range signals[i].prints {
 			signals[i].prints[j] = key.Apply(p, numbers[signals[i].where.series.Signal()])
 		}
 	}
-	return c.countOnce(ctx, b.source, signals, products, seriesOf, outcome)
+	return c.countOnce(ctx, b.source, markedSignals{signals, b.marked.ids}, products, seriesOf, outcome)
 }
 
 // countSignals adds to the delta one cell for each spot and product.

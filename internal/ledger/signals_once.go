@@ -16,25 +16,42 @@ import (
 
 // markedSignal is a view, or the like, that has an id or a visitor by which a repeat can be told.
 type markedSignal struct {
-	prints [2]fingerprint.Print // of the id and of the visit, which hold within the hour
-	hour   ranking.Hour
-	id     string
+	prints         [2]fingerprint.Print // of the id and of the visit, which hold within the hour
+	hour           ranking.Hour
+	where          spot
+	product        int32
+	idStart, idEnd uint32
 	// A signal that names no time takes that of its arrival, so its repeat may fall in any hour. Its id gets a row in view_ids.
 	timeless bool
-	product  int32
-	where    spot
 }
 
-func mark(e *event.Event, hour ranking.Hour, product int32, where spot) markedSignal {
-	s := markedSignal{hour: hour, product: product, where: where}
+// markedSignals keep their ids in one text. A backlog brings them by the hundred thousand, and pointers would slow the collector.
+type markedSignals struct {
+	signals []markedSignal
+	ids     []byte
+}
+
+func (m *markedSignals) id(s *markedSignal) string { return string(m.ids[s.idStart:s.idEnd]) }
+
+func (m *markedSignals) add(s markedSignal, id string) {
+	if len(m.signals) == cap(m.signals) { // append would grow them by only a quarter
+		m.signals, m.ids = slices.Grow(m.signals, len(m.signals)), slices.Grow(m.ids, len(m.ids))
+	}
+	s.idStart, s.idEnd = uint32(len(m.ids)), uint32(len(m.ids)+len(id))
+	m.signals, m.ids = append(m.signals, s), append(m.ids, id...)
+}
+
+// mark adds s with what tells e's repeats.
+func (m *markedSignals) mark(e *event.Event, s markedSignal) {
+	var id string
 	if e.ID != "" {
-		s.id, s.timeless = idWithin(e.Type, e.ID), e.Timeless
-		s.prints[0] = fingerprint.Of(s.id)
+		id = idWithin(e.Type, e.ID)
+		s.prints[0], s.timeless = fingerprint.Of(id), e.Timeless
 	}
 	if e.Visitor != "" {
 		s.prints[1] = fingerprint.Of(string(e.Type), e.Visitor, e.ProductID, string(e.Segment))
 	}
-	return s
+	m.add(s, id)
 }
 
 // idWithin returns an id as view_ids has it. It makes a repeat only within its signal.
@@ -45,9 +62,9 @@ func idWithin(signal event.Type, id string) string {
 	return string(signal) + "\x1f" + id
 }
 
-// countOnce counts the signals that are no repeats. Their prints must be under the shop's key.
-func (c *change) countOnce(ctx context.Context, source Source, signals []markedSignal, products []cells.Product, seriesOf renumber, outcome *facts.Outcome) error {
-	if len(signals) == 0 {
+// countOnce counts the signals that are no repeats. Their prints must be under the shop's key. It changes them.
+func (c *change) countOnce(ctx context.Context, source Source, marked markedSignals, products []cells.Product, seriesOf renumber, outcome *facts.Outcome) error {
+	if len(marked.signals) == 0 {
 		return nil
 	}
 	var repeats signalRepeats
@@ -55,11 +72,11 @@ func (c *change) countOnce(ctx context.Context, source Source, signals []markedS
 		outcome.Duplicates++
 		if owner != Kafka && owner != source {
 			if series, found := seriesOf(s.where.series); found {
-				repeats.add(s, series, owner, products[s.product])
+				repeats.add(s, marked.id(s), series, owner, products[s.product])
 			}
 		}
 	}
-	signals, err := c.withNewIDs(ctx, source, signals, noteRepeat)
+	signals, err := c.withNewIDs(ctx, source, marked, noteRepeat)
 	if err != nil {
 		return err
 	}
@@ -81,9 +98,12 @@ func (c *change) countOnce(ctx context.Context, source Source, signals []markedS
 	}
 	counted := signalLists{}
 	for i := range signals {
+		if i%warmedAtOnce == 0 {
+			warm(uses, signals[i:min(i+warmedAtOnce, len(signals))])
+		}
 		s := &signals[i]
 		if owner, isRepeat := uses[s.hour].take(s, source); isRepeat {
-			s.id = ""
+			s.idEnd = s.idStart // view_ids did not have it
 			noteRepeat(s, owner)
 		} else {
 			counted.add(s.where, s.product)
@@ -92,6 +112,18 @@ func (c *change) countOnce(ctx context.Context, source Source, signals []markedS
 	c.countSignals(counted, products, seriesOf)
 	repeats.queue(&c.writes, source)
 	return c.storeSeen(ctx, source, uses)
+}
+
+const warmedAtOnce = 64
+
+// warm brings the places of some signals' prints into the processor's cache together. One by one, each would wait for memory.
+func warm(uses map[ranking.Hour]*hourUse, signals []markedSignal) {
+	for _, set := range uses[signals[0].hour].sets {
+		for i := range signals {
+			set.Warm(signals[i].prints[0])
+			set.Warm(signals[i].prints[1])
+		}
+	}
 }
 
 // take adds a signal's new prints to the hour, and leaves it those that were there. Of two owners it returns the one that an undo cannot take away.
@@ -111,11 +143,12 @@ func (u *hourUse) take(s *markedSignal, source Source) (owner Source, isRepeat b
 
 // withNewIDs takes out the signals that repeat an id in view_ids, and stores the ids of the other timeless ones.
 // There is one writer at a time, so it can look first and then COPY, with no conflicts to handle.
-func (c *change) withNewIDs(ctx context.Context, source Source, signals []markedSignal, noteRepeat func(*markedSignal, Source)) ([]markedSignal, error) {
+func (c *change) withNewIDs(ctx context.Context, source Source, marked markedSignals, noteRepeat func(*markedSignal, Source)) ([]markedSignal, error) {
 	var ids []string
+	signals := marked.signals
 	for i := range signals {
-		if s := &signals[i]; s.timeless || c.hasHourlessIDs && s.id != "" {
-			ids = append(ids, s.id)
+		if s := &signals[i]; s.timeless || c.hasHourlessIDs && s.idEnd > s.idStart {
+			ids = append(ids, marked.id(s))
 		}
 	}
 	if len(ids) == 0 {
@@ -148,13 +181,14 @@ func (c *change) withNewIDs(ctx context.Context, source Source, signals []marked
 		return nil, fmt.Errorf("look up view ids: %w", err)
 	}
 	signals = slices.DeleteFunc(signals, func(s markedSignal) bool {
-		found, isStored := stored[s.id]
+		id := marked.id(&s)
+		found, isStored := stored[id]
 		switch {
 		case isStored && (s.timeless || found.hourless):
 			noteRepeat(&s, found.owner)
 			return true
 		case s.timeless:
-			stored[s.id], added = storedID{owner: source}, append(added, s.id)
+			stored[id], added = storedID{owner: source}, append(added, id)
 		}
 		return false
 	})

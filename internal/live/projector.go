@@ -45,6 +45,7 @@ func (p Projector) Run(ctx context.Context) {
 		seen    ledger.Version
 		checked time.Time
 		failed  = failures{}
+		backlog backlogRest
 	)
 	trouble := ops.Trouble{Task: "write live boards"}
 	defer trouble.Forget()
@@ -52,10 +53,12 @@ func (p Projector) Run(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
 		head, err := p.Mirror.Ledger.Head(ctx)
-		if err != nil || head.Version == seen && time.Since(checked) < idleCheck {
+		if err != nil || head.Version == seen && time.Since(checked) < idleCheck || backlog.goesOn(head.Version) {
 			return err
 		}
+		started := time.Now()
 		err = p.projectRecent(ctx, p.Mirror.Ledger.Now(), failed)
+		backlog.worked(time.Since(started))
 		if errors.Is(err, ErrBusy) {
 			err = nil
 		} else if err == nil {
@@ -64,6 +67,25 @@ func (p Projector) Run(ctx context.Context) {
 		trouble.Note(ctx, failed.err())
 		return err
 	})
+}
+
+// backlogRest leaves the cores to booking while a backlog drains, when every pass would write most of the same
+// products again. Meanwhile the API reads the ledger. A pass that is shorter than the usual pause earns no rest.
+type backlogRest struct {
+	until, moved time.Time
+	version      ledger.Version
+}
+
+func (r *backlogRest) worked(took time.Duration) {
+	r.until = time.Now().Add(min(20*(took-projectPause), 2*time.Second))
+}
+
+// goesOn ends the rest early once the ledger stands still.
+func (r *backlogRest) goesOn(head ledger.Version) bool {
+	if head != r.version {
+		r.version, r.moved = head, time.Now()
+	}
+	return time.Now().Before(r.until) && time.Since(r.moved) < 250*time.Millisecond
 }
 
 // failures are the boards whose last projection failed.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
@@ -155,6 +156,7 @@ func (d Decoder) read(ctx context.Context, check checkFunc, records []*kgo.Recor
 			reader = own
 		}
 		var undecodable error
+		spelled := unsafe.String(unsafe.SliceData(value), len(value)) // a record never changes, and copying each costs a tenth of reading it
 		if registry.Framed(value) {
 			switch text, err := schemas.JSON(ctx, value); {
 			case errors.Is(err, registry.ErrUnavailable):
@@ -163,10 +165,10 @@ func (d Decoder) read(ctx context.Context, check checkFunc, records []*kgo.Recor
 			case err != nil:
 				undecodable = err // its headers may yet show that it is somebody else's
 			default:
-				value = text
+				value, spelled = text, string(text)
 			}
 		}
-		if reader.ReadJSON(string(value), header, take); undecodable != nil && len(rejected) > 0 {
+		if reader.ReadJSON(spelled, header, take); undecodable != nil && len(rejected) > 0 {
 			rejected[0].reason = undecodable
 		}
 	}
