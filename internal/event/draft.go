@@ -45,10 +45,10 @@ var fieldNames = [FieldCount]string{
 	"productName", "brandName", "categories", "price", "imageUrl", "parentId", "hidden", "inStock", "url", "launchedAt", "attributes",
 }
 
-var fieldsByName = func() map[string]Field {
-	fields := map[string]Field{}
+// fieldsByLength is faster than a map would be, and every key of every event is looked up.
+var fieldsByLength = func() (fields [16][]Field) {
 	for field, name := range fieldNames {
-		fields[name] = Field(field)
+		fields[len(name)] = append(fields[len(name)], Field(field))
 	}
 	return fields
 }()
@@ -60,8 +60,12 @@ func (f Field) OfItem() bool { return f < itemFieldCount }
 
 // FieldNamed returns the field with that JSON name.
 func FieldNamed(name string) (Field, bool) {
-	field, found := fieldsByName[name]
-	return field, found
+	for _, field := range fieldsByLength[len(name)%len(fieldsByLength)] {
+		if fieldNames[field] == name {
+			return field, true
+		}
+	}
+	return 0, false
 }
 
 // Form is how a source spelled a value.

@@ -89,7 +89,7 @@ func (d *Draft) ReadJSON(text string) error {
 				items = value
 			}
 		default:
-			if field, known := fieldsByName[key.Str]; known && d.Values[field].Blank() {
+			if field, known := FieldNamed(key.Str); known && d.Values[field].Blank() {
 				d.Values[field] = ValueOf(value)
 			}
 		}
@@ -112,7 +112,7 @@ func (d *Draft) readItems(items gjson.Result) error {
 	items.ForEach(func(_, line gjson.Result) bool {
 		var item DraftItem
 		line.ForEach(func(key, value gjson.Result) bool {
-			if field, known := fieldsByName[key.Str]; known && field.OfItem() {
+			if field, known := FieldNamed(key.Str); known && field.OfItem() {
 				item[field] = ValueOf(value)
 			}
 			return true

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,12 +50,17 @@ type Batch struct {
 	moves       []Move
 }
 
+type batchSize struct{ products, marked, idBytes, likes int }
+
 // NewBatch returns an empty batch of events from source.
 func (l *Ledger) NewBatch(source Source) *Batch {
+	last := cmp.Or(l.lastBatch.Load(), &batchSize{})
 	return &Batch{
 		source: source, files: facts.Import{First: source, Last: source}, placer: l.placer(),
 		segments: []ranking.Segment{""}, segmentIndexes: map[ranking.Segment]ranking.Combination{},
-		productIndexes: make(map[string]int32, l.lastBatchProducts.Load()), plainSignals: signalLists{},
+		likes:          make([]likeEvent, 0, last.likes*9/8),
+		marked:         markedSignals{make([]markedSignal, 0, last.marked*9/8), make([]byte, 0, last.idBytes*9/8)},
+		productIndexes: make(map[string]int32, last.products), plainSignals: signalLists{},
 		orders: map[string][]*event.Event{}, updates: map[string][]*event.Event{}, names: map[string]string{},
 		signalTimes: coverage{}, orderTimes: coverage{},
 	}

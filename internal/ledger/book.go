@@ -41,7 +41,7 @@ type Result struct {
 // may be called again with the same batch: if the first commit did go through, the positions fence it.
 func (l *Ledger) Book(ctx context.Context, b *Batch) (Result, error) {
 	started := time.Now()
-	l.lastBatchProducts.Store(int64(len(b.signalProducts)))
+	l.lastBatch.Store(&batchSize{len(b.signalProducts), len(b.marked.signals), len(b.marked.ids), len(b.likes)})
 	var result Result
 	version, err := l.change(ctx, func(c *change) (err error) {
 		result, err = c.book(ctx, b)

@@ -147,7 +147,7 @@ func (c *change) begin(ctx context.Context) (err error) {
 	c.ledger.seen.begin(remembered, deletions)
 	c.Definitions, err = c.ledger.definitionsAt(ctx, c.tx, head)
 	c.version = head.Version
-	c.delta = delta{c.ledger.placer(), c.Definitions, map[spot][]cells.Cell{}, map[ranking.Bucket][]cells.Cell{}}
+	c.delta = delta{placer: c.ledger.placer(), definitions: c.Definitions, spots: map[spot][]cells.Cell{}, buckets: map[ranking.Bucket][]cells.Cell{}}
 	return err
 }
 

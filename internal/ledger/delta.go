@@ -19,17 +19,20 @@ type delta struct {
 	placer      placer
 	definitions *Definitions
 	// spots hold new counts. Each goes to its day and its hour, in its combination and in the whole shop.
-	spots map[spot][]cells.Cell
+	spots  map[spot][]cells.Cell
+	folded []foldedCells // as spots, in lists that are too long to copy
 	// buckets hold corrections of what is stored, which name their buckets one by one.
 	buckets map[ranking.Bucket][]cells.Cell
 }
 
-func (d *delta) addAt(where spot, more ...cells.Cell) {
-	d.spots[where] = append(d.spots[where], more...)
+type foldedCells struct {
+	where spot
+	cells []cells.Cell
 }
 
 func (d *delta) add(count facts.Count) {
-	d.addAt(spot{d.placer.place(count.At), count.Series}, cells.Cell{Product: count.Product, Counts: count.Counts})
+	where := spot{d.placer.place(count.At), count.Series}
+	d.spots[where] = append(d.spots[where], cells.Cell{Product: count.Product, Counts: count.Counts})
 }
 
 func (d *delta) withdraw(count facts.Count) {
@@ -65,8 +68,14 @@ func (d *delta) pack() packedDelta {
 	for bucket, list := range d.buckets {
 		lists[bucket] = append(lists[bucket], list)
 	}
-	for where, list := range d.spots {
+	addAt := func(where spot, list []cells.Cell) {
 		where.eachBucket(where.series, func(bucket ranking.Bucket) { lists[bucket] = append(lists[bucket], list) })
+	}
+	for where, list := range d.spots {
+		addAt(where, list)
+	}
+	for _, f := range d.folded {
+		addAt(f.where, f.cells)
 	}
 
 	var out packedDelta

@@ -53,7 +53,7 @@ type Ledger struct {
 	definitions atomic.Pointer[Definitions]
 	rates       atomic.Pointer[rateTable]
 
-	lastBatchProducts atomic.Int64 // so that the next batch need not grow to that size step by step
+	lastBatch atomic.Pointer[batchSize] // so that the next need not grow to that size step by step
 
 	writing sync.Mutex // writers take turns at ledger_head anyway
 	numbers numbers

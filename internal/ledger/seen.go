@@ -81,7 +81,7 @@ func (h *seenHour) add(p fingerprint.Print, source Source) (owner Source, isNew 
 type hourUse struct {
 	*seenHour
 	needsPage [fingerprint.PageCount]bool
-	signals   int
+	prints    int
 	added     []byte
 }
 
@@ -96,7 +96,7 @@ func (c *change) readSeen(ctx context.Context, uses map[ranking.Hour]*hourUse) e
 			use.seenHour, unknown = new(seenHour), append(unknown, int64(hour))
 			seen.hours[hour] = use.seenHour
 		}
-		if use.asOf = c.version; use.signals >= fingerprint.PageCount {
+		if use.asOf = c.version; use.prints >= fingerprint.PageCount {
 			use.busyAt = time.Now()
 		}
 	}

@@ -65,22 +65,24 @@ func (c *change) bookSignals(ctx context.Context, b *Batch, outcome *facts.Outco
 // countSignals adds to the delta one cell for each spot and product.
 func (c *change) countSignals(lists signalLists, products []cells.Product, seriesOf renumber) {
 	counts := make([]int64, len(products))
-	var folded []cells.Cell
 	for where, list := range lists {
 		series, found := seriesOf(where.series)
 		if !found {
 			continue
 		}
+		distinct := 0
 		for _, index := range *list {
-			counts[index]++
+			if counts[index]++; counts[index] == 1 {
+				distinct++
+			}
 		}
-		folded = folded[:0]
+		folded := make([]cells.Cell, 0, distinct)
 		for _, index := range *list {
 			if counts[index] > 0 {
 				folded = append(folded, cells.Cell{Product: products[index], Counts: ranking.Counts{Views: counts[index]}})
 				counts[index] = 0
 			}
 		}
-		c.delta.addAt(spot{where.place, series}, folded...)
+		c.delta.folded = append(c.delta.folded, foldedCells{spot{where.place, series}, folded})
 	}
 }

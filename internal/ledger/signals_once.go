@@ -34,9 +34,6 @@ type markedSignals struct {
 func (m *markedSignals) id(s *markedSignal) string { return string(m.ids[s.idStart:s.idEnd]) }
 
 func (m *markedSignals) add(s markedSignal, id string) {
-	if len(m.signals) == cap(m.signals) { // append would grow them by only a quarter
-		m.signals, m.ids = slices.Grow(m.signals, len(m.signals)), slices.Grow(m.ids, len(m.ids))
-	}
 	s.idStart, s.idEnd = uint32(len(m.ids)), uint32(len(m.ids)+len(id))
 	m.signals, m.ids = append(m.signals, s), append(m.ids, id...)
 }
@@ -88,13 +85,17 @@ func (c *change) countOnce(ctx context.Context, source Source, marked markedSign
 			use = new(hourUse)
 			uses[signals[i].hour] = use
 		}
-		use.signals++
 		for _, p := range signals[i].prints {
-			use.needsPage[p.Page()] = use.needsPage[p.Page()] || p != (fingerprint.Print{})
+			if p != (fingerprint.Print{}) {
+				use.needsPage[p.Page()], use.prints = true, use.prints+1
+			}
 		}
 	}
 	if err := c.readSeen(ctx, uses); err != nil {
 		return err
+	}
+	for _, use := range uses {
+		use.added = make([]byte, 0, use.prints*fingerprint.Size)
 	}
 	counted := signalLists{}
 	for i := range signals {

@@ -17,6 +17,9 @@ func SpareMemory(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300) // below the limit there is memory to spare
+	}
 	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for {
 		metrics.Read(inUse)
