@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{"category", "boards", "cold category pages of 1M products, under stock changes", (*bench).category},
 	{"pages", "boards", "top-20 pages a second, with the limiter off and on", (*bench).pages},
 	{"under-load", "boards", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
+	{"lists", "boards", "lists of 1M products and a year: folding, cold and warm pages, badges, cost and memory", (*bench).lists},
 	{"frontdoor", "parts", "the limiter beside two libraries, and the key cache", (*bench).frontDoor},
 	{"waitroom", "parts", "a waiting room of 100,000 tickets and 10,000 streams", (*bench).waitingRoom},
 	{"aged-100m", onRequest, "aged, after 100M events", (*bench).aged100M},
