@@ -252,6 +252,9 @@ func (c *checker) respell(d *event.Draft) error {
 			}
 		}
 	}
+	if c.Mapping.DiscountsTotals() {
+		fault = cmp.Or(fault, c.discountTotal(d))
+	}
 	return fault
 }
 

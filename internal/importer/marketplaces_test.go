@@ -53,3 +53,18 @@ func TestAmazonOrdersReport(t *testing.T) {
 	s.run(report(t, importer.Events, "amazon-orders", header+"4|2025-03-03T13:00:00+00:00|Cancelled|Amazon.de|rug|Cancelled|0|||\n"))
 	s.expect(countsQuery, "2025-03-03 cup 0 0 1 3 30")
 }
+
+func TestAmazonPromotionsComeOffTheLine(t *testing.T) {
+	s := newShop(t)
+	done := s.run(report(t, importer.Events, "amazon-orders", `amazon-order-id|purchase-date|order-status|sku|item-status|quantity|item-price|item-promotion-discount
+1|2025-03-03T10:00:00+00:00|Shipped|cup|Shipped|3|30.00|4.50
+1|2025-03-03T10:00:00+00:00|Shipped|cup|Cancelled|1|10.00|1.50
+1|2025-03-03T10:00:00+00:00|Shipped|rug|Shipped|2|50.00|-10.00
+2|2025-03-03T10:00:00+00:00|Shipped|hat|Shipped|1|5.00|6.00
+3|2025-03-03T10:00:00+00:00|Shipped|hat|Shipped|1|5.00|half
+`))
+	s.expect(countsQuery, "2025-03-03 cup 0 0 1 3 25.5", "2025-03-03 rug 0 0 1 2 40")
+	if rejected := done.Rejected.Total(); rejected != 2 {
+		t.Errorf("%d rows were rejected, want those whose discount is too large or no number", rejected)
+	}
+}

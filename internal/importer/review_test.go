@@ -77,6 +77,38 @@ func TestACatalogImportAndItsUndoCountOrdersAgain(t *testing.T) {
 	s.expect(pending)
 }
 
+func TestVariantsInAFileCountAsOneOrder(t *testing.T) {
+	s := newShop(t)
+	s.run(request(t, importer.Events, `{"eventType":"PRODUCT_UPDATED","productId":"shirt-s","parentId":"shirt","occurredAt":"2020-02-01T00:00:00Z"}
+{"eventType":"PRODUCT_UPDATED","productId":"shirt-m","parentId":"shirt","occurredAt":"2020-02-01T00:00:00Z"}
+{"eventType":"ORDER_CREATED","orderId":"7","occurredAt":"2020-02-03T10:00:00Z","items":[{"productId":"shirt-s"},{"productId":"shirt-m"},{"productId":"cup","quantity":2}]}
+`))
+	s.expect(`select concat_ws(' ', product_id, order_count, units) from parent_metrics_daily`, "shirt 1 2", "cup 1 2")
+}
+
+// A mapping that began as a copy of a preset may lack the wholeCancels that the preset has.
+func TestCopiesOfPresetsCancelWholeOrders(t *testing.T) {
+	for preset, text := range map[string]string{
+		"shopify": `Name,Cancelled at,Created at,Lineitem quantity,Lineitem price,Lineitem sku
+#1,2020-02-04 10:00,2020-02-03 10:00,1,5,a
+#1,,,2,5,b
+`,
+		"segment": `{"event":"Order Completed","timestamp":"2020-02-03T10:00:00Z","properties":{"order_id":1,"products":[{"sku":"a"},{"sku":"b","quantity":2,"price":5}]}}
+{"event":"Order Cancelled","timestamp":"2020-02-04T10:00:00Z","properties":{"order_id":1,"products":[{"sku":"a"}]}}
+`,
+	} {
+		copied, _, _ := strings.Cut(string(must(mapping.PresetText(preset))), "additions:")
+		for added, left := range map[string][]string{"": nil, "wholeCancels: false": {"2020-02-03 b 0 0 1 2 10"}} {
+			t.Run(preset+" "+added, func(t *testing.T) {
+				s, q := newShop(t), request(t, importer.Events, text)
+				q.Mapping = must(mapping.Parse([]byte(copied + added)))
+				s.run(q)
+				s.expect(countsQuery, left...)
+			})
+		}
+	}
+}
+
 func TestWhatACompleteCatalogHidesComesBack(t *testing.T) {
 	s := newShop(t)
 	const hidden = `select id from products where hidden`

@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,9 +43,11 @@ type file struct {
 type habits struct {
 	Blank        texts                 `json:",omitempty"`
 	Unescape     bool                  `json:",omitempty"`
-	WholeCancels bool                  `json:",omitempty" yaml:"wholeCancels"`
+	WholeCancels *bool                 `json:",omitempty" yaml:"wholeCancels"`
 	Only         map[string]conditions `json:",omitempty"`
 	Notes        map[string]conditions `json:",omitempty"`
+
+	DiscountFromTotal bool `json:",omitempty" yaml:"discountFromTotal"`
 }
 
 // additions are what a preset has gained since its first release. An entry of the same name in the file itself wins.
@@ -60,7 +63,8 @@ func (f file) withAdditions() file {
 	if added := f.Additions; added != nil {
 		f.Optional, f.Types, f.Fields = slices.Concat(f.Optional, added.Optional), merged(added.Types, f.Types), merged(added.Fields, f.Fields)
 		f.Aliases, f.Only, f.Notes = merged(added.Aliases, f.Aliases), merged(added.Only, f.Only), merged(added.Notes, f.Notes)
-		f.Blank, f.Unescape, f.WholeCancels = slices.Concat(f.Blank, added.Blank), f.Unescape || added.Unescape, f.WholeCancels || added.WholeCancels
+		f.Blank, f.Unescape, f.WholeCancels = slices.Concat(f.Blank, added.Blank), f.Unescape || added.Unescape, cmp.Or(f.WholeCancels, added.WholeCancels)
+		f.DiscountFromTotal = f.DiscountFromTotal || added.DiscountFromTotal
 	}
 	return f
 }

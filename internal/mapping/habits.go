@@ -30,9 +30,24 @@ func (h *habits) plain(v event.Value) event.Value {
 	return v
 }
 
+// DiscountsTotals reports whether a table's finalAmount is before its discount.
+func (m *Mapping) DiscountsTotals() bool { return m.written.DiscountFromTotal }
+
+// cancelsWhole reports whether the products that a rule finds in a cancel are only a repeat of the order's.
+// Unless the mapping says, that is so where a cancel merely shares them with the record's other events,
+// and in Segment's Order Cancelled, which is of a whole order by definition.
+func (f *file) cancelsWhole(r rule) bool {
+	if f.WholeCancels != nil {
+		return *f.WholeCancels
+	}
+	product := event.ProductID.String()
+	shared := len(f.Events) > 1 && len(f.Items) == 0 && f.Fields[product] != nil && r.Fields[product] == nil
+	return shared || f.Types["Order Cancelled"] != "" && slices.ContainsFunc(f.Items["each"], func(c choice) bool { return c.From == "properties.products" })
+}
+
 // settleCancel keeps a cancel of the whole order from naming a product, which would withdraw only that.
-func (h *habits) settleCancel(d *event.Draft) {
-	if !h.WholeCancels {
+func (r *boundRule) settleCancel(d *event.Draft) {
+	if !r.wholeCancels {
 		return
 	}
 	if kind, _ := kindOf(d); kind == event.IsCancel {

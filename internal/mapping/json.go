@@ -68,7 +68,7 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 
 func (m *Mapping) keepsOwnShape() bool {
 	w := &m.written
-	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each)+len(w.Unless)+len(w.Envelope) == 0 && !w.WholeCancels &&
+	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each)+len(w.Unless)+len(w.Envelope) == 0 && w.WholeCancels == nil &&
 		len(w.Rest) == 1 && w.Rest[0].From == wholeRecord
 }
 
@@ -130,8 +130,8 @@ func (r *Reader) draftOf(from *record, rule *boundRule) error {
 		return err
 	}
 	switch kind, builtIn := kindOf(d); {
-	case kind == event.IsCancel && m.written.WholeCancels:
-		m.written.settleCancel(d)
+	case kind == event.IsCancel && rule.wholeCancels:
+		rule.settleCancel(d)
 	case m.lines != nil:
 		if err := r.readItems(from); err != nil {
 			if builtIn {

@@ -40,6 +40,8 @@ type boundRule struct {
 	when   conditions
 	fields []boundField
 	labels []boundLabel
+
+	wholeCancels bool
 }
 
 type boundField struct {
@@ -174,7 +176,7 @@ func compile(stated file) (*Mapping, error) {
 			return nil, err
 		}
 		m.noteConditions(r.When)
-		m.rules = append(m.rules, boundRule{r.When, fields, labels})
+		m.rules = append(m.rules, boundRule{r.When, fields, labels, written.cancelsWhole(r)})
 	}
 	err := m.compileItems()
 	return m, cmp.Or(err, m.fault)

@@ -272,7 +272,7 @@ func (t *Table) Read(cells, first []string, d *event.Draft, importer Importer, e
 		if err := m.settleType(d); err != nil {
 			emit(nil, err)
 		} else {
-			m.written.settleCancel(d)
+			m.rules[i].settleCancel(d)
 			emit(d, nil)
 		}
 	}

@@ -6,6 +6,7 @@ optional: [item-status, sales-channel, product-name, currency, item-promotion-di
 # Amazon only ships these for another shop, whose own export has them.
 unless: {from: sales-channel, prefix: Non-Amazon}
 wholeCancels: true
+discountFromTotal: true
 fields:
   orderId: amazon-order-id
   # A cancel too is dated as its order, so that --from and --until keep the two together.
@@ -20,6 +21,7 @@ events:
       quantity: [&none {value: "0", when: {from: item-status, is: *cancelled}}, quantity]
       # The price is that of all the line's units.
       finalAmount: [*none, item-price]
+      discount: [*none, item-promotion-discount]
       currency: currency
   - when: {from: order-status, is: *cancelled}
     fields:
@@ -27,4 +29,3 @@ events:
 notes:
   "cancelled in an order that stands, and counted as no unit": [{from: item-status, is: *cancelled}, {from: order-status, not: *cancelled}]
   "pending, and counted as sold": {from: order-status, is: Pending}
-  "with an item-promotion-discount, which is not taken off": {from: item-promotion-discount, contains: ["1", "2", "3", "4", "5", "6", "7", "8", "9"]}
