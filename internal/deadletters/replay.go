@@ -71,7 +71,7 @@ func (r Replayer) replay(ctx context.Context, letters []ledger.StoredLetter, out
 	batch, add := r.Ledger.NewBatch(ledger.Kafka), r.addRecord
 	if source := letters[0].Source; source != ledger.Kafka {
 		add = r.addRow
-		if batch, err = (&importer.Importer{Ledger: r.Ledger}).Amend(ctx, source); err != nil {
+		if batch, err = (&importer.Importer{Pool: r.Ledger.Pool(), Ledger: r.Ledger}).Amend(ctx, source); err != nil {
 			return err
 		}
 	}

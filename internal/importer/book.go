@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
@@ -48,9 +49,7 @@ func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *R
 	)
 	for _, j := range jobs {
 		sources = append(sources, j.source)
-		// Imports register their files in turns, so the sources of one have no other's between them.
-		bounds.Queue(`select min(source), max(source), (select replaces from imports where id = $1) from import_files where import = $1`, j.importID).
-			QueryRow(func(row pgx.Row) error { return row.Scan(&j.files.First, &j.files.Last, &j.files.Replaces) })
+		queueImportOf(&bounds, j.source, &j.files)
 	}
 	if err := im.Pool.SendBatch(ctx, &bounds).Close(); err != nil {
 		return fmt.Errorf("read the import's files: %w", err)
@@ -73,6 +72,14 @@ func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *R
 		return fmt.Errorf("finish import: %w", err)
 	}
 	return nil
+}
+
+// queueImportOf reads the import that a file belongs to. Imports register their files in turns, so the sources of one have no other's between them.
+func queueImportOf(queries *pgx.Batch, source ledger.Source, files *facts.Import) {
+	queries.Queue(`
+		select coalesce(min(f.source), $1), coalesce(max(f.source), $1), coalesce(bool_or(i.replaces), false)
+		from import_files own join imports i on i.id = own.import join import_files f on f.import = i.id where own.source = $1`, source).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&files.First, &files.Last, &files.Replaces) })
 }
 
 func (im *Importer) positions(ctx context.Context, sources ...ledger.Source) (map[string]int64, error) {

@@ -148,6 +148,9 @@ func (c *checker) accept(d *event.Draft) error {
 		if !c.keepRejected(d, at) {
 			return nil
 		}
+		if waitsForRate(err.Error()) {
+			c.orderLines += max(len(d.Items), 1)
+		}
 		// A dead letter that is replayed knows nothing of this file's spelling.
 		if d.Values[event.OccurredAt] = spelled; !at.IsZero() {
 			d.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.In(c.rules.Calendar.Zone).Format(time.RFC3339Nano)}

@@ -52,7 +52,7 @@ func (r *reading) reviewOrders(ctx context.Context, c comparison) error {
 	if !compares && !emptyQuantities {
 		return nil
 	}
-	err := r.eachPile(ctx, c.files, func(sales []sale) error {
+	err := r.eachPile(ctx, c, func(sales []sale) error {
 		if findUnitless(c.files, sales); !compares {
 			return nil
 		}
@@ -96,18 +96,23 @@ func (c comparison) compare(ctx context.Context, sales []sale) (err error) {
 	return nil
 }
 
+// fileOf returns the file that a sale of an earlier import has.
+func (c comparison) fileOf(source ledger.Source) int {
+	at, found := slices.BinarySearchFunc(c.earlier, source, func(e registered, source ledger.Source) int { return cmp.Compare(e.Source, source) })
+	if !found {
+		at = len(c.earlier)
+	}
+	return ^at
+}
+
 func (c comparison) compareOrder(order []sale, stored []ledger.SaleInFile) {
 	var known []sale
 	for _, s := range stored {
-		at, _ := slices.BinarySearchFunc(c.earlier, s.Source, func(e registered, source ledger.Source) int { return cmp.Compare(e.Source, source) })
-		if at == len(c.earlier) || c.earlier[at].Source != s.Source {
-			at = len(c.earlier)
-		}
-		known = append(known, sale{saleKey: saleKey{file: ^at, product: s.ProductID}, at: s.At, quantity: s.Quantity, amount: s.Amount})
+		known = append(known, sale{saleKey: saleKey{file: c.fileOf(s.Source), product: s.ProductID}, at: s.At, quantity: s.Quantity, amount: s.Amount})
 	}
 	for _, said := range runs(order, func(s *sale) int { return s.file }) {
 		slices.SortStableFunc(known, func(a, b sale) int { return strings.Compare(a.product, b.product) })
-		if own, other, found := firstDisagreement(said, known); found {
+		if own, other, found := firstDisagreement(said, known); found && own.file >= 0 {
 			c.note(own, other)
 		}
 		for _, s := range said {

@@ -13,7 +13,7 @@ func (k saleKey) String() string { return fmt.Sprint(k.order, "\x00", k.product,
 // findUnitless notes the products of which no row in their order has a quantity.
 func findUnitless(files []*file, sales []sale) {
 	for i := range sales {
-		if s := &sales[i]; s.noQuantity {
+		if s := &sales[i]; s.noQuantity && s.file >= 0 {
 			files[s.file].unitless.add(s.String())
 		}
 	}

@@ -2,7 +2,11 @@ package importer
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
@@ -14,7 +18,15 @@ func (im *Importer) Amend(ctx context.Context, source ledger.Source) (*ledger.Ba
 	if err != nil || at == withdrawn {
 		return nil, err
 	}
-	batch := im.Ledger.NewBatch(source)
+	var (
+		files facts.Import
+		query pgx.Batch
+	)
+	queueImportOf(&query, source, &files)
+	if err := im.Pool.SendBatch(ctx, &query).Close(); err != nil {
+		return nil, fmt.Errorf("read the import's files: %w", err)
+	}
+	batch := im.Ledger.NewBatch(source).PartOf(files)
 	batch.Advance(move(source, at, at))
 	return batch, nil
 }

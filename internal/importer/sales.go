@@ -23,7 +23,7 @@ const (
 // saleKey is shared by the rows that add up.
 type saleKey struct {
 	order   string
-	file    int // its place among the files
+	file    int // its place among the files; negative for an earlier import's
 	product string
 	version int64 // the time of an ORDER_UPDATED, and else 0
 }
@@ -60,8 +60,8 @@ type pile struct {
 }
 
 // eachPile calls do with the sales of some files, sorted by order, file and product. No order is in two calls.
-func (r *reading) eachPile(ctx context.Context, files []*file, do func([]sale) error) error {
-	piles, err := r.deal(ctx, files)
+func (r *reading) eachPile(ctx context.Context, of comparison, do func([]sale) error) error {
+	piles, err := r.deal(ctx, of)
 	if err != nil {
 		return err
 	}
@@ -103,37 +103,49 @@ func (r *reading) eachPile(ctx context.Context, files []*file, do func([]sale) e
 	return nil
 }
 
-func (r *reading) deal(ctx context.Context, files []*file) (piles []pile, err error) {
-	var lines int
-	for _, f := range files {
+func (r *reading) deal(ctx context.Context, c comparison) (piles []pile, err error) {
+	waiting, err := c.countWaiting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lines := waiting
+	for _, f := range c.files {
 		lines += f.orderLines
 	}
 	piles = make([]pile, lines/pileLines+1)
 	full := max(pileBuffers/len(piles), 4<<10)
-	for i, f := range files {
-		if f.orderLines == 0 {
-			continue
+	var writing error
+	add := func(file int, e *event.Event) {
+		if e == nil || !isGathered(e) || writing != nil {
+			return
 		}
-		var writing error
-		reading := r.eachEvent(ctx, f, func(e *event.Event) {
-			if !isGathered(e) || writing != nil {
-				return
-			}
-			p := &piles[xxh3.HashString(e.OrderID)%uint64(len(piles))]
-			for _, item := range e.Items {
-				writeSale(&p.buffer, keyOf(e, i, item.ProductID), e, item)
-			}
-			if len(p.buffer) >= full {
-				var c chunk
-				c, writing = r.spool.write(p.buffer, 0)
-				p.chunks, p.buffer = append(p.chunks, c), p.buffer[:0]
-			}
-		})
-		if err := cmp.Or(reading, writing); err != nil {
-			return nil, err
+		p := &piles[xxh3.HashString(e.OrderID)%uint64(len(piles))]
+		for _, item := range e.Items {
+			writeSale(&p.buffer, keyOf(e, file, item.ProductID), e, item)
+		}
+		if len(p.buffer) >= full {
+			var written chunk
+			written, writing = r.spool.write(p.buffer, 0)
+			p.chunks, p.buffer = append(p.chunks, written), p.buffer[:0]
 		}
 	}
-	return piles, nil
+	if waiting > 0 {
+		err = c.eachWaiting(ctx, func(file int, payload string) { add(file, r.onceRated(payload, 0)) })
+	}
+	for i, f := range c.files {
+		if f.orderLines == 0 || err != nil {
+			continue
+		}
+		err = r.replayAll(ctx, f, listener{
+			event: func(e *event.Event) { add(i, e) },
+			rejection: func(row Rejection, payload string) {
+				if waitsForRate(row.Reason) {
+					add(i, r.onceRated(payload, row.Line))
+				}
+			},
+		})
+	}
+	return piles, cmp.Or(err, writing)
 }
 
 // isGathered reports whether e has lines that others may add to or disagree with.
