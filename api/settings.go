@@ -20,7 +20,7 @@ type Settings struct {
 	KeyRateLimit   ratelimit.Rate            `env:"SHELFRANK_KEY_RATE_LIMIT" default:"off" help:"Requests for each key and route, unless the key has a limit of its own; or off."`
 	RequireKey     bool                      `env:"SHELFRANK_REQUIRE_KEY" help:"Close boards, products and waiting rooms to callers without a key."`
 	TrustedProxies []string                  `env:"SHELFRANK_TRUSTED_PROXIES" placeholder:"CIDR" help:"Load balancers whose X-Forwarded-For is believed. Behind one that is not listed, all shoppers share one limit."`
-	CORSOrigins    []string                  `name:"cors-origins" env:"SHELFRANK_CORS_ORIGINS" placeholder:"ORIGIN" help:"Sites whose pages may call the API, such as https://shop.example or https://*.shop.example; * for any."`
+	CORSOrigins    []string                  `name:"cors-origins" env:"SHELFRANK_CORS_ORIGINS" placeholder:"ORIGIN" help:"Sites whose pages may call the API, such as https://shop.example or https://*.shop.example; * for any. Unset, any site may read lists and ranks without a key."`
 	DrainTimeout   time.Duration             `env:"SHELFRANK_DRAIN_TIMEOUT" default:"20s" help:"How long requests may take to finish after SIGTERM."`
 }
 

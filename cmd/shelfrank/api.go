@@ -75,8 +75,5 @@ func (c *apiCmd) Run(ctx context.Context) error {
 		return fmt.Errorf("%w (choose another address with --http-addr)", err)
 	}
 	slog.InfoContext(ctx, "serving the API", "addr", listener.Addr().String())
-	return served.Serve(ctx, listener, func(ctx context.Context) error {
-		go ops.SpareMemory(ctx)
-		return ops.Serve(ctx, c.OpsAddr, served.Ready)
-	})
+	return served.Serve(ctx, listener, func(ctx context.Context) error { return ops.Serve(ctx, c.OpsAddr, served.Ready) })
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/willabides/kongplete"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 // Exit statuses.
@@ -84,6 +85,7 @@ func usageError(format string, args ...any) error {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	go ops.SpareMemory(ctx)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)

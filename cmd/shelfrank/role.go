@@ -40,7 +40,6 @@ func runRole(ctx context.Context, opsAddr string, l *ledger.Ledger, r role) erro
 
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	group, running := errgroup.WithContext(ctx)
-	go ops.SpareMemory(serving)
 	group.Go(func() error { return ops.Serve(serving, opsAddr, r.Ready) })
 	group.Go(func() error { health.ShareTroubles(running, l, name); return nil })
 	group.Go(func() error { exportHealth(running, checker); return nil })

@@ -15,7 +15,7 @@ type shopSettings struct {
 	databaseSettings `embed:""`
 
 	Timezone    timezone      `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" group:"Shop" help:"The shop's IANA time zone, such as Europe/London. It is stored with the data and cannot change. The roles need it; other commands take the stored one."`
-	Currency    string        `env:"SHELFRANK_CURRENCY" placeholder:"CODE" group:"Shop" help:"The shop's one currency. Without it, the first that an event names."`
+	Currency    string        `env:"SHELFRANK_CURRENCY" placeholder:"CODE" group:"Shop" help:"The currency that revenue is counted in; others need a rate. Without it, the first that an event names."`
 	ViewIDsKept time.Duration `name:"view-ids-kept" env:"SHELFRANK_VIEW_IDS_KEPT" default:"168h" group:"Shop" help:"How long the ids and visitors of views are remembered, to tell repeats."`
 }
 
