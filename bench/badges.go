@@ -59,6 +59,11 @@ func (b *bench) badges(ctx context.Context) error {
 	person, trickle := shopper{markets}, seed.Traffic{Products: markets.Products, Mix: true, Visitors: true}.Source().WithPrices
 	for _, r := range []request{{"48 badges", person.badges}, {"a history", person.history}} {
 		ask := func(ctx context.Context) error { _, err := rig.Get(ctx, shop.URL+r.path()); return err }
+		for range b.size(200) { // until every shelf's board has been asked for
+			if err := ask(ctx); err != nil && !errors.Is(err, rig.ErrBusy) {
+				return err
+			}
+		}
 		p95 := func(label string, eventsPerSecond int, span time.Duration) func() (time.Duration, error) {
 			return func() (time.Duration, error) {
 				// Whatever came before is over, and the boards are in memory.
@@ -91,7 +96,8 @@ var addressCost = &report.Table{
 }
 
 // oneAddress asks for a different board each time, under the same writes. Each route has a newly started API with
-// the default limit, so the figures include summing boards that nobody has asked for. They leave out PostgreSQL.
+// the default limit, so the figures include summing boards that nobody has asked for. They start once the burst that
+// callers without a key are allowed has been used up, and leave out PostgreSQL.
 func (b *bench) oneAddress(ctx context.Context, shop *rig.Shop, person shopper, trickle eventStream) error {
 	const everywhere = "/products/" + seed.Everywhere
 	span := b.span(6 * time.Second)
@@ -99,7 +105,6 @@ func (b *bench) oneAddress(ctx context.Context, shop *rig.Shop, person shopper, 
 		{"a category's page", func() string { return "/rankings?size=100&" + person.anyBoard() + departmentFilter(rand.Int()) }},
 		{"ranks of 100 products", func() string { return person.ranks(100) + "&" + person.anyBoard() }},
 		{"a history", func() string { return person.history() + "?" + person.anyBoard() }},
-		{"a product", func() string { return "/products/" + person.product() + "?" + person.anyBoard() }},
 		{"a product of 256 categories", func() string { return everywhere + "?" + person.anyBoard() }},
 	} {
 		api, err := shop.StartRole(ctx, rig.API, "SHELFRANK_RATE_LIMIT=600/1m")
@@ -110,8 +115,7 @@ func (b *bench) oneAddress(ctx context.Context, shop *rig.Shop, person shopper, 
 			answers []time.Duration
 			refused atomic.Int64
 		)
-		before, beforeErr := api.CPU(ctx)
-		took, err := rig.Time(func() error {
+		walk := func() error {
 			return whileStreaming(ctx, shop, 40, span, trickle, func() (err error) {
 				answers, err = load.OpenLoop(ctx, 10, span, func(ctx context.Context) error {
 					ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -125,9 +129,13 @@ func (b *bench) oneAddress(ctx context.Context, shop *rig.Shop, person shopper, 
 				})
 				return err
 			})
-		})
+		}
+		burstErr := walk()
+		refused.Store(0)
+		before, beforeErr := api.CPU(ctx)
+		took, err := rig.Time(walk)
 		after, afterErr := api.CPU(ctx)
-		if err := errors.Join(beforeErr, err, afterErr); err != nil {
+		if err := errors.Join(burstErr, beforeErr, err, afterErr); err != nil {
 			return err
 		}
 		api.Stop()

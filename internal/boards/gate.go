@@ -18,7 +18,7 @@ const (
 	lanePatience = 3 * time.Second
 	// laneShare is how many times longer than its work a lane takes over it, once it has used up laneCredit.
 	laneShare  = 4
-	laneCredit = 5 * time.Second
+	laneCredit = 3 * time.Second
 	// requestWork is how much work one request without a key may start. What it has worked out stays, so trying again gets further.
 	requestWork = 3 * time.Second
 )
