@@ -235,7 +235,7 @@ func TestBoardsSurviveRedisLosingItsData(t *testing.T) {
 
 func TestImportingAndUndoingLeavesEveryBoardAsItWas(t *testing.T) {
 	t.Parallel()
-	p := newPipeline(t, ts.Midday(), 7, 100)
+	p := newPipeline(t, ts.Midday(), 7, 100, history)
 	everything := func() string {
 		p.Project()
 		p.Refresh()

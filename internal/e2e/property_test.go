@@ -33,7 +33,8 @@ func init() {
 
 const (
 	products = 40
-	history  = 12 * 24 * time.Hour
+	oneDay   = 24 * time.Hour
+	history  = 12 * oneDay
 )
 
 // pipeline is a real shop, beside the list of events from which the oracle says what it should show.
@@ -55,7 +56,7 @@ type pipeline struct {
 	blocked map[string]bool
 }
 
-func newPipeline(t testing.TB, zone string, seed uint64, depth int) *pipeline {
+func newPipeline(t testing.TB, zone string, seed uint64, depth int, history time.Duration) *pipeline {
 	p := &pipeline{
 		Shop: testshop.New(t, zone), t: t, random: rand.New(rand.NewPCG(seed, 2)), traffic: oracle.NewGenerator(seed, products, history).WithMarkets(),
 		voided: map[string]bool{}, removed: map[string]bool{}, blocked: map[string]bool{},
@@ -68,14 +69,19 @@ func newPipeline(t testing.TB, zone string, seed uint64, depth int) *pipeline {
 	return p
 }
 
+func drawPipeline(t *testing.T, rt *rapid.T, history time.Duration) *pipeline {
+	zone := rapid.SampledFrom([]string{"Europe/Berlin", "Asia/Kathmandu", "America/Santiago", "Pacific/Kiritimati", "America/St_Johns", "UTC"}).Draw(rt, "zone")
+	p := newPipeline(trial{t, rt}, zone, rapid.Uint64().Draw(rt, "seed"), rapid.SampledFrom([]int{1, 3, 100}).Draw(rt, "depth"), history)
+	if rapid.Bool().Draw(rt, "many shards") {
+		p.spreadOverShards()
+	}
+	return p
+}
+
 func TestPipelineMatchesTheOracle(t *testing.T) {
 	t.Parallel()
-	zones := []string{"Europe/Berlin", "Asia/Kathmandu", "America/Santiago", "Pacific/Kiritimati", "America/St_Johns", "UTC"}
 	rapid.Check(t, func(rt *rapid.T) {
-		p := newPipeline(trial{t, rt}, rapid.SampledFrom(zones).Draw(rt, "zone"), rapid.Uint64().Draw(rt, "seed"), rapid.SampledFrom([]int{1, 3, 100}).Draw(rt, "depth"))
-		if rapid.Bool().Draw(rt, "many shards") {
-			p.spreadOverShards()
-		}
+		p := drawPipeline(t, rt, history)
 		actions := map[string]func(){
 			"deliver": p.deliver, "repeat": p.repeat, "import": p.importFile, "undo": p.undo, "void": p.void,
 			"upkeep": p.upkeep, "project": p.Project, "reweigh": p.reweigh, "block": p.block, "compare": p.compare,
@@ -191,6 +197,10 @@ func (p *pipeline) importFile() {
 	}
 	p.random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 	p.book(source, events)
+	p.keepFile(source)
+}
+
+func (p *pipeline) keepFile(source ledger.Source) {
 	if p.files = append(p.files, source); len(p.files) > 4 {
 		p.undo() // the catalog remembers no more imports than that
 	}

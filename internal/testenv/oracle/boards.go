@@ -98,8 +98,7 @@ func (s *Shop) Board(q Query) []Entry {
 	variants := s.variants()
 	for id, counts := range own {
 		value := s.value(q, counts, earlier[id])
-		listed := s.listed(q.Segment, id, variants[id]) && (!q.Apart || s.onShow(q.Segment, s.Owner(id)))
-		if value.Sign() > 0 && (q.IncludeAll || listed) && s.inGroups(q, id) {
+		if value.Sign() > 0 && s.shows(q, id, variants[id]) && s.inGroups(q, id) {
 			entries = append(entries, Entry{id, value, counts})
 		}
 	}
@@ -110,6 +109,11 @@ func (s *Shop) Board(q Query) []Entry {
 		return entries[:q.Depth]
 	}
 	return entries
+}
+
+// shows leaves out a variant that is ranked apart if its Owner is hidden or blocked.
+func (s *Shop) shows(q Query, id string, variants []string) bool {
+	return q.IncludeAll || s.listed(q.Segment, id, variants) && (!q.Apart || s.onShow(q.Segment, s.Owner(id)))
 }
 
 // inGroups takes a variant's category or brand from its Owner, if it has none and is ranked apart.

@@ -54,6 +54,7 @@ type Shop struct {
 	Weights Weights
 	Blocked map[string]bool
 	Catalog map[string]Product
+	Lists   map[string]Recipe
 	// Removed are the labels, such as market:de, that `segments remove` took away after their last event.
 	Removed map[string]bool
 
@@ -68,7 +69,7 @@ func New(zone *time.Location, events []Event) *Shop { return NewWithRates(zone, 
 
 // NewWithRates is New for events in other currencies. Only the rates as they stand matter, not when they were set.
 func NewWithRates(zone *time.Location, events []Event, rates Rates) *Shop {
-	shop := &Shop{Weights: DefaultWeights, Blocked: map[string]bool{}, zone: zone, rates: rates}
+	shop := &Shop{Weights: DefaultWeights, Blocked: map[string]bool{}, Lists: BuiltInLists(), zone: zone, rates: rates}
 	shop.Catalog, shop.segmentCatalogs = catalogs(events)
 	shop.facts = slices.Concat(shop.views(events), likes(events), shop.orders(events))
 	return shop

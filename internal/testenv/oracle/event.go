@@ -1,6 +1,6 @@
 // Package oracle restates shelfrank's counting and ranking rules in the plainest way, for tests to compare
 // the real pipeline with. It shares no code with that pipeline, holds every event in memory and
-// computes with exact fractions.
+// computes with exact fractions, except for the decay of lists.
 package oracle
 
 import (

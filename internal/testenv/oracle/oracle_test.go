@@ -35,6 +35,23 @@ func TestBoardsWorkedOutByHand(t *testing.T) {
 	}
 }
 
+func TestListsWorkedOutByHand(t *testing.T) {
+	order := func(id, product string, age int) oracle.Event {
+		return oracle.Event{Type: oracle.Ordered, At: noon.AddDate(0, 0, -age), Order: id, Items: []oracle.Item{{Product: product}}}
+	}
+	shop := oracle.New(time.UTC, []oracle.Event{order("1", "A", 90), order("2", "A", 180), order("3", "B", 0), order("4", "B", 365), order("5", "C", 0)})
+	shop.Weights = oracle.Weights{Order: "2"}
+	for name, want := range map[string]string{
+		"best-sellers": "{90 [{A 0.75 0} {B 2 2} {C 2 2}]}",
+		"popular":      "{90 [{B 2 0} {C 2 0} {A 1.5 0}]}",
+		"new-arrivals": "{90 [{C 2 0}]}",
+	} {
+		if got := fmt.Sprint(shop.List(oracle.ListQuery{Name: name, Fill: true, Query: oracle.Query{Date: "2026-04-15"}})); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
 func TestMarketsWorkedOutByHand(t *testing.T) {
 	de, app := oracle.Segment{"market": "de"}, oracle.Segment{"market": "at", "channel": "app"}
 	shop := oracle.NewWithRates(time.UTC, []oracle.Event{
