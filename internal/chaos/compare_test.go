@@ -5,6 +5,7 @@ package chaos
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/big"
 	"net/url"
 	"slices"
@@ -58,6 +59,7 @@ func (s *shop) wantExact() *comparison {
 	c.compareLive()
 	c.comparePublished()
 	c.compareComputed()
+	c.compareLists()
 	if output, err := s.Command("verify").CombinedOutput(); err != nil {
 		s.find("verify: %v\n%s", err, output)
 	}
@@ -145,16 +147,9 @@ func (c *comparison) compareBoard(source string, q oracle.Query, read func(conte
 	}
 }
 
-// compareHTTP asks every API, with a key and, where that is allowed, without.
-func (c *comparison) compareHTTP(q oracle.Query) {
-	path, parameters := "", url.Values{"size": {"100"}, "segment": q.Segment.Labels()}
-	if q.Date == "" {
-		path = "/" + strings.ToLower(q.Period)
-		parameters.Set("hour", q.At.Format(time.RFC3339))
-	} else {
-		parameters.Set("period", q.Period)
-		parameters.Set("date", q.Date)
-	}
+// scopeOf returns the parameters of q's whole page, but for its time.
+func scopeOf(q oracle.Query) url.Values {
+	parameters := url.Values{"size": {"100"}, "segment": q.Segment.Labels()}
 	for name, value := range map[string]string{"by": q.By, "category": q.Category, "brand": q.Brand} {
 		if value != "" {
 			parameters.Set(name, value)
@@ -162,6 +157,19 @@ func (c *comparison) compareHTTP(q oracle.Query) {
 	}
 	if q.Apart {
 		parameters.Set("variants", "apart")
+	}
+	return parameters
+}
+
+// compareHTTP asks every API, with a key and, where that is allowed, without.
+func (c *comparison) compareHTTP(q oracle.Query) {
+	path, parameters := "", scopeOf(q)
+	if q.Date == "" {
+		path = "/" + strings.ToLower(q.Period)
+		parameters.Set("hour", q.At.Format(time.RFC3339))
+	} else {
+		parameters.Set("period", q.Period)
+		parameters.Set("date", q.Date)
 	}
 	path, q.Depth = path+"?"+parameters.Encode(), depth
 	for _, api := range c.apiURLs {
@@ -232,5 +240,43 @@ func (c *comparison) compareComputed() {
 	}
 	for _, q := range queries {
 		c.compareHTTP(q)
+	}
+}
+
+// compareLists asks every API for each built-in list, filled. The first is the one that readers have polled throughout.
+func (c *comparison) compareLists() {
+	for i, name := range slices.Sorted(maps.Keys(c.oracle.Lists)) {
+		for _, scope := range []oracle.Query{{}, {Category: oracle.Categories[0]}, {Apart: true}, {Segment: oracle.Filters[2*i]}} {
+			scope.Date = c.oracle.Date(time.Now())
+			want := c.oracle.List(oracle.ListQuery{Query: scope, Name: name, Fill: true})
+			for _, api := range c.apiURLs {
+				c.compareList(api+"/api/v1/lists/"+name+"?"+scopeOf(scope).Encode(), want)
+			}
+		}
+	}
+}
+
+// compareList waits as compareBoard does.
+func (c *comparison) compareList(url string, want oracle.List) {
+	if len(c.found("board")) > 0 {
+		return
+	}
+	c.boards++
+	if err := await(c.t.Context(), "it equals the oracle", func(ctx context.Context) error {
+		got, err := readPageAt(ctx, url, c.AdminKey)
+		if err != nil {
+			return err
+		}
+		if got.HalfLifeDays != want.HalfLife {
+			return fmt.Errorf("the half-life is %v, want %v", got.HalfLifeDays, want.HalfLife)
+		}
+		shown := make([]oracle.Shown, len(got.Content))
+		for i, r := range got.Content {
+			value, _ := r.Score.Float64() // 0 without a score
+			shown[i] = oracle.Shown{Product: r.ProductID, Value: value, Filled: r.Score == ""}
+		}
+		return want.Check(shown, depth)
+	}); err != nil {
+		c.find("board of a list from %s: %v", url, err)
 	}
 }

@@ -23,7 +23,7 @@ import (
 type row struct {
 	Rank      int
 	ProductID string
-	Score     json.Number
+	Score     json.Number // empty if it only fills a list
 }
 
 func (r row) score() *big.Rat {
@@ -33,6 +33,7 @@ func (r row) score() *big.Rat {
 
 type page struct {
 	StaleSeconds int
+	HalfLifeDays float64
 	Content      []row
 	header       http.Header
 }
@@ -61,8 +62,12 @@ func get(ctx context.Context, url, key string) ([]byte, http.Header, error) {
 }
 
 func readPage(ctx context.Context, api, path, key string) (page, error) {
+	return readPageAt(ctx, api+"/api/v1/rankings"+path, key)
+}
+
+func readPageAt(ctx context.Context, url, key string) (page, error) {
 	var envelope struct{ Data page }
-	body, header, err := get(ctx, api+"/api/v1/rankings"+path, key)
+	body, header, err := get(ctx, url, key)
 	if err == nil {
 		err = json.Unmarshal(body, &envelope)
 	}
@@ -137,6 +142,11 @@ func (s *shop) readers(read *atomic.Int64) (readers []func(context.Context)) {
 				return got.Content, err
 			})
 		}
+		list := api + "/api/v1/lists/best-sellers?size=100&fill=false"
+		poll(list, 100*time.Millisecond, true, func(ctx context.Context) ([]row, error) {
+			got, err := readPageAt(ctx, list, key)
+			return got.Content, err
+		})
 	}
 	poll("Redis", 10*time.Millisecond, false, func(ctx context.Context) ([]row, error) { return s.readLive(ctx, ranking.Daily.On(today), depth) })
 	poll("the weekly view", 200*time.Millisecond, false, func(ctx context.Context) ([]row, error) {

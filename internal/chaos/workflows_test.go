@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 // runWorkflow runs a workflow to its end, through any outage, and reports whether it succeeded.
 func (s *shop) runWorkflow(name string, daysAgo ranking.Day) bool {
 	var input []any
-	if name != workflows.RefreshRankingsType && name != workflows.RetentionType {
+	if !slices.Contains([]string{workflows.RefreshRankingsType, workflows.RetentionType, workflows.FoldListsType}, name) {
 		input = append(input, workflows.DateInput{Date: s.calendar.Day(time.Now()) - daysAgo})
 	}
 	options := client.StartWorkflowOptions{
@@ -54,6 +55,7 @@ func (s *shop) workflowRunners(succeeded *atomic.Int64) (runners []func(context.
 		{workflows.WeeklyRankingType},
 		{workflows.WeeklyRankingType, workflows.MonthlyRankingType},
 		{workflows.RefreshRankingsType},
+		{workflows.FoldListsType},
 		{workflows.CarryOverType, workflows.RetentionType, workflows.MonthlyRankingType},
 	} {
 		runners = append(runners, func(ctx context.Context) {
