@@ -12,7 +12,8 @@ import (
 
 // catalog is what the files of a catalog import say when they are read together.
 type catalog struct {
-	named   idSet // in a row, valid or not, or as a parent
+	named   idSet // in a row, valid or not, or as a parent; a completion adds those above them
+	placed  idSet // whose parent a row sets or clears
 	hidden  idSet
 	rows    int        // valid ones, of the import's own segment
 	unnamed *Rejection // the first rejected row whose product is unknown
@@ -75,6 +76,7 @@ func (r *reading) reviewCatalog(ctx context.Context) error {
 	}
 	c.named.seal()
 	c.hidden.seal()
+	c.placed.seal()
 	if repeated := claimed.seal(); len(repeated) > 0 {
 		return r.settleClaims(ctx, repeated)
 	}
@@ -91,6 +93,9 @@ func (c *catalog) note(e *event.Event, segment ranking.Segment, claimed *idSet) 
 	}
 	if e.Segment != "" {
 		return
+	}
+	if slices.ContainsFunc(e.Changes, func(change event.Change) bool { return change.Field == event.ParentID }) {
+		c.placed.add(e.ProductID)
 	}
 	if claimed.add(e.ProductID); own.hidden == "true" {
 		c.hidden.add(e.ProductID)

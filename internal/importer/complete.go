@@ -56,10 +56,49 @@ func (im *Importer) newCompletion(ctx context.Context, r *reading, earlier []reg
 			c.hiders = append(c.hiders, e.Source)
 		}
 	}
+	if err := c.nameAncestors(ctx); err != nil {
+		return nil, err
+	}
 	if err := c.eachLacking(ctx, func(ids []string) error { c.lacking += len(ids); return nil }); err != nil {
 		return nil, err
 	}
 	return c, c.eachReturning(ctx, func(ids []string) error { c.returning += len(ids); return nil })
+}
+
+// nameAncestors counts as named all that stands above a product of the files, since hiding a parent hides its variants.
+// It follows the stored parents, except those that the files change.
+func (c *completion) nameAncestors(ctx context.Context) error {
+	var (
+		id, parent string
+		isMiddle   bool
+		reached    = map[string]bool{}
+		above      = map[string]string{} // the parents of products that have variants themselves
+	)
+	rows, _ := c.Pool.Query(ctx, `
+		select p.id, parent.id, exists (select from products where parent = p.number)
+		from products p join products parent on parent.number = p.parent`)
+	if _, err := pgx.ForEachRow(rows, []any{&id, &parent, &isMiddle}, func() error {
+		switch {
+		case c.catalog.placed.has(id):
+		case c.catalog.named.has(id):
+			reached[parent] = true
+		case isMiddle:
+			above[id] = parent
+		}
+		return nil
+	}); err != nil {
+		return fmt.Errorf("read parents: %w", err)
+	}
+	for id := range reached {
+		for id != "" {
+			c.catalog.named.add(id)
+			next := above[id]
+			delete(above, id) // so that a loop ends
+			id = next
+		}
+	}
+	c.catalog.named.seal()
+	return nil
 }
 
 func (r *reading) isCompletion(j *job) bool {

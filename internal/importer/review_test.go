@@ -187,3 +187,17 @@ bad,B,8,10,someday,
 	german.Mapping = must(mapping.Parse([]byte("extends: woocommerce\naliases: {SKU: Artikelnummer, Regular price: Regulärer Preis}")))
 	expect(t, german, "{eventType:PRODUCT_UPDATED,price:3,productId:A,productName:Tasse}")
 }
+
+func TestACompleteCatalogKeepsTheParentsAboveItsProducts(t *testing.T) {
+	s := newShop(t)
+	for _, link := range []string{"red shirt", "shirt tops", "blue sock", "moved old", "gone lost", "hen egg", "egg hen"} {
+		id, parent, _ := strings.Cut(link, " ")
+		s.fromKafka(fmt.Sprintf(`{"eventType":"PRODUCT_UPDATED","productId":%q,"parentId":%q,"occurredAt":"2020-02-01T00:00:00Z"}`, id, parent))
+	}
+	q := request(t, importer.Products, "productId,parentId,price\nred-s,red,1\nblue,,1\nmoved,new,1\nchick,hen,1\n")
+	q.Complete = true
+	if report := s.run(q); report.Lacking != 3 {
+		t.Errorf("%d products are lacking, want 3", report.Lacking)
+	}
+	s.expect(`select id from products where hidden`, "old", "gone", "lost")
+}
