@@ -73,12 +73,13 @@ type Sale struct {
 	At       int64 // Unix nanoseconds
 	Quantity int64
 	Amount   ranking.Int128
+	Currency string // empty for the shop's
 }
 
 // SalesInFiles returns the sales by which files have created the order: of each product, the one that counts among them.
 func (o *Order) SalesInFiles() (sales []Sale) {
 	for _, l := range distinct(slices.DeleteFunc(slices.Clone(o.notReplaced()), func(l line) bool { return l.source == Kafka || !l.isSale() })) {
-		sales = append(sales, Sale{l.source, l.product, l.at, l.quantity, l.amount})
+		sales = append(sales, Sale{l.source, l.product, l.at, l.quantity, l.amount, l.currency})
 	}
 	return sales
 }

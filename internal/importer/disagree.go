@@ -36,9 +36,10 @@ type disagreement struct {
 
 // comparison holds the files of an import against each other, and against those of earlier imports.
 type comparison struct {
-	ledger  *ledger.Ledger
-	files   []*file
-	earlier []registered // a stored sale has the file ^i, where i is its place here
+	ledger   *ledger.Ledger
+	files    []*file
+	earlier  []registered // a stored sale has the file ^i, where i is its place here
+	currency string       // the shop's
 }
 
 // reviewOrders finds what shows only when all the rows of an order are seen together. Without a ledger, files are not compared.
@@ -108,7 +109,7 @@ func (c comparison) fileOf(source ledger.Source) int {
 func (c comparison) compareOrder(order []sale, stored []ledger.SaleInFile) {
 	var known []sale
 	for _, s := range stored {
-		known = append(known, sale{saleKey: saleKey{file: c.fileOf(s.Source), product: s.ProductID}, at: s.At, quantity: s.Quantity, amount: s.Amount})
+		known = append(known, sale{saleKey: saleKey{file: c.fileOf(s.Source), product: s.ProductID}, at: s.At, quantity: s.Quantity, amount: s.Amount, currency: s.Currency})
 	}
 	for _, said := range runs(order, func(s *sale) int { return s.file }) {
 		slices.SortStableFunc(known, func(a, b sale) int { return strings.Compare(a.product, b.product) })
@@ -124,7 +125,7 @@ func (c comparison) compareOrder(order []sale, stored []ledger.SaleInFile) {
 }
 
 // firstDisagreement takes the known sales sorted by product. A further product is no disagreement
-// if it was sold at the order's time: an export may be cut into files in the middle of an order.
+// if it was sold at the order's time and in its currency: an export may be cut into files in the middle of an order.
 func firstDisagreement(said, known []sale) (own, other sale, found bool) {
 	if len(known) == 0 {
 		return own, other, false
@@ -134,13 +135,15 @@ func firstDisagreement(said, known []sale) (own, other sale, found bool) {
 	for _, s := range said {
 		switch at, same := slices.BinarySearchFunc(known, s.product, func(k sale, product string) int { return strings.Compare(k.product, product) }); {
 		case same:
-			if k := known[at]; k.quantity != s.quantity || k.amount != s.amount || max(k.at-s.at, s.at-k.at) > within {
+			if k := known[at]; k.quantity != s.quantity || k.amount != s.amount || k.currency != s.currency || max(k.at-s.at, s.at-k.at) > within {
 				return s, k, true
 			}
 		case s.at < first.at-within:
 			return s, first, true
 		case s.at > last.at+within:
 			return s, last, true
+		case !slices.ContainsFunc(known, func(k sale) bool { return k.currency == s.currency }):
+			return s, first, true
 		}
 	}
 	return own, other, false
@@ -152,19 +155,24 @@ func (c comparison) note(own, other sale) {
 	f.disagreeing++
 	at, _ := slices.BinarySearchFunc(f.disagreements, own.line, func(d disagreement, line int64) int { return cmp.Compare(d.line, line) })
 	if at < disagreementsShown {
-		text := fmt.Sprintf("order %q: %s, but %s", own.order, c.spell(own), c.spell(other))
+		text := fmt.Sprintf("order %q: %s, but %s", own.order, c.spell(own, other), c.spell(other, own))
 		f.disagreements = slices.Insert(f.disagreements[:min(len(f.disagreements), disagreementsShown-1)], at, disagreement{own.line, text})
 	}
 }
 
-func (c comparison) spell(s sale) string {
+// spell names the currency of s only if the other sale has another.
+func (c comparison) spell(s, other sale) string {
+	amount := s.amount.Decimal(4)
+	if s.currency != other.currency {
+		amount += " " + cmp.Or(s.currency, c.currency)
+	}
 	where := "an import that has just begun"
 	if s.file >= 0 {
 		where = fmt.Sprintf("%s:%d", c.files[s.file].name, s.line)
 	} else if ^s.file < len(c.earlier) {
 		where = fmt.Sprintf("%s of import %d", c.earlier[^s.file].Name, c.earlier[^s.file].Import)
 	}
-	return fmt.Sprintf("%s has %d x %q for %s on %s", where, s.quantity, s.product, s.amount.Decimal(4), c.ledger.Calendar.Day(time.Unix(0, s.at)))
+	return fmt.Sprintf("%s has %d x %q for %s on %s", where, s.quantity, s.product, amount, c.ledger.Calendar.Day(time.Unix(0, s.at)))
 }
 
 // refuseDisagreements leaves out the files of an import that is under way, for which the user has chosen.

@@ -45,3 +45,22 @@ func TestReplayedRowsReplaceIfTheirImportDid(t *testing.T) {
 	s.replayInDollars()
 	s.expect(countsQuery, "2020-02-03 a 0 0 1 1 1", "2020-02-03 b 0 0 1 5 50")
 }
+
+func TestOrdersInDifferentCurrenciesDisagree(t *testing.T) {
+	const row = "1,2020-02-03,a,1,5"
+	s, euros, dollars := newShop(t), salesIn("EUR", row), salesIn("USD", row)
+	s.refuses(request(t, importer.Events, euros, dollars), "for 5 USD on 2020-02-03, but")
+	s.run(request(t, importer.Events, euros, salesIn("USD", "2,2020-02-03,a,1,5")))
+	check := func() {
+		s.refuses(request(t, importer.Events, dollars), "for 5 EUR")
+		s.refuses(request(t, importer.Events, salesIn("USD", "1,2020-02-03,b,1,5")), "for 5 EUR")
+		s.refuses(request(t, importer.Events, sales("2,2020-02-03,a,1,5")), "for 5 USD")
+		// A file that names no currency is in the shop's.
+		repeats := request(t, importer.Events, sales(row), salesIn("EUR", row+".0"), salesIn("USD", "2,2020-02-03,a,1,5.0"))
+		repeats.DryRun = true
+		s.run(repeats)
+	}
+	check()
+	s.replayInDollars()
+	check()
+}

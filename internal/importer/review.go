@@ -15,7 +15,7 @@ func (im *Importer) review(ctx context.Context, r *reading, p plan) (err error) 
 		}
 		return err
 	}
-	c := comparison{ledger: im.Ledger, earlier: p.earlier}
+	c := comparison{ledger: im.Ledger, earlier: p.earlier, currency: r.rules.Shop.Currency}
 	for _, j := range p.jobs {
 		c.files = append(c.files, j.file)
 	}

@@ -41,6 +41,7 @@ type sale struct {
 	saleKey
 	line, at, quantity int64
 	amount             ranking.Int128
+	currency           string // empty for the shop's
 	rows, noQuantity   bool
 }
 
@@ -49,7 +50,7 @@ func (s *sale) add(other sale) {
 	if s.rows && other.rows {
 		s.at, s.quantity, s.amount = min(s.at, other.at), s.quantity+other.quantity, s.amount.Add(other.amount)
 		s.noQuantity = s.noQuantity && other.noQuantity
-	} else if s.quantity < 1 || other.quantity > 0 && cmp.Or(cmp.Compare(other.at, s.at), cmp.Compare(s.quantity, other.quantity), s.amount.Compare(other.amount)) < 0 {
+	} else if s.quantity < 1 || other.quantity > 0 && cmp.Or(cmp.Compare(other.at, s.at), cmp.Compare(s.quantity, other.quantity), s.amount.Compare(other.amount), cmp.Compare(other.currency, s.currency)) < 0 {
 		*s = other
 	}
 }
@@ -120,6 +121,9 @@ func (r *reading) deal(ctx context.Context, c comparison) (piles []pile, err err
 			return
 		}
 		p := &piles[xxh3.HashString(e.OrderID)%uint64(len(piles))]
+		if e.Currency == c.currency {
+			e.Currency = ""
+		}
 		for _, item := range e.Items {
 			writeSale(&p.buffer, keyOf(e, file, item.ProductID), e, item)
 		}
@@ -154,13 +158,15 @@ func isGathered(e *event.Event) bool {
 }
 
 func writeSale(w *varint.Writer, key saleKey, e *event.Event, item event.Item) {
-	w.Texts(key.order, key.product)
+	w.Texts(key.order, key.product, e.Currency)
 	w.Ints(int64(key.file), key.version, e.Origin.Offset, e.At.UnixNano(), item.Quantity, int64(item.Amount), varint.Flag(e.Row), varint.Flag(item.NoQuantity))
 }
 
 func readSale(r *varint.Reader) sale {
+	order, product, currency := r.Text(), r.Text(), r.Text()
 	return sale{
-		saleKey: saleKey{order: r.Text(), product: r.Text(), file: int(r.Int()), version: r.Int()},
-		line:    r.Int(), at: r.Int(), quantity: r.Int(), amount: ranking.Decimal(r.Int()).Wide(), rows: r.Bool(), noQuantity: r.Bool(),
+		currency: currency,
+		saleKey:  saleKey{order: order, product: product, file: int(r.Int()), version: r.Int()},
+		line:     r.Int(), at: r.Int(), quantity: r.Int(), amount: ranking.Decimal(r.Int()).Wide(), rows: r.Bool(), noQuantity: r.Bool(),
 	}
 }
