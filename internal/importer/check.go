@@ -145,17 +145,24 @@ func (c *checker) accept(d *event.Draft) error {
 		err = &event.Rejection{Field: event.EventType.String(), Reason: fmt.Sprintf("%q is for import events", e.Type)}
 	}
 	if err != nil {
-		if !c.keepRejected(d, at) {
-			return nil
-		}
-		if waitsForRate(err.Error()) {
+		kept := c.keepRejected(d, at)
+		if waits(err.Error()) {
 			c.orderLines += max(len(d.Items), 1)
+			c.emptyQuantities = c.emptyQuantities || kept && isEmptyCell(d.Values[event.Quantity])
 		}
 		// A dead letter that is replayed knows nothing of this file's spelling.
 		if d.Values[event.OccurredAt] = spelled; !at.IsZero() {
 			d.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.In(c.rules.Calendar.Zone).Format(time.RFC3339Nano)}
 		}
-		return err
+		if kept {
+			return err
+		}
+		c.out.free().rejection(c.located(err), d.JSON())
+		return nil
+	}
+	if c.SkipFree && e.Type == event.Ordered && e.Row && e.Items[0].Amount == 0 {
+		c.orderLines++
+		c.out.free().event(&e, c.record.Line) // another row may have its price
 	}
 	if e.Type == event.Ordered && !c.keepPriced(&e) {
 		return nil

@@ -57,10 +57,10 @@ func (r *reading) reviewOrders(ctx context.Context, c comparison) error {
 		if findUnitless(c.files, sales); !compares {
 			return nil
 		}
-		return c.compare(ctx, slices.DeleteFunc(sales, func(s sale) bool { return s.version != 0 || s.quantity < 0 || s.noQuantity }))
+		return c.compare(ctx, slices.DeleteFunc(sales, func(s sale) bool { return s.version != 0 || s.free || s.quantity < 0 || s.noQuantity }))
 	})
 	for _, f := range c.files {
-		err = cmp.Or(err, r.rejectUnitless(ctx, f))
+		err = cmp.Or(err, r.tallyUnitless(ctx, f))
 	}
 	return err
 }

@@ -22,6 +22,8 @@ const (
 	noteCatalogTime   = "with an occurredAt, which a catalog ignores: every row has the time of its import"
 )
 
+const skippedFree = "priced 0"
+
 // prefixOrder makes the order id that of one store. An id that the rules reject is left for them.
 func (c *checker) prefixOrder(d *event.Draft) {
 	id := &d.Values[event.OrderID]
@@ -63,7 +65,7 @@ func (c *checker) noteOrder(d *event.Draft, e *event.Event) {
 func (c *checker) noteLine(line []event.Value, path string) {
 	quantity, priced := line[event.Quantity], !line[event.FinalAmount].Blank() || !line[event.UnitPrice].Blank()
 	switch {
-	case quantity.Blank() && quantity.Kind == event.Text:
+	case isEmptyCell(quantity):
 		c.Note(noteEmptyQuantity)
 	case quantity.Blank():
 		c.Note(noteNoQuantity)
@@ -84,6 +86,8 @@ func (c *checker) noteLine(line []event.Value, path string) {
 	}
 	c.Note(noteNoPrice)
 }
+
+func isEmptyCell(v event.Value) bool { return v.Blank() && v.Kind == event.Text }
 
 func isZero(v event.Value) bool { return !strings.ContainsAny(v.Text, "123456789") }
 
@@ -112,7 +116,7 @@ func (c *checker) keepPriced(e *event.Event) bool {
 		return true
 	}
 	if e.Items = slices.DeleteFunc(e.Items, free); len(e.Items) < lines {
-		c.Skipped.add("priced 0", lines-len(e.Items))
+		c.Skipped.add(skippedFree, lines-len(e.Items))
 	}
 	return len(e.Items) > 0
 }

@@ -42,7 +42,8 @@ type file struct {
 
 	// What the review has found.
 	unitless      idSet
-	disagreeing   int // orders
+	pricedApart   idSet // the sales whose units and price stand in different rows, under --skip-free
+	disagreeing   int   // orders
 	disagreements []disagreement
 }
 

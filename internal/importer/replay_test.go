@@ -64,3 +64,40 @@ func TestOrdersInDifferentCurrenciesDisagree(t *testing.T) {
 	s.replayInDollars()
 	check()
 }
+
+func TestSkipFreeKeepsUnitsWhosePriceIsInAnotherRow(t *testing.T) {
+	for _, currency := range []string{"EUR", "USD"} {
+		t.Run(currency, func(t *testing.T) {
+			s := newShop(t)
+			s.run(request(t, importer.Events, salesIn("EUR", "0,2020-02-03,z,1,1")))
+			skippingFree := func(rows ...string) importer.Request {
+				q := request(t, importer.Events, salesIn(currency, rows...))
+				q.SkipFree = true
+				return q
+			}
+			report := s.run(skippingFree("1,2020-02-03,a,2,", "1,2020-02-03,a,,10", "1,2020-02-03,b,1,0",
+				"2,2020-02-03,c,1,0", "2,2020-02-03,c,1,5", "2,2020-02-03,c,,1", "3,2020-02-03,a,7,0"))
+			if report.Skipped.Total() != 3 || report.Events.Total()+report.Rejected.Total() != 4 {
+				t.Errorf("got %+v", report.Tally)
+			}
+			s.replayInDollars()
+			s.expect(countsQuery, "2020-02-03 a 0 0 1 2 10", "2020-02-03 c 0 0 1 1 6", "2020-02-03 z 0 0 1 1 1")
+			s.expect(`select reason from dead_letters`)
+			s.refuses(skippingFree("1,2020-02-03,a,,10", "1,2020-02-03,a,3,0"), `has 3 x "a" for 10`)
+		})
+	}
+}
+
+func TestAReplayBooksNoProductWhoseQuantitiesAreAllEmpty(t *testing.T) {
+	s := newShop(t)
+	s.run(request(t, importer.Events, salesIn("EUR", "0,2020-02-03,z,1,1")))
+	report := s.run(request(t, importer.Events,
+		salesIn("USD", "1,2020-02-03,a,,10", "1,2020-02-03,b,,3", "1,2020-02-03,b,2,4"),
+		salesIn("EUR", "2,2099-02-03,a,,10", "2,2099-02-03,b,,3", "2,2099-02-03,b,2,4")))
+	if report.Rejected.Total() != 6 || report.Rejected["quantity is empty in every row that the order has of this product"] != 2 {
+		t.Errorf("rejected: %v", report.Rejected)
+	}
+	s.replayInDollars()
+	s.expect(countsQuery, "2020-02-03 b 0 0 1 2 7", "2020-02-03 z 0 0 1 1 1")
+	s.expect(`select (reason like '%quantity is empty%')::text from dead_letters`, "true", "true", "false", "false")
+}

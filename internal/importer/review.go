@@ -38,18 +38,37 @@ func (r *reading) eachEvent(ctx context.Context, f *file, do func(*event.Event))
 
 // reviewed returns a listener that passes on to another what the review has left of a file's entries.
 func (r *reading) reviewed(f *file, to listener) listener {
-	if len(f.unitless)+len(r.catalog.onShow) == 0 {
+	if len(f.unitless)+len(f.pricedApart)+len(r.catalog.onShow) == 0 {
 		return to
 	}
-	take := to.event
+	take, reject := to.event, to.filled().rejection
 	to.event = func(e *event.Event) {
-		if f.isUnitless(e) {
+		if r.isUnitless(f, e) {
 			d := e.Draft(r.rules.Calendar.Zone)
 			d.Items[0][event.Quantity] = event.Value{Kind: event.Text}
-			to.rejection(f.unitlessRejection(e), string(d.JSON()))
+			reject(f.unitlessRejection(e), string(d.JSON()))
 		} else if !r.catalog.outclaimed(e) {
 			take(e)
 		}
+	}
+	// A replay sees one row at a time, so a waiting row that must never count gets the reason that lasts.
+	to.rejection = func(row Rejection, payload string) {
+		if e := r.waitingEvent(row, payload); r.isUnitless(f, e) {
+			row = f.unitlessRejection(e)
+		}
+		reject(row, payload)
+	}
+	to.free = &listener{
+		event: func(e *event.Event) {
+			if r.isPricedApart(f, e) {
+				take(e)
+			}
+		},
+		rejection: func(row Rejection, payload string) {
+			if r.isPricedApart(f, r.waitingEvent(row, payload)) {
+				reject(row, payload)
+			}
+		},
 	}
 	return to
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -25,13 +26,19 @@ type saleKey struct {
 	order   string
 	file    int // its place among the files; negative for an earlier import's
 	product string
-	version int64 // the time of an ORDER_UPDATED, and else 0
+	version int64 // the time of an ORDER_UPDATED, or early, and else 0
+	free    bool  // of rows that --skip-free has left out
 }
 
-func keyOf(e *event.Event, file int, product string) saleKey {
+// early is the version of rows whose time has not come. They lend no unit to the rows that are booked, and are not compared.
+const early = -1
+
+func (r *reading) keyOf(e *event.Event, file int, product string) saleKey {
 	key := saleKey{order: e.OrderID, file: file, product: product}
 	if e.Kind == event.IsOrderUpdate {
 		key.version = e.At.UnixNano()
+	} else if e.At.Sub(r.rules.Now) > time.Hour {
+		key.version = early
 	}
 	return key
 }
@@ -116,7 +123,7 @@ func (r *reading) deal(ctx context.Context, c comparison) (piles []pile, err err
 	piles = make([]pile, lines/pileLines+1)
 	full := max(pileBuffers/len(piles), 4<<10)
 	var writing error
-	add := func(file int, e *event.Event) {
+	add := func(file int, e *event.Event, free bool) {
 		if e == nil || !isGathered(e) || writing != nil {
 			return
 		}
@@ -125,7 +132,9 @@ func (r *reading) deal(ctx context.Context, c comparison) (piles []pile, err err
 			e.Currency = ""
 		}
 		for _, item := range e.Items {
-			writeSale(&p.buffer, keyOf(e, file, item.ProductID), e, item)
+			key := r.keyOf(e, file, item.ProductID)
+			key.free = free
+			writeSale(&p.buffer, key, e, item)
 		}
 		if len(p.buffer) >= full {
 			var written chunk
@@ -134,20 +143,21 @@ func (r *reading) deal(ctx context.Context, c comparison) (piles []pile, err err
 		}
 	}
 	if waiting > 0 {
-		err = c.eachWaiting(ctx, func(file int, payload string) { add(file, r.onceRated(payload, 0)) })
+		err = c.eachWaiting(ctx, func(file int, payload string) { add(file, r.onceReplayed(payload, 0), false) })
 	}
 	for i, f := range c.files {
 		if f.orderLines == 0 || err != nil {
 			continue
 		}
-		err = r.replayAll(ctx, f, listener{
-			event: func(e *event.Event) { add(i, e) },
-			rejection: func(row Rejection, payload string) {
-				if waitsForRate(row.Reason) {
-					add(i, r.onceRated(payload, row.Line))
+		to := r.everyRow(func(e *event.Event, _ *Rejection) { add(i, e, false) })
+		if f.emptyQuantities {
+			to.free = r.everyRow(func(e *event.Event, _ *Rejection) {
+				if hasUnits(e) {
+					add(i, e, true)
 				}
-			},
-		})
+			})
+		}
+		err = r.replayAll(ctx, f, *to)
 	}
 	return piles, cmp.Or(err, writing)
 }
@@ -159,14 +169,14 @@ func isGathered(e *event.Event) bool {
 
 func writeSale(w *varint.Writer, key saleKey, e *event.Event, item event.Item) {
 	w.Texts(key.order, key.product, e.Currency)
-	w.Ints(int64(key.file), key.version, e.Origin.Offset, e.At.UnixNano(), item.Quantity, int64(item.Amount), varint.Flag(e.Row), varint.Flag(item.NoQuantity))
+	w.Ints(int64(key.file), key.version, varint.Flag(key.free), e.Origin.Offset, e.At.UnixNano(), item.Quantity, int64(item.Amount), varint.Flag(e.Row), varint.Flag(item.NoQuantity))
 }
 
 func readSale(r *varint.Reader) sale {
 	order, product, currency := r.Text(), r.Text(), r.Text()
 	return sale{
 		currency: currency,
-		saleKey:  saleKey{order: order, product: product, file: int(r.Int()), version: r.Int()},
+		saleKey:  saleKey{order: order, product: product, file: int(r.Int()), version: r.Int(), free: r.Bool()},
 		line:     r.Int(), at: r.Int(), quantity: r.Int(), amount: ranking.Decimal(r.Int()).Wide(), rows: r.Bool(), noQuantity: r.Bool(),
 	}
 }

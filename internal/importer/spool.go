@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"sync/atomic"
@@ -39,6 +40,7 @@ const (
 	eventEntry
 	nameEntry
 	rejectionEntry
+	freeMark // before the event or rejection of a row that --skip-free has left out
 )
 
 // entries is a chunk being written.
@@ -67,6 +69,12 @@ func (w *entries) event(e *event.Event, line int) {
 	}
 }
 
+// free marks the next entry as that of a row which --skip-free has left out.
+func (w *entries) free() *entries {
+	w.Ints(freeMark)
+	return w
+}
+
 func (w *entries) name(productID, name string) {
 	w.Ints(nameEntry)
 	w.Texts(productID, name)
@@ -82,6 +90,21 @@ type listener struct {
 	event     func(*event.Event)
 	name      func(productID, name string)
 	rejection func(r Rejection, payload string)
+	free      *listener // takes the rows that --skip-free has left out
+}
+
+// filled returns l with a function for every kind of entry.
+func (l listener) filled() *listener {
+	if l.event == nil {
+		l.event = func(*event.Event) {}
+	}
+	if l.name == nil {
+		l.name = func(string, string) {}
+	}
+	if l.rejection == nil {
+		l.rejection = func(Rejection, string) {}
+	}
+	return &l
 }
 
 func (s *spool) read(c chunk) ([]byte, error) {
@@ -92,23 +115,19 @@ func (s *spool) read(c chunk) ([]byte, error) {
 	return written, nil
 }
 
-func (s *spool) replay(c chunk, to listener) error {
+func (s *spool) replay(c chunk, l listener) error {
 	written, err := s.read(c)
 	if err != nil {
 		return err
 	}
-	if to.event == nil {
-		to.event = func(*event.Event) {}
-	}
-	if to.name == nil {
-		to.name = func(string, string) {}
-	}
-	if to.rejection == nil {
-		to.rejection = func(Rejection, string) {}
-	}
+	usual, free := l.filled(), cmp.Or(l.free, &listener{}).filled()
 	var e event.Event
 	for r := varint.NewReader(written); r.More(); {
-		switch r.Int() {
+		kind, to := r.Int(), usual
+		if kind == freeMark {
+			kind, to = r.Int(), free
+		}
+		switch kind {
 		case viewEntry:
 			e = event.Event{Type: event.Viewed, Kind: event.IsSignal, At: time.Unix(0, r.Int()), ProductID: r.Text(), Segment: ranking.Segment(r.Text())}
 			to.event(&e)

@@ -66,6 +66,9 @@ func (c *Counter) add(name string, count int) {
 
 // take takes one from a count.
 func (c Counter) take(name string) {
+	if c[name] == 0 {
+		name = "other"
+	}
 	if c[name] <= 1 {
 		delete(c, name)
 	} else {
@@ -117,12 +120,21 @@ func (t *Tally) add(other *Tally) {
 // particulars are the values in a reason, without which rejections of one kind read the same.
 var particulars = regexp.MustCompile(` "(?:[^"\\]|\\.)*"| \d{4}-\S+Z|, not .*`)
 
-func (t *Tally) reject(r Rejection) {
-	kind := r.Reason
-	if strings.ContainsAny(kind, `",Z`) {
-		kind = particulars.ReplaceAllString(kind, "")
+func (r Rejection) kind() string {
+	if strings.ContainsAny(r.Reason, `",Z`) {
+		return particulars.ReplaceAllString(r.Reason, "")
 	}
-	t.Rejected.add(kind, 1)
+	return r.Reason
+}
+
+// unreject takes back a rejection.
+func (t *Tally) unreject(r Rejection) {
+	t.Rejected.take(r.kind())
+	t.Examples = slices.DeleteFunc(t.Examples, func(e Rejection) bool { return e.Line == r.Line && e.Reason == r.Reason })
+}
+
+func (t *Tally) reject(r Rejection) {
+	t.Rejected.add(r.kind(), 1)
 	if len(t.Examples) < examplesKept {
 		t.Examples = append(t.Examples, r)
 	}

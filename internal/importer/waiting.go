@@ -19,12 +19,35 @@ const (
 	waitingLetters = ` from dead_letters where source <> 0 and strpos(reason, '` + waitingReason + `') > 0`
 )
 
-func waitsForRate(reason string) bool { return strings.Contains(reason, waitingReason) }
+// waits reports whether a row was rejected only until its currency has a rate, or its time has come.
+func waits(reason string) bool {
+	return strings.Contains(reason, waitingReason) || strings.HasSuffix(reason, "is more than an hour ahead")
+}
 
-// onceRated returns the event that a waiting row will be, or nil.
-func (r *reading) onceRated(payload string, line int) *event.Event {
-	anyCurrency := event.Rules{Calendar: r.rules.Calendar, Now: r.rules.Now, File: true}
-	e, err := anyCurrency.Parse(payload, time.Time{})
+// everyRow returns a listener that gives do the events, and also those that waiting rows will be.
+func (r *reading) everyRow(do func(e *event.Event, waiting *Rejection)) *listener {
+	return &listener{
+		event: func(e *event.Event) { do(e, nil) },
+		rejection: func(row Rejection, payload string) {
+			if e := r.waitingEvent(row, payload); e != nil {
+				do(e, &row)
+			}
+		},
+	}
+}
+
+// waitingEvent returns the event that a rejected row will be, or nil if it does not wait.
+func (r *reading) waitingEvent(row Rejection, payload string) *event.Event {
+	if !waits(row.Reason) {
+		return nil
+	}
+	return r.onceReplayed(payload, row.Line)
+}
+
+// onceReplayed returns the event that a waiting row will be, or nil.
+func (r *reading) onceReplayed(payload string, line int) *event.Event {
+	later := event.Rules{Calendar: r.rules.Calendar, Now: r.rules.Now.AddDate(100, 0, 0), File: true}
+	e, err := later.Parse(payload, time.Time{})
 	if err != nil {
 		return nil
 	}
