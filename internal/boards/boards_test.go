@@ -24,6 +24,8 @@ func TestACrowdInTheArchiveHoldsUpNeitherStorefrontsNorKeys(t *testing.T) {
 		{boards.Request{Date: past}, boards.Public, boards.ErrBusy},
 		{boards.Request{Period: "LAST_30_DAYS", Date: past}, boards.Public, boards.ErrBusy},
 		{boards.Request{Period: "WEEKLY", Date: past, Category: "Shoes"}, boards.Public, boards.ErrBusy},
+		{boards.Request{List: "popular", Segments: []string{"market:made-up"}}, boards.Public, boards.ErrBusy},
+		{boards.Request{List: "popular"}, boards.Public, nil},
 		{boards.Request{Period: "WEEKLY", Date: past}, boards.Public, nil},
 		{boards.Request{Period: "WEEKLY", Date: s.Today.String()}, boards.Public, nil},
 		{boards.Request{Date: past, Category: "made up"}, boards.Public, nil},

@@ -152,12 +152,12 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 }
 
 // laneOf keeps storefronts, which ask for the current boards, from queueing behind someone who walks the archive.
-// Values that add up can be chosen in more ways than any cache holds.
+// Values that add up, or that are made up, can be chosen in more ways than any cache holds.
 func (s *Service) laneOf(state *mirror.State, q Query, caller Caller) *lane {
 	switch {
 	case caller == Trusted:
 		return nil
-	case s.isRecent(state, q) && !q.Segment.AddsUp():
+	case s.isRecent(state, q) && !q.Segment.AddsUp() && len(state.Segments.Select(q.Segment)) > 0:
 		return s.gate.current
 	}
 	return s.gate.archive
