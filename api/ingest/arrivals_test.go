@@ -59,7 +59,7 @@ func TestWithoutPostgresOnlyEventsThatNeedTheirFirstTimeMustWait(t *testing.T) {
 	for body, want := range map[string]int{
 		view: 202,
 		`{"eventType":"ORDER_CREATED","orderId":1,"productId":1}`:              202,
-		`{"eventType":"ORDER_CANCELLED","orderId":1}`:                          202,
+		`{"eventType":"ORDER_CANCELLED","orderId":1}`:                          503,
 		strings.Replace(giveBack, "{", `{"occurredAt":"2026-04-15T10:00",`, 1): 202,
 		giveBack: 503,
 		like:     503,
@@ -71,7 +71,7 @@ func TestWithoutPostgresOnlyEventsThatNeedTheirFirstTimeMustWait(t *testing.T) {
 		f.expect(f.postTo(a, "", body), http.StatusAccepted, `"accepted":1`)
 	}
 	wantFailing(t, arrivalTrouble)
-	if got := len(f.read()); got != 4+7 {
+	if got := len(f.read()); got != 3+7 {
 		t.Errorf("Kafka has %d records, want one for each 202", got)
 	}
 }

@@ -38,7 +38,7 @@ func TestEraseRemovesOneUserFromEveryStore(t *testing.T) {
 	must(api.Rooms.Put(ctx, "drop", room))
 	batch := api.Ledger.NewBatch(ledger.Kafka)
 	for _, user := range []string{"7", "77"} {
-		batch.Add(&event.Event{Type: event.Liked, ProductID: "a", UserID: user, At: time.Now()})
+		batch.Add(&event.Event{Type: event.Liked, Kind: event.IsLike, ProductID: "a", UserID: user, At: time.Now()})
 		batch.Reject(ledger.DeadLetter{Payload: []byte(`{"userId":` + user + `}`)})
 		must(api.Rooms.Join(ctx, "drop", user))
 	}

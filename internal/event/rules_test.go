@@ -43,14 +43,14 @@ var accepted = map[string]Event{
 	view(`"productId":" a\u00e9","occurredAt":null,"currency":"eur"`):             {Type: Viewed, Kind: IsSignal, ProductID: " aé", Currency: "EUR"},
 	`{"eventType":"PRODUCT_UNLIKED","productId":"101","userId":7}`:                {Type: Unliked, Kind: IsLike, ProductID: "101", UserID: "7"},
 	`{"eventType":"ORDER_EXPIRED","payload":{"orderId":456}}`:                     {Type: Cancelled, Kind: IsCancel, OrderID: "456"},
-	`{"eventType":"ORDER_CREATED","orderId":1,"productId":"A","unitPrice":1.0E2}`: ordered(Item{"A", 1, 100_0000, 0}),
+	`{"eventType":"ORDER_CREATED","orderId":1,"productId":"A","unitPrice":1.0E2}`: ordered(Item{"A", 1, 100_0000, 0, false}),
 
-	order(`{"productId":"A","quantity":3,"finalAmount":"19.99","unitPrice":1}`):           ordered(Item{"A", 3, 19_9900, 0}),
-	order(`{"productId":"A","quantity":2.0,"unitPrice":0.00005}`):                         ordered(Item{"A", 2, 2, 0}),
-	order(`{"productId":"A","quantity":-2,"finalAmount":5},{"productId":"a"}`):            ordered(Item{"A", -2, -5_0000, 0}, Item{"a", 1, 0, 0}),
-	order(`{"productId":1,"finalAmount":5},{"productId":"1","quantity":4,"unitPrice":1}`): ordered(Item{"1", 5, 9_0000, 0}),
+	order(`{"productId":"A","quantity":3,"finalAmount":"19.99","unitPrice":1}`):           ordered(Item{"A", 3, 19_9900, 0, false}),
+	order(`{"productId":"A","quantity":2.0,"unitPrice":0.00005}`):                         ordered(Item{"A", 2, 2, 0, false}),
+	order(`{"productId":"A","quantity":-2,"finalAmount":5},{"productId":"a"}`):            ordered(Item{"A", -2, -5_0000, 0, false}, Item{"a", 1, 0, 0, false}),
+	order(`{"productId":1,"finalAmount":5},{"productId":"1","quantity":4,"unitPrice":1}`): ordered(Item{"1", 5, 9_0000, 0, false}),
 	refund(`,"items":[]`): {Type: Refunded, Kind: IsRefund, ID: "r", OrderID: "1"},
-	refund(`,"items":[{"productId":"A","finalAmount":5},{"productId":"A","quantity":2}]`):           {Type: Refunded, Kind: IsRefund, ID: "r", OrderID: "1", Items: []Item{{"A", 2, 5_0000, 2}}},
+	refund(`,"items":[{"productId":"A","finalAmount":5},{"productId":"A","quantity":2}]`):           {Type: Refunded, Kind: IsRefund, ID: "r", OrderID: "1", Items: []Item{{"A", 2, 5_0000, 2, false}}},
 	update(`"productName":" Shoe ","categories":["a>b","a >  b",""],"parentId":null,"hidden":true`): {Type: Updated, Kind: IsUpdate, ProductID: "A", Changes: []Change{{ProductName, "Shoe"}, {Categories, "a > b"}, {ParentID, ""}, {Hidden, "true"}}},
 }
 

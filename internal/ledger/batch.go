@@ -74,7 +74,9 @@ func (b *Batch) PartOf(files facts.Import) *Batch {
 
 // Add adds a valid event. It keeps e's strings and items, but not e.
 func (b *Batch) Add(e *event.Event) {
-	b.events++
+	if b.events++; e.Kind == 0 {
+		panic("ledger: an event that has not been checked would be dropped")
+	}
 	at, segment := e.At.UnixNano(), b.segmentIndex(e.Segment)
 	switch e.Kind {
 	case event.IsSignal:
