@@ -26,9 +26,10 @@ type storefront struct {
 	*pipeline
 	recipes map[string]oracle.Recipe
 	// watched are asked for after every step, so that the service mends them.
-	watched   []oracle.ListQuery
-	rushes    []string // the ids of the orders that rush has made
-	halfLives map[float64]bool
+	watched    []oracle.ListQuery
+	rushes     []string // the ids of the orders that rush has made
+	halfLives  map[float64]bool
+	neverFolds bool
 }
 
 func newStorefront(p *pipeline, halfLives map[float64]bool) *storefront {
@@ -57,12 +58,10 @@ func TestListsMatchTheOracle(t *testing.T) {
 			"launch": f.launch, "change list": f.changeList, "fold": f.fold, "pass midnight": f.passMidnights,
 		}
 		choices := append(slices.Sorted(maps.Keys(actions)), "trickle", "trickle", "rush", "rush", "cancel", "pass midnight", "pass midnight")
-		if choices = append(choices, "fold", "fold"); f.random.IntN(4) == 0 {
-			choices = slices.DeleteFunc(choices, func(name string) bool { return name == "fold" })
-		}
+		f.neverFolds = f.random.IntN(4) == 0
 		f.deliver()
 		f.rush()
-		for range rapid.IntRange(15, 22).Draw(rt, "steps") {
+		for range rapid.IntRange(12, 18).Draw(rt, "steps") {
 			name := pick(f.pipeline, choices...)
 			rt.Log(name)
 			actions[name]()
@@ -160,13 +159,24 @@ func (f *storefront) setRecipe(name string, recipe oracle.Recipe) {
 }
 
 func (f *storefront) fold() {
-	_, err := f.Ledger.FoldLists(f.t.Context())
-	f.Must(err)
+	if !f.neverFolds {
+		_, err := f.Ledger.FoldLists(f.t.Context())
+		f.Must(err)
+	}
 }
 
 // passMidnights sometimes passes so many that a stored fold is too old to start from.
+// It first books orders on the last day that will leave the year, and on the first that will stay.
 func (f *storefront) passMidnights() {
-	f.StopClock(f.Now.Add(pick[time.Duration](f.pipeline, 1, 1, 1, 1, 2, 5, 31) * oneDay))
+	morning := f.Today + pick[ranking.Day](f.pipeline, 1, 1, 1, 1, 2, 5, 31)
+	var edge []oracle.Event
+	for n := 12; n < products; n++ {
+		edge = append(edge, testshop.Order(fmt.Sprint("edge-", morning, "-", n), oracle.ProductID(n), 1, "9", f.Noon(morning-364-ranking.Day(n%2))))
+	}
+	if f.book(ledger.Kafka, edge); f.random.IntN(2) == 0 {
+		f.fold()
+	}
+	f.StopClock(f.Noon(morning))
 }
 
 // anyList has no date, and so follows the clock.
