@@ -978,6 +978,7 @@ components:
             type: string
             description: >-
               PRODUCT_VIEWED, PRODUCT_CARTED, PRODUCT_LIKED, PRODUCT_UNLIKED, PRODUCT_UPDATED, ORDER_CREATED, ORDER_CANCELLED,
+              ORDER_UPDATED, ORDER_LINE_UPDATED,
               ORDER_EXPIRED, ORDER_REFUNDED, or the type of one of the shop's own signals.
           eventId: *idValue
           occurredAt:

@@ -42,7 +42,7 @@ func TestFewExamplesAreNotRun(t *testing.T) {
 			}
 		}
 	}
-	want := map[string]int{"README.md": 1, "docs/deployment.md": 4, "docs/exactness.md": 1, "docs/kafka.md": 1, "docs/performance.md": 1, "docs/waiting-room.md": 1}
+	want := map[string]int{"README.md": 1, "docs/deployment.md": 4, "docs/exactness.md": 2, "docs/files.md": 1, "docs/kafka.md": 1, "docs/performance.md": 1, "docs/waiting-room.md": 1}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("examples marked as not run (-want +got):\n%s", diff)
 	}

@@ -55,14 +55,15 @@ func TestRetentionPrunesWorkingStateOnly(t *testing.T) {
 	view := func(id string) oracle.Event {
 		return oracle.Event{Type: oracle.Viewed, ID: id, Product: "A", At: s.Now}
 	}
-	batch := s.Batch(ledger.Kafka, view("old"), view("new"), ts.Order("1", "B", 1, "", s.Noon(april15)), ts.Like("B", "u", s.Noon(april15)))
+	s.Book(view("old"))
+	s.SQL(`update fingerprints set seen_at = now() - interval '8 days' returning 1`)
+	batch := s.Batch(ledger.Kafka, view("new"), ts.Order("1", "B", 1, "", s.Noon(april15)), ts.Like("B", "u", s.Noon(april15)))
 	batch.Reject(ledger.DeadLetter{Reason: "bad"})
 	_, err := s.Ledger.Book(t.Context(), batch)
 	s.Must(err)
 	s.Publish(week)
 	s.activities.RunsKept = 90 * 24 * time.Hour
 	_, err = s.Pool.Exec(t.Context(), `
-		update view_ids set seen_at = now() - interval '8 days' where id = 'old';
 		update dead_letters set rejected_at = '2001-01-01';
 		update runs set started_at = '2001-01-01';
 		insert into buckets values ('hour', 3600, 1, 1, 0);

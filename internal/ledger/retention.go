@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
+	"github.com/shelfrank/shelfrank/internal/fingerprint"
 	"github.com/shelfrank/shelfrank/internal/postgres"
 )
 
-// Pruned counts the rows that Prune deleted.
+// Pruned counts what Prune deleted. ViewIDs include visitors.
 type Pruned struct{ ViewIDs, Hours, DeadLetters int64 }
 
 // Prune deletes working state that has had its time, in short transactions. Dead letters are kept for ever if lettersKept is 0.
@@ -22,7 +24,11 @@ func (l *Ledger) Prune(ctx context.Context, lettersKept time.Duration) (pruned P
 	}
 
 	const oldHour = `grain = 'hour' and slot < extract(epoch from now() - $1::interval)::bigint`
-	var uncounted, printRows int64
+	var uncounted, prints, printRows int64
+	if err := l.pool.QueryRow(ctx, `select coalesce(sum(length(prints)), 0) / $2 from fingerprints where seen_at < now() - $1::interval`,
+		l.shop.ViewIDsKept, fingerprint.Size).Scan(&prints); err != nil {
+		return pruned, fmt.Errorf("count old fingerprints: %w", err)
+	}
 	for _, job := range []struct {
 		table, condition string
 		kept             time.Duration
@@ -43,7 +49,7 @@ func (l *Ledger) Prune(ctx context.Context, lettersKept time.Duration) (pruned P
 			}
 		}
 	}
-	if pruned.ViewIDs += printRows; printRows > 0 {
+	if pruned.ViewIDs += prints; printRows > 0 {
 		_, err = l.change(ctx, (*change).notePrintsDeleted)
 	}
 	return pruned, cmp.Or(err, upkeep)

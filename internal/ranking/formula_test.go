@@ -13,9 +13,9 @@ func TestAFormulaValuesEachSignalInEachWindow(t *testing.T) {
 	// Today's counts are worth 1 + 0.4 + 2.1 + 0.02 + 2 points, and those of any other time 10 + 5.
 	countsOf := func(f Formula) (counts []Counts) {
 		for _, term := range f.Terms {
-			bySignal := []Counts{{Views: 100}, {Views: 10}, {Views: 99}}
+			bySignal := map[SignalNumber]Counts{0: {Views: 100}, 1: {Views: 10}, 2: {Views: 99}}
 			if term.Window.Last == int64(today) {
-				bySignal = []Counts{{Views: 10, Likes: 2, Orders: 3, Logs: 2e6, Units: 7, Revenue: Wide(99_5000)}, {Views: 4}, {Views: 99}}
+				bySignal = map[SignalNumber]Counts{0: {Views: 10, Likes: 2, Orders: 3, Logs: 2e6, Units: 7, Revenue: Wide(99_5000)}, 1: {Views: 4}, 2: {Views: 99}}
 			}
 			counts = append(counts, bySignal[term.Signal])
 		}
@@ -27,12 +27,12 @@ func TestAFormulaValuesEachSignalInEachWindow(t *testing.T) {
 		want  string
 		terms int // that are worth anything
 	}{
-		{Weekly.On(today), ByScore, "5.52", 2},
-		{Daily.On(today), ByScore, "7.02", 4},
-		{Timeframe{Period: Trending, Hour: Hour(today)}, ByScore, "-0.3792", 4},
-		{Daily.On(today), ByOrders, "3", 1},
-		{Daily.On(today), ByUnits, "7", 1},
-		{Daily.On(today), ByRevenue, "99.5", 1},
+		{Weekly.On(today), ByScore, "5.52", 3},
+		{Daily.On(today), ByScore, "7.02", 6},
+		{Timeframe{Period: Trending, Hour: Hour(today)}, ByScore, "-0.3792", 6},
+		{Daily.On(today), ByOrders, "3", 2},
+		{Daily.On(today), ByUnits, "7", 2},
+		{Daily.On(today), ByRevenue, "99.5", 2},
 	} {
 		f := NewFormula(c.when, c.by, "", signals, weights)
 		short := f.Weighted()
