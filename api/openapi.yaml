@@ -978,15 +978,18 @@ components:
             type: string
             description: >-
               PRODUCT_VIEWED, PRODUCT_CARTED, PRODUCT_LIKED, PRODUCT_UNLIKED, PRODUCT_UPDATED, ORDER_CREATED, ORDER_CANCELLED,
-              ORDER_UPDATED, ORDER_LINE_UPDATED,
-              ORDER_EXPIRED, ORDER_REFUNDED, or the type of one of the shop's own signals.
+              ORDER_UPDATED, ORDER_LINE_UPDATED, ORDER_EXPIRED, ORDER_REFUNDED, or the type of one of the shop's own signals.
           eventId: *idValue
           occurredAt:
             description: RFC 3339, in shop time if it has no offset; or Unix seconds, milliseconds or microseconds. By default the time of arrival.
             oneOf: [{ type: string }, *number]
           productId: *idValue
           userId: *idValue
+          visitorId: *idValue
           orderId: *idValue
+          lineId: *idValue
+          placedAt: { description: When the order of an update was placed., oneOf: [{ type: string }, *number] }
+          discount: &amount { $ref: "#/components/schemas/Amount" }
           currency: { type: string }
           segment: { type: object, description: Where it happened., additionalProperties: true, example: { market: de, channel: app } }
           items:
@@ -998,8 +1001,9 @@ components:
               properties:
                 productId: *idValue
                 quantity: *count
-                finalAmount: &amount { $ref: "#/components/schemas/Amount" }
+                finalAmount: *amount
                 unitPrice: *amount
+                discount: *amount
           productName: *optionalText
           brandName: *optionalText
           categories: { type: array, nullable: true, items: { type: string } }
