@@ -42,13 +42,13 @@ func (w *Worker) closeRuns(ctx context.Context) error {
 }
 
 func (w *Worker) closeRun(ctx context.Context, run runs.Run) error {
-	described, err := w.Temporal.DescribeWorkflowExecution(ctx, run.WorkflowID, run.ID)
+	described, err := w.Temporal.DescribeWorkflow(ctx, run.WorkflowID, run.ID)
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
 		return nil // it may be alive on another Temporal; Retention closes it after a day
 	} else if err != nil {
 		return fmt.Errorf("look up run %s: %w", run.ID, err)
 	}
-	cause, ended := abruptEnds[described.GetWorkflowExecutionInfo().GetStatus()]
+	cause, ended := abruptEnds[described.Status]
 	if !ended {
 		return nil
 	}

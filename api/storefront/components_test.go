@@ -28,7 +28,7 @@ func TestTheComponentsInChromium(t *testing.T) {
 	api, tab := newAPI(t), browser.New(t)
 	for _, c := range []struct {
 		name string
-		test func(*testing.T, context.Context, string)
+		test func(context.Context, *testing.T, string)
 	}{
 		{"one tag and one element show the catalog safely", showsTheCatalog},
 		{"a strip is accessible", isAccessible},
@@ -38,12 +38,12 @@ func TestTheComponentsInChromium(t *testing.T) {
 		{"the latest attributes win", followsAttributes},
 		{"badges share requests", badgesShareRequests},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.test(t, tab, api.URL) })
+		t.Run(c.name, func(t *testing.T) { c.test(tab, t, api.URL) })
 	}
 }
 
-func showsTheCatalog(t *testing.T, tab context.Context, api string) {
-	s := visit(t, tab, api, "", script+script+`<shelfrank-list id="all"></shelfrank-list>
+func showsTheCatalog(tab context.Context, t *testing.T, api string) {
+	s := visit(tab, t, api, "", script+script+`<shelfrank-list id="all"></shelfrank-list>
 		<div lang="de_DE"><shelfrank-list id="german" category="Shoes" segment="market:de"></shelfrank-list></div>`)
 	s.reads("#all", "name", "Shoe", "Boot", markup, "Hat")
 	s.reads("#all", "brand", "Acme", "", "<b>Bold</b>", "")
@@ -55,8 +55,8 @@ func showsTheCatalog(t *testing.T, tab context.Context, api string) {
 	s.undisturbed()
 }
 
-func isAccessible(t *testing.T, tab context.Context, api string) {
-	s := visit(t, tab, api, "", script+`<shelfrank-list category="Shoes"><h2>Top shoes</h2></shelfrank-list>`)
+func isAccessible(tab context.Context, t *testing.T, api string) {
+	s := visit(tab, t, api, "", script+`<shelfrank-list category="Shoes"><h2>Top shoes</h2></shelfrank-list>`)
 	s.reads(strip, "name", "Shoe", "Boot")
 	tree, err := chromedp.Call(tab, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})
 	must(t, err)
@@ -89,16 +89,16 @@ func isAccessible(t *testing.T, tab context.Context, api string) {
 	s.sees(`location.pathname`, "/products/shoe")
 }
 
-func takesStyles(t *testing.T, tab context.Context, api string) {
+func takesStyles(tab context.Context, t *testing.T, api string) {
 	const style = `:root { --shelfrank-height: 250px; --shelfrank-item-width: 100px; --shelfrank-accent: rgb(0, 0, 9) }
 		shelfrank-list::part(price) { color: rgb(9, 0, 0) }`
-	s := visit(t, tab, api, style, script+`<shelfrank-list></shelfrank-list><shelfrank-badge product="shoe"></shelfrank-badge>`)
+	s := visit(tab, t, api, style, script+`<shelfrank-list></shelfrank-list><shelfrank-badge product="shoe"></shelfrank-badge>`)
 	s.sees(`[one("shelfrank-list").offsetHeight, parts("shelfrank-list", "item")[0].offsetWidth]`, "250,100")
 	s.sees(`getComputedStyle(parts("shelfrank-list", "price")[0]).color`, "rgb(9, 0, 0)")
 	s.sees(`getComputedStyle(parts("shelfrank-badge", "badge")[0]).backgroundColor`, "rgb(0, 0, 9)")
 }
 
-func movesNothing(t *testing.T, tab context.Context, api string) {
+func movesNothing(tab context.Context, t *testing.T, api string) {
 	const (
 		elements = `<shelfrank-badge product="shoe"></shelfrank-badge><shelfrank-badge product="unknown"></shelfrank-badge>
 			<shelfrank-list><h2>Best sellers</h2></shelfrank-list>`
@@ -116,7 +116,7 @@ func movesNothing(t *testing.T, tab context.Context, api string) {
 	} {
 		g := newGateway(t, api)
 		release := g.hold(c.late)
-		s := visit(t, tab, g.url, c.style, c.tag+elements)
+		s := visit(tab, t, g.url, c.style, c.tag+elements)
 		s.painted()
 		s.sees(`one("h2").checkVisibility({ visibilityProperty: true })`, fmt.Sprint(c.moves))
 		release()
@@ -130,10 +130,10 @@ func movesNothing(t *testing.T, tab context.Context, api string) {
 	}
 }
 
-func showsNothingOnFailure(t *testing.T, tab context.Context, api string) {
+func showsNothingOnFailure(tab context.Context, t *testing.T, api string) {
 	g := newGateway(t, api)
 	g.hold("slow")
-	s := visit(t, tab, g.url, "hr { margin-top: 200vh }", script+`
+	s := visit(tab, t, g.url, "hr { margin-top: 200vh }", script+`
 		<shelfrank-badge product="shoe" list="away"></shelfrank-badge><shelfrank-badge product="shoe" list="slow"></shelfrank-badge>
 		<shelfrank-list id="seen" list="away"><h2>Away</h2></shelfrank-list><hr>
 		<shelfrank-list id="unseen" list="slow"><h2>Slow</h2></shelfrank-list>
@@ -151,11 +151,11 @@ func showsNothingOnFailure(t *testing.T, tab context.Context, api string) {
 	s.reads("#unseen", "name")
 }
 
-func followsAttributes(t *testing.T, tab context.Context, api string) {
+func followsAttributes(tab context.Context, t *testing.T, api string) {
 	const path = "/api/v1/lists/best-sellers"
 	g := newGateway(t, api)
 	release := g.hold("Acme")
-	s := visit(t, tab, g.url, "", script+`<shelfrank-list brand="Acme"></shelfrank-list>`)
+	s := visit(tab, t, g.url, "", script+`<shelfrank-list brand="Acme"></shelfrank-list>`)
 	testenv.Eventually(t, "the first request is held", func() bool { return len(g.queries(path)) == 1 })
 	s.run(`window.list = one("shelfrank-list"); list.removeAttribute("brand"); list.setAttribute("segment", "market:de"); list.setAttribute("fill", "false")`)
 	s.reads(strip, "name", "Boot")
@@ -174,10 +174,10 @@ func followsAttributes(t *testing.T, tab context.Context, api string) {
 	}
 }
 
-func badgesShareRequests(t *testing.T, tab context.Context, api string) {
+func badgesShareRequests(tab context.Context, t *testing.T, api string) {
 	const path = "/api/v1/ranks"
 	g := newGateway(t, api)
-	s := visit(t, tab, g.url, "", script+`
+	s := visit(tab, t, g.url, "", script+`
 		<shelfrank-badge product="shoe"></shelfrank-badge>
 		<shelfrank-badge product="boot"></shelfrank-badge>
 		<shelfrank-badge product="boot" category="Shoes" text="Nr. {rank} in Schuhe"></shelfrank-badge>

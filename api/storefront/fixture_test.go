@@ -156,7 +156,7 @@ type shopper struct {
 }
 
 // visit opens a page, without waiting for what it loads. In body, API stands for apiURL.
-func visit(t *testing.T, tab context.Context, apiURL, style, body string) shopper {
+func visit(tab context.Context, t *testing.T, apiURL, style, body string) shopper {
 	t.Helper()
 	mux := http.NewServeMux()
 	serve := func(pattern, kind, content string) {

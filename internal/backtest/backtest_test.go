@@ -45,9 +45,10 @@ func TestEveryMorningIsTheListBeforeThatDaysEvents(t *testing.T) {
 	first := s.Today - 400
 	for i := range 40 {
 		fields := ts.Fields{"categories": []string{fmt.Sprint("c", i%3)}}
-		if i%10 == 1 {
+		switch i % 10 {
+		case 1:
 			fields["parentId"] = fmt.Sprint(i - 1)
-		} else if i%10 == 2 {
+		case 2:
 			fields["launchedAt"] = s.Noon(first + 366)
 		}
 		s.Book(ts.Update(fmt.Sprint(i), s.Noon(first), fields))

@@ -31,7 +31,7 @@ func newLoginBroker(t *testing.T, mechanism, welcome string, options ...kfake.Op
 	t.Cleanup(cluster.Close)
 	b := &loginBroker{addrs: cluster.ListenAddrs()}
 	b.login.Store("")
-	cluster.Control(func(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+	cluster.Control(func(request kmsg.Request) (kmsg.Response, error, bool) {
 		cluster.KeepControl()
 		switch response := request.ResponseKind().(type) {
 		case *kmsg.SASLHandshakeResponse:

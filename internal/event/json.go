@@ -65,9 +65,10 @@ func ValueOf(value gjson.Result) Value {
 		return Value{Bool, value.Raw}
 	case gjson.JSON:
 		return Value{Nested, value.Raw}
-	}
-	if value.Exists() {
-		return Value{Kind: Null}
+	case gjson.Null:
+		if value.Exists() {
+			return Value{Kind: Null}
+		}
 	}
 	return Value{}
 }

@@ -251,6 +251,7 @@ func (c *checker) respell(d *event.Draft) error {
 		for _, field := range [...]event.Field{event.Hidden, event.InStock} {
 			d.Values[field].Text = sheet.Flag(d.Values[field].Text)
 		}
+	default: // views, likes and other signals have no numbers
 	}
 	for _, field := range numbers {
 		if spelled := d.Values[field].Text; spelled != "" {

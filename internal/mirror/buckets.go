@@ -32,18 +32,18 @@ func indexOf(grain ranking.Grain, slot int64) int64 {
 	return slot
 }
 
-func (old bucketStates) with(changes []ledger.BucketState) bucketStates {
+func (states bucketStates) with(changes []ledger.BucketState) bucketStates {
 	if len(changes) == 0 {
-		return old
+		return states
 	}
-	next := make(bucketStates, len(old)+1)
-	maps.Copy(next, old)
+	next := make(bucketStates, len(states)+1)
+	maps.Copy(next, states)
 	for _, b := range changes {
 		index := indexOf(b.Grain, b.Slot)
 		key := chunkKey{b.Series, b.Grain == ranking.Hours, index / chunkLength}
-		if next[key] == old[key] {
-			if next[key] = new(chunk); old[key] != nil {
-				*next[key] = *old[key]
+		if next[key] == states[key] {
+			if next[key] = new(chunk); states[key] != nil {
+				*next[key] = *states[key]
 			}
 		}
 		state := &next[key][index%chunkLength]

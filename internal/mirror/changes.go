@@ -83,7 +83,7 @@ func (r *Ranker) changedSince(m mark, most int) (changed []cells.Product, known 
 		for _, p := range log.products[m.places[i].position-log.dropped:] {
 			if changed = append(changed, p); !r.apart && r.RankedAs(p) != p {
 				changed = append(changed, r.RankedAs(p))
-			} else if r.apart && log == r.Catalog.changes { // a variant is hidden and grouped with its parent
+			} else if r.apart && log == r.changes { // a variant is hidden and grouped with its parent
 				changed = append(changed, r.variants[p]...)
 			}
 			if len(changed) > most {

@@ -184,7 +184,10 @@ func (c *Catalog) productsOf(g Group, apart bool) iter.Seq[cells.Product] {
 		return c.membersOf(g, apart)
 	}
 	return func(yield func(cells.Product) bool) {
-		for p := cells.Product(1); p <= c.Last() && yield(p); p++ {
+		for p := range c.Last() {
+			if !yield(p + 1) {
+				return
+			}
 		}
 	}
 }

@@ -10,10 +10,11 @@ import (
 // Four decimals would not do: a rupiah is worth about 0.00005 euros.
 type Rate int64
 
+// Parity is the Rate 1.
+const Parity Rate = 1e12
+
 const (
 	rateDecimals = 12
-	// Parity is the Rate 1.
-	Parity  Rate = 1e12
 	maxRate      = 1_000_000
 )
 

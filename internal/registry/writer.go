@@ -76,7 +76,8 @@ func (w *writer) float(f float64, bits int) {
 
 // text leaves bytes that are not UTF-8 as they are, so that the record is rejected as a JSON one would be.
 func (w *writer) text(s []byte) {
-	out, plain := append(w.out, '"'), 0
+	w.out = append(w.out, '"')
+	out, plain := w.out, 0
 	for i, c := range s {
 		if c < ' ' {
 			out, plain = fmt.Appendf(append(out, s[plain:i]...), `\u%04x`, c), i+1

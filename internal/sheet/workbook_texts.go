@@ -32,11 +32,12 @@ func (t *sharedTexts) load(content io.Reader) (err error) {
 	for size := 0; ; scanner.renew() {
 		var text string
 		tag, err := scanner.next()
-		if tag.opens("si") {
+		switch {
+		case tag.opens("si"):
 			text, err = scanner.richText("si")
-		} else if errors.Is(err, errXMLEnded) {
+		case errors.Is(err, errXMLEnded):
 			return rest.Flush()
-		} else if err == nil {
+		case err == nil:
 			continue
 		}
 		switch size += len(text); {
