@@ -163,7 +163,7 @@ type memory struct {
 }
 
 const (
-	sumsBudget  = 96 << 20  // about five windows of a million products
+	sumsBudget  = 128 << 20 // about seven windows of a million products
 	foldsBudget = 128 << 20 // the built-in lists of a million products
 )
 

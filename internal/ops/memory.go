@@ -23,7 +23,7 @@ func SpareMemory(ctx context.Context) {
 	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for {
 		metrics.Read(inUse)
-		debug.SetMemoryLimit(max(memoryGoal, int64(inUse[0].Value.Uint64()*7/6+inUse[1].Value.Uint64())))
+		debug.SetMemoryLimit(max(memoryGoal, int64(inUse[0].Value.Uint64()*5/4+inUse[1].Value.Uint64())))
 		if Sleep(ctx, 250*time.Millisecond) != nil {
 			return
 		}
