@@ -38,9 +38,9 @@ func ordered(items ...Item) Event {
 }
 
 var accepted = map[string]Event{
-	view(`"productId":9223372036854775807123,"other":{"items":7}`):                {Type: Viewed, Kind: IsSignal, ProductID: "9223372036854775807123"},
-	view(`"eventId":123,"payload":{"productId":101.0},"items":"theirs"`):          {Type: Viewed, Kind: IsSignal, ID: "123", ProductID: "101"},
-	view(`"productId":" a\u00e9","occurredAt":null,"currency":"eur"`):             {Type: Viewed, Kind: IsSignal, ProductID: " aé", Currency: "EUR"},
+	view(`"productId":9223372036854775807123,"other":{"items":7}`):                {Type: Viewed, Kind: IsSignal, Timeless: true, ProductID: "9223372036854775807123"},
+	view(`"eventId":123,"payload":{"productId":101.0},"items":"theirs"`):          {Type: Viewed, Kind: IsSignal, Timeless: true, ID: "123", ProductID: "101"},
+	view(`"productId":" a\u00e9","occurredAt":null,"currency":"eur"`):             {Type: Viewed, Kind: IsSignal, Timeless: true, ProductID: " aé", Currency: "EUR"},
 	`{"eventType":"PRODUCT_UNLIKED","productId":"101","userId":7}`:                {Type: Unliked, Kind: IsLike, ProductID: "101", UserID: "7"},
 	`{"eventType":"ORDER_EXPIRED","payload":{"orderId":456}}`:                     {Type: Cancelled, Kind: IsCancel, OrderID: "456"},
 	`{"eventType":"ORDER_CREATED","orderId":1,"productId":"A","unitPrice":1.0E2}`: ordered(Item{"A", 1, 100_0000, 0, false}),

@@ -106,7 +106,7 @@ func TestWeightsAreChangedByName(t *testing.T) {
 
 // coreValue is a score from the views, likes and orders of a period and of the one before.
 func coreValue(period Period, w Weights, own, earlier Counts) Value {
-	return NewFormula(Timeframe{Period: period}, ByScore, "", BuiltInSignals[:3], w).Value([]Counts{own, earlier})
+	return NewFormula(Timeframe{Period: period}, ByScore, "", BuiltInSignals[:3], w).VariantsApart().Value([]Counts{own, earlier})
 }
 
 func TestAScoreIsRoundedOnceToEightDecimals(t *testing.T) {
