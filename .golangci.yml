@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [chaos]
+  build-tags: [chaos, opensearch]
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused

@@ -4,10 +4,10 @@ PACKAGES  ?= ./...
 
 WITH_SERVERS = bin/shelfrank dev --for-tests --
 
-.PHONY: help build demo test chaos bench lint dist
+.PHONY: help build demo test opensearch chaos bench lint dist
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/shelfrank
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/shelfrank ./cmd/shelfrank
@@ -17,6 +17,9 @@ demo: build ## Run a made-up shop until Ctrl-C, with its data in .shelfrank (ARG
 
 test: build ## Run the tests on throwaway servers (PACKAGES=./api ARGS='-race -run Paging')
 	$(WITH_SERVERS) go test $(ARGS) $(PACKAGES)
+
+opensearch: build ## Test feeds against OpenSearch, which must be on PATH
+	$(WITH_SERVERS) go test -tags opensearch -count=1 -run OpenSearch $(ARGS) ./internal/feeds
 
 chaos: build ## Kill and freeze servers and roles under load, then check every count (SEED=2 FAULTS=300 ARGS=-short)
 	SHELFRANK_TEST_BINARY="$(CURDIR)/bin/shelfrank" go test -tags chaos -count=1 -timeout 60m -v ./internal/chaos \

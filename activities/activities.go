@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/shelfrank/shelfrank/internal/connect"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 	"github.com/shelfrank/shelfrank/internal/mirror"
@@ -33,6 +34,7 @@ type Activities struct {
 	Mirror *mirror.Mirror
 	Live   *live.Store
 	Depth  int
+	Kafka  connect.Kafka // for feeds
 	// How long records are kept; 0 for ever.
 	RunsKept, DeadLettersKept time.Duration
 	// StallLimit is how long a step's first attempt may go without progress; two minutes if 0.

@@ -72,6 +72,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "A run of {{ $labels.workflow }} failed in the last hour."}
 
+      - alert: ShelfrankFeedBehind
+        expr: max without (instance, pod) (shelfrank_feed_failing == 1 or shelfrank_feed_overdue_seconds > 900)
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The feed {{ $labels.feed }} is failing or overdue."}
+
       - alert: ShelfrankTaskFailing
         expr: max without (instance, pod) (shelfrank_task_failing) == 1
         for: 10m

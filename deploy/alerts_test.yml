@@ -140,3 +140,15 @@ tests:
       - alertname: ShelfrankUnlistedProxy
         eval_time: 12m
         exp_alerts: [{exp_labels: {severity: critical}, exp_annotations: {summary: "Shoppers behind a proxy share one rate limit and are refused."}}]
+  - interval: 1m
+    input_series:
+      - {series: 'shelfrank_feed_failing{feed="down"}', values: 0x10 1x20}
+      - {series: 'shelfrank_feed_failing{feed="blip"}', values: 0x10 1 0x20}
+      - {series: 'shelfrank_feed_overdue_seconds{feed="paused"}', values: 0+60x30}
+    alert_rule_test:
+      - {alertname: ShelfrankFeedBehind, eval_time: 14m}
+      - alertname: ShelfrankFeedBehind
+        eval_time: 22m
+        exp_alerts:
+          - {exp_labels: {feed: down, severity: warning}, exp_annotations: {summary: "The feed down is failing or overdue."}}
+          - {exp_labels: {feed: paused, severity: warning}, exp_annotations: {summary: "The feed paused is failing or overdue."}}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	common "go.temporal.io/api/common/v1"
@@ -30,26 +31,30 @@ type Keeper struct {
 	updated bool
 }
 
-// Ensure creates the schedules that are missing. Its first success also brings those that nobody
+// Ensure creates those of All and of the feeds that are missing. Its first success also brings those that nobody
 // has edited up to date with this version's definitions. A paused schedule stays paused.
-func (k *Keeper) Ensure(ctx context.Context) error {
+func (k *Keeper) Ensure(ctx context.Context, ofFeeds ...Schedule) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	var failures []error
-	for _, s := range All {
-		id, want := k.Namespace.Name(s.ID), s.definition(k.Namespace, k.Calendar)
-		err := k.create(ctx, id, want)
-		if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
-			if err = nil; !k.updated {
-				err = k.update(ctx, id, want)
-			}
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("schedule %s: %w", id, err))
+	for _, s := range slices.Concat(All, ofFeeds) {
+		if err := k.ensure(ctx, s); err != nil {
+			failures = append(failures, fmt.Errorf("schedule %s: %w", k.Namespace.Name(s.ID), err))
 		}
 	}
 	k.updated = k.updated || len(failures) == 0
 	return errors.Join(failures...)
+}
+
+func (k *Keeper) ensure(ctx context.Context, s Schedule) error {
+	id, want := k.Namespace.Name(s.ID), s.definition(k.Namespace, k.Calendar)
+	switch err := k.create(ctx, id, want); {
+	case !errors.Is(err, temporal.ErrScheduleAlreadyRunning):
+		return err
+	case k.updated:
+		return nil
+	}
+	return k.update(ctx, id, want)
 }
 
 func (k *Keeper) create(ctx context.Context, id string, want definition) error {

@@ -14,24 +14,31 @@ import (
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
-// ErrNoWorker means that a refresh is queued, and runs once a worker does.
-var ErrNoWorker = errors.New("no worker is running; start one with shelfrank worker, and it builds the weekly and monthly boards")
+// ErrNoWorker means that a run is queued, and runs once a worker does.
+var ErrNoWorker = errors.New("no worker is running; start one with shelfrank worker, and it does the work that waits")
 
 // workerPatience lets a worker that is just starting show up.
 const workerPatience = 10 * time.Second
 
 // RefreshNow runs RefreshRankings ahead of its schedule and waits for it. It starts a run of its own,
 // because one that is under way may have planned before the caller's changes.
-func RefreshNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, reason string) (outcome workflows.Outcome, err error) {
+func RefreshNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, reason string) (workflows.Outcome, error) {
+	return runNow(ctx, temporal, namespace, Schedule{
+		ID: "refresh-rankings", Workflow: workflows.RefreshRankingsType, Summary: "Build the stale and missing boards after " + reason,
+	})
+}
+
+// runNow starts a schedule's workflow and waits for it, for as long as there is a worker.
+func runNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, s Schedule) (outcome workflows.Outcome, err error) {
 	starting, cancel := context.WithTimeout(ctx, workerPatience)
 	defer cancel()
 	run, err := temporal.ExecuteWorkflow(starting, client.StartWorkflowOptions{
-		ID:            namespace.Name("refresh-rankings-" + strings.ToLower(rand.Text()[:10])),
+		ID:            namespace.Name(s.ID + "-" + strings.ToLower(rand.Text()[:10])),
 		TaskQueue:     namespace.TaskQueue(),
-		StaticSummary: "Build the stale and missing boards after " + reason,
-	}, workflows.RefreshRankingsType)
+		StaticSummary: s.Summary,
+	}, s.Workflow, s.Input...)
 	if err != nil {
-		return outcome, fmt.Errorf("start RefreshRankings: %w", err)
+		return outcome, fmt.Errorf("start %s: %w", s.Workflow, err)
 	}
 	for {
 		waiting, cancel := context.WithTimeout(ctx, workerPatience)

@@ -16,11 +16,12 @@ type Schedule struct {
 	ID       string // without the namespace
 	Workflow string
 	Summary  string
+	Input    []any
 	// Either DailyAt, a time of day in shop time, or Every.
 	DailyAt, Every time.Duration
 }
 
-// All lists the schedules.
+// All lists the schedules of every shop. Each feed has one more.
 var All = []Schedule{
 	{ID: "weekly-ranking", Workflow: workflows.WeeklyRankingType, Summary: "Build the week that ended the day before", DailyAt: ranking.Weekly.Rule().NightlyAt},
 	{ID: "monthly-ranking", Workflow: workflows.MonthlyRankingType, Summary: "Build the month of the day before", DailyAt: ranking.Monthly.Rule().NightlyAt},
@@ -29,6 +30,9 @@ var All = []Schedule{
 	{ID: "fold-lists", Workflow: workflows.FoldListsType, Summary: "Fold the closed days of the lists", Every: 5 * time.Minute},
 	{ID: "retention", Workflow: workflows.RetentionType, Summary: "Prune working state", DailyAt: 4*time.Hour + 30*time.Minute},
 }
+
+// leastCatchup is the shortest window that Temporal takes.
+const leastCatchup = 10 * time.Second
 
 // definition is the part of a schedule that a worker writes.
 type definition struct {
@@ -40,12 +44,12 @@ type definition struct {
 func (s Schedule) definition(namespace workflows.Namespace, calendar ranking.Calendar) definition {
 	d := definition{
 		spec:   &client.ScheduleSpec{TimeZoneName: calendar.Zone.String()},
-		action: &client.ScheduleWorkflowAction{ID: namespace.Name(s.ID), Workflow: s.Workflow, TaskQueue: namespace.TaskQueue(), StaticSummary: s.Summary},
+		action: &client.ScheduleWorkflowAction{ID: namespace.Name(s.ID), Workflow: s.Workflow, Args: s.Input, TaskQueue: namespace.TaskQueue(), StaticSummary: s.Summary},
 	}
 	if s.Every > 0 {
 		// One run does the work of all those that were missed.
 		d.spec.Intervals = []client.ScheduleIntervalSpec{{Every: s.Every}}
-		d.policy = &client.SchedulePolicies{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: s.Every}
+		d.policy = &client.SchedulePolicies{Overlap: enums.SCHEDULE_OVERLAP_POLICY_SKIP, CatchupWindow: max(s.Every, leastCatchup)}
 		return d
 	}
 	// Each daily slot is another date, so none is skipped. What Temporal itself misses, or daylight saving

@@ -13,6 +13,7 @@ import (
 	"github.com/shelfrank/shelfrank/activities"
 	"github.com/shelfrank/shelfrank/internal/runs"
 	"github.com/shelfrank/shelfrank/schedules"
+	"github.com/shelfrank/shelfrank/workflows"
 )
 
 const closeRunsPause = 15 * time.Second
@@ -34,7 +35,7 @@ func (w *Worker) closeRuns(ctx context.Context) error {
 	var failures []error
 	for _, run := range running {
 		// `shelfrank rebuild` records a run too, and Temporal has no part in it.
-		if slices.ContainsFunc(schedules.All, func(s schedules.Schedule) bool { return s.Workflow == run.Workflow }) {
+		if run.Workflow == workflows.SyncFeedType || slices.ContainsFunc(schedules.All, func(s schedules.Schedule) bool { return s.Workflow == run.Workflow }) {
 			failures = append(failures, w.closeRun(ctx, run))
 		}
 	}

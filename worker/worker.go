@@ -13,6 +13,7 @@ import (
 	sdkworker "go.temporal.io/sdk/worker"
 
 	"github.com/shelfrank/shelfrank/activities"
+	"github.com/shelfrank/shelfrank/internal/feeds"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/schedules"
 	"github.com/shelfrank/shelfrank/workflows"
@@ -31,7 +32,7 @@ type Worker struct {
 func RegisterWorkflows(registry interface{ RegisterWorkflow(any) }) {
 	for _, w := range []any{
 		workflows.WeeklyRanking, workflows.MonthlyRanking, workflows.PublishRanking,
-		workflows.CarryOver, workflows.RefreshRankings, workflows.FoldLists, workflows.Retention,
+		workflows.CarryOver, workflows.RefreshRankings, workflows.FoldLists, workflows.Retention, workflows.SyncFeed,
 	} {
 		registry.RegisterWorkflow(w)
 	}
@@ -64,7 +65,15 @@ const schedulePatience = 10 * time.Second
 func (w *Worker) keepSchedules(ctx context.Context) {
 	defer time.AfterFunc(schedulePatience, func() { w.schedulesAwaited.Store(true) }).Stop()
 	keeper := schedules.Keeper{Temporal: w.Temporal, Namespace: w.Namespace, Calendar: w.Activities.Ledger.Calendar}
-	for ops.Retry(ctx, "keep schedules", keeper.Ensure) == nil {
+	ensure := func(ctx context.Context) error {
+		all, unread := feeds.Store{Pool: w.Activities.Ledger.Pool()}.List(ctx)
+		ofFeeds := make([]schedules.Schedule, len(all))
+		for i, f := range all {
+			ofFeeds[i] = schedules.OfFeed(f.Name, f.Every())
+		}
+		return errors.Join(unread, keeper.Ensure(ctx, ofFeeds...))
+	}
+	for ops.Retry(ctx, "keep schedules", ensure) == nil {
 		w.schedulesAwaited.Store(true)
 		if ops.Sleep(ctx, time.Minute) != nil {
 			return
@@ -78,27 +87,38 @@ const pollTask = "poll Temporal"
 func (w *Worker) poll(ctx context.Context) error {
 	session, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	var poller sdkworker.Worker
-	err := ops.Retry(session, pollTask, func(context.Context) error {
-		poller = sdkworker.New(w.Temporal, w.Namespace.TaskQueue(), sdkworker.Options{
-			// Steps are bound by CPU, and a worker that takes few leaves the rest to other workers.
-			MaxConcurrentActivityExecutionSize: 4,
-			MaxConcurrentActivityTaskPollers:   4,
-			StickyScheduleToStartTimeout:       2 * time.Second,
-			WorkerStopTimeout:                  15 * time.Second,
-			OnFatalError:                       end,
+	var pollers sync.WaitGroup
+	defer pollers.Wait()
+	for _, queue := range []struct {
+		name    string
+		options sdkworker.Options
+	}{
+		// Steps are bound by CPU, and a worker that takes few leaves the rest to other workers.
+		{w.Namespace.TaskQueue(), sdkworker.Options{MaxConcurrentActivityExecutionSize: 4, MaxConcurrentActivityTaskPollers: 4}},
+		// Every feed has room for its scheduled run and one more, however long the others wait for their destinations.
+		{workflows.FeedQueue(w.Namespace.TaskQueue()), sdkworker.Options{MaxConcurrentActivityExecutionSize: 2 * feeds.MaxFeeds, DisableWorkflowWorker: true}},
+	} {
+		options := queue.options
+		options.StickyScheduleToStartTimeout, options.WorkerStopTimeout, options.OnFatalError = 2*time.Second, 15*time.Second, end
+		var poller sdkworker.Worker
+		err := ops.Retry(session, pollTask, func(context.Context) error {
+			if poller = sdkworker.New(w.Temporal, queue.name, options); !options.DisableWorkflowWorker {
+				RegisterWorkflows(poller)
+			}
+			poller.RegisterActivity(w.Activities)
+			return poller.Start()
 		})
-		RegisterWorkflows(poller)
-		poller.RegisterActivity(w.Activities)
-		return poller.Start()
-	})
-	if err != nil {
-		return context.Cause(session)
+		if err != nil {
+			return context.Cause(session)
+		}
+		pollers.Go(func() {
+			<-session.Done()
+			poller.Stop()
+		})
 	}
 	w.polling.Store(true)
 	<-session.Done()
 	w.polling.Store(false)
-	poller.Stop()
 	return context.Cause(session)
 }
 

@@ -40,12 +40,16 @@ func newShop(t *testing.T) *shop {
 	t.Parallel()
 	s := &shop{Shop: ts.New(t, ts.Midday()), t: t, holds: new(holds)}
 	s.temporal, s.activities = s.Temporal(), s.Activities()
-	poller := sdkworker.New(s.temporal, s.Names().TaskQueue(), sdkworker.Options{Interceptors: []interceptor.WorkerInterceptor{s.holds}})
+	s.poll(s.Names().TaskQueue())
+	return s
+}
+
+func (s *shop) poll(queue string) {
+	poller := sdkworker.New(s.temporal, queue, sdkworker.Options{Interceptors: []interceptor.WorkerInterceptor{s.holds}})
 	worker.RegisterWorkflows(poller)
 	poller.RegisterActivity(s.activities)
 	s.Must(poller.Start())
-	t.Cleanup(poller.Stop)
-	return s
+	s.t.Cleanup(poller.Stop)
 }
 
 func on(date ranking.Day) workflows.DateInput { return workflows.DateInput{Date: date} }

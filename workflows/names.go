@@ -11,6 +11,7 @@ const (
 	RefreshRankingsType = "RefreshRankings"
 	FoldListsType       = "FoldLists"
 	RetentionType       = "Retention"
+	SyncFeedType        = "SyncFeed"
 )
 
 // Activity types, which are the methods of activities.Activities.
@@ -25,6 +26,7 @@ const (
 	refreshBoards = "RefreshBoards"
 	storeFolds    = "StoreFolds"
 	prune         = "Prune"
+	sendFeed      = "SendFeed"
 	finishRun     = "FinishRun"
 )
 
@@ -33,6 +35,7 @@ const (
 	BadInput = "BadInput"
 	RunEnded = "RunEnded"
 	Damaged  = "Damaged"
+	Refused  = "Refused"
 )
 
 // Changes to the commands that workflows issue. A run that began before one goes on without it.
@@ -53,5 +56,5 @@ func (n Namespace) Name(name string) string {
 	return string(n) + "-" + name
 }
 
-// TaskQueue returns the queue of all the shop's workflows and activities.
+// TaskQueue returns the queue of the shop's workflows, and of all activities but those of feeds.
 func (n Namespace) TaskQueue() string { return n.Name("shelfrank") }

@@ -9,12 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kfake"
 	"go.temporal.io/api/temporalproto"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	sdkworker "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/shelfrank/shelfrank/internal/feeds"
+	"github.com/shelfrank/shelfrank/internal/testenv"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
 	"github.com/shelfrank/shelfrank/worker"
 	"github.com/shelfrank/shelfrank/workflows"
@@ -24,7 +27,7 @@ var record = flag.Bool("record", false, "record the histories in testdata again"
 
 // A change that fails here would break the runs that are under way during an upgrade. Guard it with workflow.GetVersion.
 func TestRecordedHistoriesReplay(t *testing.T) {
-	for _, name := range []string{"weekly", "weekly-cancelled", "monthly", "publish", "carry-over", "refresh", "fold-lists", "retention"} {
+	for _, name := range []string{"weekly", "weekly-cancelled", "monthly", "publish", "carry-over", "refresh", "fold-lists", "retention", "sync-feed"} {
 		text, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 		if err != nil {
 			t.Fatal(err)
@@ -75,6 +78,11 @@ func TestRecordHistories(t *testing.T) {
 	save("carry-over", s.start(workflows.CarryOverType))
 	save("fold-lists", s.start(workflows.FoldListsType))
 	save("retention", s.start(workflows.RetentionType))
+
+	s.activities.Kafka.Brokers = testenv.Kafka(t, kfake.SeedTopics(1, "values"))
+	s.Must(feeds.Store{Pool: s.Pool}.Add(t.Context(), feeds.Feed{Name: "values", List: "popular", To: feeds.Kafka, Topic: "values"}))
+	s.poll(workflows.FeedQueue(s.Names().TaskQueue()))
+	save("sync-feed", s.start(workflows.SyncFeedType, workflows.FeedInput{Feed: "values"}))
 }
 
 // saveHistory leaves out the host's name, which is in identities and in the names of sticky queues.

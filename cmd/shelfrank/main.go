@@ -48,6 +48,7 @@ type cli struct {
 	Weights  weightsCmd  `cmd:"" group:"Boards" help:"Show or change how points are given."`
 	Signals  signalsCmd  `cmd:"" group:"Boards" help:"List what is counted, and add signals of the shop's own."`
 	Segments segmentsCmd `cmd:"" group:"Boards" help:"List the markets, channels and other segments, and remove a wrong one."`
+	Feeds    feedsCmd    `cmd:"" group:"Boards" help:"Keep lists in search indexes, on Kafka topics and behind webhooks."`
 	Blocks   blocksCmd   `cmd:"" group:"Boards" help:"Keep products such as postage and fees off every board."`
 
 	Import  importCmd  `cmd:"" group:"Data" help:"Import events or products from files."`

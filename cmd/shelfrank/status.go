@@ -148,6 +148,10 @@ func printStatus(out io.Writer, r health.Report, problems []string, zone *time.L
 	for _, s := range r.Temporal.Schedules {
 		t.row(s.ID, s.State, shopClock(s.LastRun, zone), shopClock(s.NextRun, zone))
 	}
+	section(len(r.Ledger.Feeds), "FEED", "TO", "STATE", "SYNCED")
+	for _, f := range r.Ledger.Feeds {
+		t.row(f.Name, f.Destination, either(f.Error == "", "ok", "FAILING"), shopClock(f.SyncedAt, zone))
+	}
 	section(len(r.Ledger.Troubles), "FAILING TASK", "ROLE", "HOST", "SINCE", "ERROR")
 	for _, f := range r.Ledger.Troubles {
 		t.row(f.Task, f.Role, f.Host, shopClock(f.Since, zone), f.Error)

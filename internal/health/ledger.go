@@ -16,6 +16,7 @@ type Ledger struct {
 	ChangedAt   time.Time          `json:"changedAt,omitzero"`
 	DeadLetters ledger.LetterCount `json:"deadLetters"`
 	Published   []Published        `json:"published,omitempty"`
+	Feeds       []Feed             `json:"feeds,omitempty"`
 	ReadOnly    bool               `json:"readOnly,omitempty"`
 	// SegmentRefusal is set if an event of the last day named a segment past the limits.
 	SegmentRefusal *ledger.SegmentRefusal `json:"segmentRefusal,omitempty"`
@@ -52,6 +53,9 @@ func (c Checker) ledger(ctx context.Context, now time.Time) (part Ledger) {
 	}
 	if err == nil {
 		part.SegmentRefusal, err = c.Ledger.SegmentRefusal(ctx)
+	}
+	if err == nil {
+		part.Feeds, err = c.feeds(ctx)
 	}
 	if err == nil {
 		part.ReadOnly, err = c.Ledger.ReadOnly(ctx)
@@ -113,6 +117,7 @@ func (l Ledger) judge(p *problems, limits Limits) {
 	p.addIf(!l.Up(), "PostgreSQL: %s", l.Error)
 	p.addIf(l.ReadOnly, "PostgreSQL is read-only, so nothing can be booked: SHELFRANK_DATABASE_URL must lead to the primary")
 	judgeTroubles(p, l.Troubles)
+	judgeFeeds(p, l.Feeds)
 	p.addIf(l.DeadLetters.Gaps > 0, "Kafka lost records before they were booked: see shelfrank dead-letters list --gaps (unacknowledged gaps: %d)", l.DeadLetters.Gaps)
 	if l.SegmentRefusal != nil {
 		p.addIf(true, "%s, so its events count only for the whole shop: see shelfrank segments list, and make room with shelfrank segments remove", l.SegmentRefusal.Cause)

@@ -74,6 +74,8 @@ var (
 	liveBehind     = describe("shelfrank_live_board_behind_seconds", "For how long the ledger has been ahead of the board.", "board")
 	lag            = describe("shelfrank_kafka_lag_records", "Records between the booked position and the end of the log.", "topic", "partition")
 	position       = describe("shelfrank_kafka_position", "The offset up to which the partition is booked.", "topic", "partition")
+	feedFailing    = describe("shelfrank_feed_failing", "1 if the feed's last attempt failed.", "feed")
+	feedOverdue    = describe("shelfrank_feed_overdue_seconds", "Time since the feed's next sync was due.", "feed")
 	scheduleActive = describe("shelfrank_schedule_active", "1 unless the schedule is paused or missing.", "schedule")
 )
 
@@ -107,6 +109,10 @@ func (m *Monitor) Collect(out chan<- prometheus.Metric) {
 		gauge(boardsWaiting, float64(p.Stale), string(p.Period), "stale")
 		gauge(boardsWaiting, float64(p.Missing), string(p.Period), "missing")
 		gauge(boardWait, float64(p.Wait), string(p.Period))
+	}
+	for _, f := range r.Ledger.Feeds {
+		gauge(feedFailing, oneIf(f.Error != ""), f.Name)
+		gauge(feedOverdue, float64(f.Overdue), f.Name)
 	}
 	if r.Redis != nil {
 		for _, board := range r.Redis.Boards {

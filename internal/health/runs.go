@@ -2,8 +2,10 @@ package health
 
 import (
 	"context"
+	"slices"
 
 	"github.com/shelfrank/shelfrank/internal/runs"
+	"github.com/shelfrank/shelfrank/workflows"
 )
 
 // lastingFailures is how often a step must have failed to need an operator. A restart of a worker or a server costs fewer.
@@ -14,7 +16,8 @@ func (c Checker) failingRuns(ctx context.Context) (failing []runs.Run, whyUnknow
 	if err != nil {
 		return nil, Down(err).Error
 	}
-	return failing, ""
+	// All feeds share one workflow, so each is judged by its own record.
+	return slices.DeleteFunc(failing, func(run runs.Run) bool { return run.Workflow == workflows.SyncFeedType }), ""
 }
 
 func judgeRuns(p *problems, failing []runs.Run) {

@@ -57,9 +57,12 @@ func (c Checker) temporal(ctx context.Context) *Temporal {
 			return err
 		})
 	}
+	var ofFeeds []Schedule
+	calls.Go(func() (err error) { ofFeeds, err = c.feedSchedules(ctx); return err })
 	if err := calls.Wait(); err != nil {
 		return &Temporal{Server: Down(err)}
 	}
+	part.Schedules = append(part.Schedules, ofFeeds...)
 	return &part
 }
 

@@ -49,7 +49,7 @@ func (s *Shop) Names() workflows.Namespace { return workflows.Namespace(s.Namesp
 
 // Activities returns the steps of one worker.
 func (s *Shop) Activities() *activities.Activities {
-	return &activities.Activities{Ledger: s.Ledger, Mirror: mirror.New(s.Ledger, mirror.Overall), Live: s.Live, Depth: s.Depth}
+	return &activities.Activities{Ledger: s.Ledger, Mirror: mirror.New(s.Ledger, mirror.Searchable), Live: s.Live, Depth: s.Depth}
 }
 
 // Temporal returns a client. When the test ends, the shop's schedules are deleted.

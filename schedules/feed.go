@@ -1,0 +1,46 @@
+package schedules
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"github.com/shelfrank/shelfrank/workflows"
+)
+
+// OfFeed returns a feed's schedule.
+func OfFeed(name string, every time.Duration) Schedule {
+	return Schedule{
+		ID: workflows.FeedSchedule(name), Workflow: workflows.SyncFeedType, Summary: "Send what changed to the feed " + name,
+		Every: every, Input: []any{workflows.FeedInput{Feed: name}},
+	}
+}
+
+// Replace creates a schedule, in place of any that an earlier feed of that name has left.
+func (k *Keeper) Replace(ctx context.Context, s Schedule) error {
+	id := k.Namespace.Name(s.ID)
+	if err := Delete(ctx, k.Temporal, id); err != nil {
+		return err
+	}
+	return k.ensure(ctx, s)
+}
+
+// Delete deletes a schedule, if it exists.
+func Delete(ctx context.Context, temporal client.Client, id string) error {
+	err := temporal.ScheduleClient().GetHandle(ctx, id).Delete(ctx)
+	if _, missing := errors.AsType[*serviceerror.NotFound](err); missing {
+		return nil
+	}
+	return err
+}
+
+// SyncFeedNow runs SyncFeed ahead of its schedule and waits for it. It gives up within seconds on a destination that is down.
+func SyncFeedNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, name string, full bool) (workflows.Outcome, error) {
+	return runNow(ctx, temporal, namespace, Schedule{
+		ID: workflows.FeedSchedule(name), Workflow: workflows.SyncFeedType, Summary: "Sync the feed " + name + " on request",
+		Input: []any{workflows.FeedInput{Feed: name, Full: full, Attempts: 5}},
+	})
+}
