@@ -18,7 +18,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
-// guide starts a shop of its own. Every other page runs against the demo.
+// guide starts a shop of its own. Every other page but feedsGuide runs against the demo.
 const guide = "docs/shopify-to-segment.md"
 
 // patience bounds a page, and the life of a shop. Only a failing test waits for it.
@@ -53,7 +53,7 @@ func TestPagesRunAgainstTheDemo(t *testing.T) {
 	u := newUser(t)
 	pointAtDemo := start(t, u.command(t, testenv.Binary(t), "dev", "--demo", "--free-ports"))
 	for _, p := range manual(t) {
-		if commands := script(p.examples); commands != "" && p.path != guide {
+		if commands := script(p.examples); commands != "" && p.path != guide && p.path != feedsGuide {
 			t.Run(filepath.Base(p.path), func(t *testing.T) { u.paste(t, pointAtDemo+"\n"+commands) })
 		}
 	}
