@@ -35,6 +35,7 @@ var scenarios = []scenario{
 	{"pages", "boards", "top-20 pages a second, with the limiter off and on", (*bench).pages},
 	{"under-load", "boards", "a page's latency while 20,000 events a second are booked", (*bench).pagesUnderLoad},
 	{"lists", "boards", "lists of 1M products and a year: folding, cold and warm pages, badges, cost and memory", (*bench).lists},
+	{"feeds", "boards", "a feed of 1M products to Meilisearch, in full and after 1,000 changes", (*bench).feeds},
 	{"frontdoor", "parts", "the limiter beside two libraries, and the key cache", (*bench).frontDoor},
 	{"waitroom", "parts", "a waiting room of 100,000 tickets and 10,000 streams", (*bench).waitingRoom},
 	{"aged-100m", onRequest, "aged, after 100M events", (*bench).aged100M},

@@ -1,0 +1,90 @@
+package baseline
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/shelfrank/shelfrank/bench/rig"
+	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/testenv/searchindex"
+)
+
+// Meilisearch has the index "products", which sorts by the field "popularity".
+type Meilisearch struct{ *searchindex.Server }
+
+// StartMeilisearch starts one with its data in dir.
+func StartMeilisearch(ctx context.Context, dir string) (Meilisearch, error) {
+	program, err := findProgram(ctx, "meilisearch", "meilisearch=1.5.1")
+	if err != nil {
+		return Meilisearch{}, err
+	}
+	server, err := searchindex.Meilisearch(ctx, program, dir, "")
+	if err != nil {
+		return Meilisearch{}, err
+	}
+	m := Meilisearch{server}
+	return m, m.ask(ctx, http.MethodPatch, "/indexes/products/settings", `{"sortableAttributes":["popularity"]}`, new(any))
+}
+
+func (m Meilisearch) ask(ctx context.Context, method, path, body string, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, method, m.URL+path, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("%s %s: %s", method, path, response.Status)
+	}
+	return json.NewDecoder(response.Body).Decode(answer)
+}
+
+// Load is its own bulk loading of the products from 1 to count: all batches are queued at once, for it to merge as it likes.
+func (m Meilisearch) Load(ctx context.Context, count int) (time.Duration, error) {
+	const batchSize = 250_000
+	return rig.Time(func() error {
+		var task struct {
+			TaskUID int
+			Status  string
+		}
+		for first := 1; first <= count; first += batchSize {
+			var documents []string
+			for n := first; n < first+batchSize && n <= count; n++ {
+				documents = append(documents, fmt.Sprintf(`{"id":"%d","name":"Waterproof trail shoe no. %[1]d","popularity":%d}`, n, n%100))
+			}
+			if err := m.ask(ctx, http.MethodPost, "/indexes/products/documents", "["+strings.Join(documents, ",")+"]", &task); err != nil {
+				return err
+			}
+		}
+		for task.Status == "enqueued" || task.Status == "processing" {
+			if err := ops.Sleep(ctx, 20*time.Millisecond); err != nil {
+				return err
+			}
+			if err := m.ask(ctx, http.MethodGet, fmt.Sprint("/tasks/", task.TaskUID), "", &task); err != nil {
+				return err
+			}
+		}
+		if task.Status != "succeeded" {
+			return fmt.Errorf("loading Meilisearch has %s", task.Status)
+		}
+		return nil
+	})
+}
+
+// Top returns the ids of the most popular documents, up to 1,000.
+func (m Meilisearch) Top(ctx context.Context, count int) (ids []string, err error) {
+	var answer struct{ Hits []struct{ ID string } }
+	err = m.ask(ctx, http.MethodPost, "/indexes/products/search", fmt.Sprintf(`{"sort":["popularity:desc"],"limit":%d}`, count), &answer)
+	for _, hit := range answer.Hits {
+		ids = append(ids, hit.ID)
+	}
+	return ids, err
+}
