@@ -19,22 +19,32 @@ const (
 	lastFreePort  = 32000
 )
 
-// handedOut holds the addresses that were chosen, and that nothing may be listening on yet.
-var handedOut sync.Map
+// reservations holds a UDP socket on each port that was chosen. A server may bind its TCP port only seconds later,
+// or be down for a restart, and meanwhile the socket keeps this process and all others from choosing that port.
+var reservations sync.Map
 
-// FreeAddr returns a loopback address that nothing listens on.
+// FreeAddr returns a loopback address that nothing listens on. No other caller gets it while this process lives.
 func FreeAddr(ctx context.Context) (string, error) {
 	var err error
 	for range 100 {
 		addr := loopbackAddr(firstFreePort + rand.IntN(lastFreePort-firstFreePort))
-		if _, taken := handedOut.LoadOrStore(addr, true); taken {
-			continue
-		}
-		if err = tryListen(ctx, addr); err == nil {
+		if err = reserve(ctx, addr); err == nil {
 			return addr, nil
 		}
 	}
 	return "", errors.Join(errors.New("found no free port"), err)
+}
+
+func reserve(ctx context.Context, addr string) error {
+	socket, err := new(net.ListenConfig).ListenPacket(ctx, "udp", addr)
+	if err != nil {
+		return err
+	}
+	if err := tryListen(ctx, addr); err != nil {
+		return errors.Join(err, socket.Close())
+	}
+	reservations.Store(addr, socket)
+	return nil
 }
 
 // claim checks that addr is free for the thing named.
