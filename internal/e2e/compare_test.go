@@ -34,8 +34,7 @@ func (p *pipeline) compare() {
 	p.compareLive(want)
 	for range 20 {
 		q := p.anyQuery()
-		// A segment does not know whether the variants of a product in the middle of a chain are in stock.
-		q.Apart = p.random.IntN(3) == 0 && (q.Segment == "" || !hasChains(want))
+		q.Apart = p.random.IntN(3) == 0
 		p.compareBoard(want, q)
 	}
 	p.compareRanks(want, "")
@@ -45,15 +44,6 @@ func (p *pipeline) compare() {
 	if p.Must(err); !report.Passed() {
 		p.t.Errorf("verify: %+v", report)
 	}
-}
-
-func hasChains(shop *oracle.Shop) bool {
-	for id, fields := range shop.Catalog {
-		if owner := shop.Owner(id); owner != id && owner != fields.Text("parentId") {
-			return true
-		}
-	}
-	return false
 }
 
 func dailyMetrics(s *testshop.Shop) string {

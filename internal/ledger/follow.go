@@ -58,6 +58,7 @@ type Listing struct {
 	ID           string
 	Version      Version
 	Parent       cells.Product // the top one
+	MiddleParent cells.Product // the one that the catalog names, if that is not the top one
 	IsParent     bool
 	Flags        ListingFlags
 	Launched     ranking.Day // 0 if the catalog does not say
@@ -149,10 +150,14 @@ func (l *Ledger) readListings(ctx context.Context, db Querier, after Version, vi
 		launched pgtype.Timestamptz
 	)
 	rows, _ := db.Query(ctx, `
-		select number, id, version, coalesce(top_parent, 0), is_parent, hidden::int + 2 * (not in_stock)::int + 4 * blocked::int + 8 * sold_out::int,
+		select number, id, version, coalesce(top_parent, 0), case when parent <> top_parent then parent else 0 end,
+		       is_parent, hidden::int + 2 * (not in_stock)::int + 4 * blocked::int + 8 * sold_out::int,
 		       coalesce(brand, family_brand, ''), array_to_string(coalesce(family_categories, categories), E'\n'), availability, launched_at
 		from products where version > $1`, after)
-	scans := []any{(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), &p.IsParent, &flags, &p.Brand, &p.Categories, &p.Availability, &launched}
+	scans := []any{
+		(*int32)(&p.Number), &p.ID, (*int64)(&p.Version), (*int32)(&p.Parent), (*int32)(&p.MiddleParent),
+		&p.IsParent, &flags, &p.Brand, &p.Categories, &p.Availability, &launched,
+	}
 	_, err := pgx.ForEachRow(rows, scans, func() error {
 		if p.Flags, p.Launched = ListingFlags(flags), 0; launched.Valid {
 			p.Launched = max(l.Calendar.Day(launched.Time), 1)

@@ -22,6 +22,7 @@ type Catalog struct {
 	// The rest is kept only by a Searchable mirror.
 	byID         map[string]cells.Product
 	groups       groups
+	middles      middles
 	availability map[ranking.Combination]*availabilityTable
 }
 
@@ -47,6 +48,7 @@ func newCatalog(scope Scope) *Catalog {
 	c := &Catalog{variants: map[cells.Product][]cells.Product{}, changes: newChangeLog()}
 	if scope == Searchable {
 		c.byID, c.availability = map[string]cells.Product{}, map[ranking.Combination]*availabilityTable{}
+		c.middles = middles{map[cells.Product]cells.Product{}, map[cells.Product]map[cells.Product]struct{}{}}
 		c.groups = groups{members: map[Group]*members{}, left: map[*members]map[cells.Product]struct{}{}}
 	}
 	return c
@@ -100,6 +102,7 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 	if c.byID == nil {
 		return changesBoards && !isNew, false
 	}
+	changesSegments = c.middles.set(p, listing.MiddleParent)
 	if page.groups == nil && (listing.Brand != "" || listing.Categories != "") {
 		page.groups = make([][]*members, cells.PageSize)
 	}
@@ -107,7 +110,7 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 		changesBoards, c.regroupings = true, c.regroupings+1
 	}
 	// A new variant can bring its parent into stock in a segment.
-	return changesBoards && !isNew, c.setAvailability(p, listing.Availability) || isNew && listing.Parent != 0
+	return changesBoards && !isNew, c.setAvailability(p, listing.Availability) || changesSegments || isNew && listing.Parent != 0
 }
 
 // leaveParent moves the parent's last variant into p's place.
@@ -157,6 +160,11 @@ func (c *Catalog) Version(p cells.Product) ledger.Version {
 
 // RankedAs returns the product whose ranks are p's: its top parent, if it has one.
 func (c *Catalog) RankedAs(p cells.Product) cells.Product { return cmp.Or(c.traits(p).parent, p) }
+
+// parentsOf returns p's top parent and the parent between them, each of which is 0 if there is none.
+func (c *Catalog) parentsOf(p cells.Product) [2]cells.Product {
+	return [2]cells.Product{c.traits(p).parent, c.middles.parent[p]}
+}
 
 // InFamily reports whether p is a variant or has any.
 func (c *Catalog) InFamily(p cells.Product) bool {

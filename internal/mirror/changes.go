@@ -39,6 +39,19 @@ func (log *changeLog) notePacked(packed []byte) error {
 	return cells.Unpack(packed, func(p cells.Product, _ ranking.Counts) { log.note(p) })
 }
 
+// noteChange notes a product, and those that are or were its parents: their counts and their stock depend on it.
+func (c *Catalog) noteChange(p cells.Product, formerParents [2]cells.Product) {
+	c.changes.note(p)
+	for i, parent := range c.parentsOf(p) {
+		if parent != 0 {
+			c.changes.note(parent)
+		}
+		if former := formerParents[i]; former != 0 && former != parent {
+			c.changes.note(former)
+		}
+	}
+}
+
 // mark says how far a Ranker's counts and catalog had come.
 type mark struct {
 	rules  rules

@@ -32,12 +32,10 @@ func (s *State) updateCatalog(changed []ledger.Listing) {
 	defer s.mu.Unlock()
 	for i := range changed {
 		p := changed[i].Number
-		wasKnown, formerParent := s.catalog.ID(p) != "", s.catalog.RankedAs(p)
+		wasKnown, formerParents := s.catalog.ID(p) != "", s.catalog.parentsOf(p)
 		changesBoards, changesSegments := s.catalog.set(&changed[i])
 		if changesBoards || changesSegments || !wasKnown {
-			if s.catalog.changes.note(p); formerParent != p {
-				s.catalog.changes.note(formerParent)
-			}
+			s.catalog.noteChange(p, formerParents)
 		}
 		if changesBoards {
 			s.listed = max(s.listed, changed[i].Version)

@@ -129,22 +129,31 @@ func (v Visibility) hiddenAt(where place, p cells.Product) bool {
 	return v.isSet(where, p, ledger.Hidden, ledger.Shown, ledger.IsHidden)
 }
 
+// inStockAt is the ledger's rule for a parent that is sold out, with the stock of one place.
 func (v Visibility) inStockAt(where place, p cells.Product) bool {
+	c := v.catalog
 	own := func(p cells.Product) bool {
 		return !v.isSet(where, p, ledger.OutOfStock, ledger.InStock, ledger.IsOutOfStock)
 	}
-	atEndOfChain := func(variant cells.Product) bool { return !v.catalog.traits(variant).isParent && own(variant) }
-	if t := v.catalog.traits(p); !t.hasVariants { // one in the middle of a chain goes by its variants in the whole shop
-		return own(p) && t.flags&ledger.HasNoVariantInStock == 0
+	if !own(p) {
+		return false
 	}
-	return own(p) && slices.ContainsFunc(v.catalog.variants[p], atEndOfChain)
+	for variant := range c.middles.variants[p] {
+		if own(variant) {
+			return true
+		}
+	}
+	if !c.traits(p).hasVariants {
+		return len(c.middles.variants[p]) == 0
+	}
+	return slices.ContainsFunc(c.variants[p], func(variant cells.Product) bool { return !c.traits(variant).isParent && own(variant) })
 }
 
 // isSet reports whether a place says yes of p, or else does not say no while the whole shop has the flag.
 func (v Visibility) isSet(where place, p cells.Product, yes, no ledger.Availability, shop ledger.ListingFlags) bool {
-	var said ledger.Availability
+	var given ledger.Availability
 	for _, table := range where {
-		said |= table.of(p)
+		given |= table.of(p)
 	}
-	return said&yes != 0 || said&no == 0 && v.catalog.traits(p).flags&shop != 0
+	return given&yes != 0 || given&no == 0 && v.catalog.traits(p).flags&shop != 0
 }
