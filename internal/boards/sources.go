@@ -125,30 +125,44 @@ func (s *Service) fromLedger(ctx context.Context, state *mirror.State, q Query, 
 		}
 		return board, nil
 	}
-	take := func(r reader, leaders *mirror.Leaders) {
-		if board.leaders = leaders; leaders == nil {
-			return
-		}
-		board.Entries = leaders.Entries()
-		for i := 0; q.Explained && i < len(board.Entries); i++ {
-			board.Explanations = append(board.Explanations, r.explain(board.Entries[i].Product))
+	last, _, found := s.boards.Last(q)
+	mend := func(r reader) {
+		if found && last.leaders != nil {
+			board.take(r, r.Mend(last.leaders, q.Group), q.Explained)
 		}
 	}
-	if last, _, found := s.boards.Last(q); found && last.leaders != nil && q.isHeld(state, board) {
-		err := q.read(ctx, state, board, func(r reader) { take(r, r.Mend(last.leaders, q.Group)) })
-		if err != nil || board.leaders != nil {
+	// Mending from what is in memory costs so little that it does not wait at the gate.
+	if found && last.leaders != nil && q.isHeld(state, board) {
+		if err := q.read(ctx, state, board, mend); err != nil || board.leaders != nil {
 			loads.WithLabelValues("mended").Inc()
 			return board, err
 		}
-		board = newBoard(state, q)
+		board, found = newBoard(state, q), false
 	}
 	leave, err := s.gate.enter(ctx, s.laneOf(state, q, caller))
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	loads.WithLabelValues("ledger").Inc()
-	return board, q.read(ctx, state, board, func(r reader) { take(r, r.Leaders(q.Group, s.Depth)) })
+	return board, q.read(ctx, state, board, func(r reader) {
+		source := "mended"
+		if mend(r); board.leaders == nil {
+			source = "ledger"
+			board.take(r, r.Leaders(q.Group, s.Depth), q.Explained)
+		}
+		loads.WithLabelValues(source).Inc()
+	})
+}
+
+// take makes some leaders, if they are not nil, the entries of b.
+func (b *Board) take(r reader, leaders *mirror.Leaders, explained bool) {
+	if b.leaders = leaders; leaders == nil {
+		return
+	}
+	b.Entries = leaders.Entries()
+	for i := 0; explained && i < len(b.Entries); i++ {
+		b.Explanations = append(b.Explanations, r.explain(b.Entries[i].Product))
+	}
 }
 
 // laneOf keeps storefronts, which ask for the current boards, from queueing behind someone who walks the archive.

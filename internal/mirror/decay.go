@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -26,27 +25,6 @@ type Decay struct {
 	share  float64 // what one of the lender's closed values counts for here
 }
 
-// settlement is what a shelf takes from its closed days, and so keeps all day.
-type settlement struct {
-	choice, lendersChoice int
-	share                 float64
-}
-
-func (d *Decay) settle(g Group, weights ranking.Weights) settlement {
-	weight := float64(slices.Max(slices.Collect(maps.Values(weights)))) / float64(ranking.One) * valuesPerPoint
-	s := settlement{choice: d.choose(g, weight)}
-	if d.lender != nil {
-		s.lendersChoice = d.lender.choose(g, weight)
-		d.take(s.choice)
-		d.lender.take(s.lendersChoice)
-		// A shelf that is quiet in the whole shop too has less to lend.
-		if tenth := d.lender.tenth(g, ranking.AutoWeights*weight*d.lender.growth); tenth > 0 {
-			s.share = float64(d.list.Borrow) * weight * d.growth / tenth
-		}
-	}
-	return s
-}
-
 // apply makes r rank by d.
 func (d *Decay) apply(r *Ranker, s settlement) {
 	if d.take(s.choice); d.lender != nil {
@@ -58,45 +36,6 @@ func (d *Decay) apply(r *Ranker, s settlement) {
 func (d *Decay) take(choice int) {
 	d.choice, d.HalfLife = choice, d.list.HalfLife.Choices()[choice]
 	d.growth = d.HalfLife.Growth(d.day, d.day)
-}
-
-// choose returns the first half-life at which enough of a group's products are worth enough by their closed days, shown or not.
-func (d *Decay) choose(g Group, weight float64) int {
-	choices, c, apart := d.list.HalfLife.Choices(), d.today.catalog, d.today.formula.Apart
-	enough := ranking.AutoWeights * weight * (1 - 1e-9)
-	least, reached, best := make([]float64, len(choices)), make([]int, len(choices)), len(choices)-1
-	for i, h := range choices {
-		least[i] = enough * h.Growth(d.day, d.day)
-	}
-	for p := range c.productsOf(g, apart) {
-		// A shorter half-life never gives a higher value, so they are tried from the longest that can still win.
-		for i := best - 1; i >= 0 && d.closed(p, i) >= least[i] && d.qualified(p); i-- {
-			if reached[i]++; reached[i] == ranking.AutoProducts {
-				best = i
-			}
-		}
-		if best == 0 {
-			break
-		}
-	}
-	return best
-}
-
-// tenth returns the tenth-highest closed value in a group, shown or not, or least if that is higher.
-func (d *Decay) tenth(g Group, least float64) float64 {
-	best := slices.Repeat([]float64{least}, ranking.AutoProducts)
-	for p := range d.today.catalog.productsOf(g, d.today.formula.Apart) {
-		if value := d.closed(p, d.choice); value > best[0] && d.qualified(p) {
-			best[0] = value
-			slices.Sort(best)
-		}
-	}
-	return best[0]
-}
-
-// qualified reports whether p meets the list's conditions by its closed days.
-func (d *Decay) qualified(p cells.Product) bool {
-	return d.closedOrders(p) >= d.list.MinOrders && d.isLaunched(p)
 }
 
 // borrowed returns what the whole shop's closed days add to p's value.

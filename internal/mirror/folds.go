@@ -2,8 +2,6 @@ package mirror
 
 import (
 	"context"
-	"errors"
-	"sync"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/fold"
@@ -17,72 +15,36 @@ type foldKey struct {
 	day     ranking.Day
 }
 
-// heldFold is the closed days of one part of a list. It is loaded once, and then follows late events in the journal.
-type heldFold struct {
-	// Guarded by memory.mu.
-	fold    *fold.Fold
-	changes *changeLog
-
-	weight    cacheWeight
-	advancing sync.Mutex
-	version   ledger.Version
-}
+// heldFold is the closed days of one part of a list. Only late events change it.
+type heldFold = held[*fold.Fold]
 
 // foldChanged returns when the days of a fold last changed, or 0 if they have never had counts.
 func (s *State) foldChanged(key foldKey) ledger.Version {
 	return s.changed(s.Series(key.segment, key.Signal), key.Plan.Span(key.day).Window())
 }
 
-func (s *State) fold(ctx context.Context, key foldKey) (*heldFold, error) {
-	series, changed := s.Series(key.segment, key.Signal), s.foldChanged(key)
-	if changed == 0 {
-		return new(heldFold), nil
+func (s *State) foldSource(key foldKey) source[*fold.Fold] {
+	series := s.Series(key.segment, key.Signal)
+	return source[*fold.Fold]{
+		key: key, segment: key.segment, changed: s.foldChanged(key),
+		load: func(ctx context.Context) (*fold.Fold, ledger.Version, error) {
+			return s.ledger.Fold(ctx, key.Plan, series, key.day)
+		},
+		advance: func(ctx context.Context, h *heldFold) error { return s.advanceFold(ctx, series, h) },
 	}
-	load := func(ctx context.Context) (*heldFold, error) {
-		f, version, err := s.ledger.Fold(ctx, key.Plan, series, key.day)
-		if err != nil {
-			return nil, err
-		}
-		loaded := &heldFold{fold: f, changes: newChangeLog(), version: version}
-		loaded.weight.outgrown(f.Size(), foldsBudget)
-		return loaded, nil
-	}
-	selection := s.selection(key.segment)
-	held, err := s.folds.Get(ctx, key, selection, load)
-	if err != nil {
-		return nil, err
-	}
-
-	held.advancing.Lock()
-	defer held.advancing.Unlock()
-	if held.version >= changed {
-		return held, nil
-	}
-	if err = s.advanceFold(ctx, series, held); errors.Is(err, ledger.ErrUnknownVersion) {
-		var fresh *heldFold
-		if fresh, err = load(ctx); err == nil {
-			s.mu.Lock()
-			held.fold, held.changes, held.version = fresh.fold, fresh.changes, fresh.version
-			s.mu.Unlock()
-		}
-	}
-	if held.weight.outgrown(held.fold.Size(), foldsBudget) {
-		s.folds.Put(key, selection, held)
-	}
-	return held, err
 }
 
-func (s *State) advanceFold(ctx context.Context, series []ranking.Series, held *heldFold) error {
-	f := held.fold
-	late, err := s.ledger.JournalOfDays(ctx, series, f.Plan.Span(f.Day), held.version, s.Version)
+func (s *State) advanceFold(ctx context.Context, series []ranking.Series, h *heldFold) error {
+	f := h.counts
+	late, err := s.ledger.JournalOfDays(ctx, series, f.Plan.Span(f.Day), h.version, s.Version)
 	if err != nil {
 		return err
 	}
-	held.version = 0 // no version, should anything below fail halfway
+	h.version = 0 // no version, should anything below fail halfway
 	s.mu.Lock()
 	err = late.Each(func(day ranking.Day, p cells.Product, c ranking.Counts) {
 		f.Add(day, p, c)
-		held.changes.note(p)
+		h.changes.note(p)
 	})
 	s.mu.Unlock()
 	if err != nil {
@@ -95,9 +57,9 @@ func (s *State) advanceFold(ctx context.Context, series []ranking.Series, held *
 		}
 		s.mu.Lock()
 		f.Adopt(sharp, blurred)
-		held.changes = newChangeLog()
+		h.changes = newChangeLog()
 		s.mu.Unlock()
 	}
-	held.version = s.Version
+	h.version = s.Version
 	return nil
 }

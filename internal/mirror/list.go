@@ -51,20 +51,21 @@ func (s *State) recipe(shelf Shelf) (r recipe) {
 // ListStamp returns the version of the last change that can show on a shelf, whichever segment it is shown in.
 func (s *State) ListStamp(shelf Shelf) ledger.Version {
 	r := s.recipe(shelf)
-	stamp := max(s.Changed(r.today), s.listed, s.listedInSegments, s.DefinitionsVersion)
-	for _, key := range r.folds() {
-		stamp = max(stamp, s.foldChanged(key))
-	}
-	return stamp
+	return max(s.Changed(r.today), s.closedDaysChanged(r), s.listed, s.listedInSegments, s.DefinitionsVersion)
 }
 
-// HoldsList is Holds for a shelf.
+func (s *State) closedDaysChanged(r recipe) (changed ledger.Version) {
+	for _, key := range r.folds() {
+		changed = max(changed, s.foldChanged(key))
+	}
+	return changed
+}
+
+// HoldsList is Holds for a shelf. It also needs the shelf's settlement, which can take a pass over all its products.
 func (s *State) HoldsList(shelf Shelf) bool {
 	r := s.recipe(shelf)
-	return s.Holds(r.today) && !slices.ContainsFunc(r.folds(), func(key foldKey) bool {
-		_, held := s.folds.Peek(key, s.selection(key.segment))
-		return !held && s.foldChanged(key) > 0
-	})
+	return s.Holds(r.today) && s.isSettled(shelf, r) &&
+		!slices.ContainsFunc(r.folds(), func(key foldKey) bool { return !s.foldSource(key).isHeld(s) })
 }
 
 // ReadList lends read a Ranker of a shelf, with counts at least as new as s. Its terms are those of the shelf's day.
@@ -73,23 +74,23 @@ func (s *State) ReadList(ctx context.Context, shelf Shelf, atStart bool, read fu
 	recipe := s.recipe(shelf)
 	var folds []*heldFold
 	for _, key := range recipe.folds() {
-		held, err := s.fold(ctx, key)
+		h, err := s.foldSource(key).follow(ctx, s)
 		if err != nil {
 			return err
 		}
-		folds = append(folds, held)
+		folds = append(folds, h)
 	}
 	if atStart {
 		recipe.today.Terms = nil
 	}
 	return s.Read(ctx, recipe.today, func(r *Ranker) {
-		closed := &Ranker{Catalog: r.Catalog, apart: r.apart, rules: rules{definitions: s.DefinitionsVersion, regroupings: r.regroupings}}
+		closed := &Ranker{Catalog: r.Catalog, apart: r.apart, rules: s.settlementRules(r.Catalog)}
 		var days []*fold.Fold
-		for _, held := range folds {
-			r.logs, closed.logs, days = append(r.logs, held.changes), append(closed.logs, held.changes), append(days, held.fold)
+		for _, h := range folds {
+			r.logs, closed.logs, days = append(r.logs, h.changes), append(closed.logs, h.changes), append(days, h.counts)
 		}
 		d := recipe.decay(r, shelf.Day, days)
-		d.apply(r, s.settle(shelf, d, closed))
+		d.apply(r, s.settle(shelf, recipe, d, closed))
 		read(r, d)
 	})
 }
@@ -101,29 +102,4 @@ func (r recipe) decay(today *Ranker, day ranking.Day, folds []*fold.Fold) *Decay
 		d.lender = &Decay{today: d.today, list: d.list, day: day, decaying: folds[len(folds)-len(r.lending):], launches: d.launches}
 	}
 	return d
-}
-
-// heldSettlement is that of a shelf, for as long as its products and their closed days stay the same.
-type heldSettlement struct {
-	settlement
-	mark mark
-}
-
-func (s *State) settle(shelf Shelf, d *Decay, closed *Ranker) settlement {
-	if d.list.HalfLife != ranking.AutoHalfLife && d.lender == nil {
-		return settlement{}
-	}
-	held, holds := s.settlements.Peek(shelf, 0)
-	if holds {
-		changed, known := closed.changedSince(held.mark, changesKept)
-		if holds = known; known && len(changed) == 0 {
-			return held.settlement
-		}
-		holds = holds && !slices.ContainsFunc(changed, closed.inGroup(shelf.Group, shelf.Apart))
-	}
-	if !holds {
-		held.settlement = d.settle(shelf.Group, d.list.WeightsIn(s.Weights))
-	}
-	s.settlements.Put(shelf, 0, heldSettlement{held.settlement, closed.mark()})
-	return held.settlement
 }

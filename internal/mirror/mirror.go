@@ -107,8 +107,7 @@ func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
 	news, err := m.Ledger.Follow(ctx, next.Head, func(afresh bool) func(*ledger.Listing) {
 		if afresh {
 			if old != nil {
-				old.sums.Clear() // two catalogs are held for a moment, and that is memory enough
-				old.folds.Clear()
+				old.counts.Clear() // two catalogs are held for a moment, and that is memory enough
 			}
 			next.memory, next.buckets = newMemory(m.Ledger, m.scope), nil
 			return func(p *ledger.Listing) { next.catalog.set(p) }
@@ -156,16 +155,10 @@ type memory struct {
 	ledger      *ledger.Ledger
 	mu          sync.RWMutex
 	catalog     *Catalog
-	sums        *cache.Cache[sumKey, *sum]
-	folds       *cache.Cache[foldKey, *heldFold]
+	counts      *countsCache
 	settlements *cache.Cache[Shelf, heldSettlement]
 	known       *cache.Cache[ledger.Version, bool]
 }
-
-const (
-	sumsBudget  = 128 << 20 // about seven windows of a million products
-	foldsBudget = 128 << 20 // the built-in lists of a million products
-)
 
 func newMemory(l *ledger.Ledger, scope Scope) *memory {
 	return &memory{
@@ -173,15 +166,6 @@ func newMemory(l *ledger.Ledger, scope Scope) *memory {
 		catalog:     newCatalog(scope),
 		known:       cache.New(cache.Config[ledger.Version, bool]{MaxWeight: 256}),
 		settlements: cache.New(cache.Config[Shelf, heldSettlement]{MaxWeight: 16_384}),
-		folds: cache.New(cache.Config[foldKey, *heldFold]{
-			MaxWeight:   foldsBudget,
-			Weigh:       func(_ foldKey, f *heldFold) int { return int(f.weight.Load()) },
-			LoadTimeout: time.Minute,
-		}),
-		sums: cache.New(cache.Config[sumKey, *sum]{
-			MaxWeight:   sumsBudget,
-			Weigh:       func(_ sumKey, s *sum) int { return int(s.weight.Load()) },
-			LoadTimeout: time.Minute,
-		}),
+		counts:      newCountsCache(),
 	}
 }

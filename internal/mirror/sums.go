@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
@@ -31,12 +28,12 @@ func (s *State) Read(ctx context.Context, f ranking.Formula, read func(*Ranker))
 	}
 	s.Catalog(func(c *Catalog) {
 		tallies := make([]*cells.Tally, len(sums))
-		for i, held := range sums {
-			tallies[i] = held.tally
+		for i, sum := range sums {
+			tallies[i] = sum.counts
 		}
 		r := s.Ranker(c, f, tallies)
-		for _, held := range sums {
-			r.logs = append(r.logs, held.changes)
+		for _, sum := range sums {
+			r.logs = append(r.logs, sum.changes)
 		}
 		read(r)
 	})
@@ -46,8 +43,7 @@ func (s *State) Read(ctx context.Context, f ranking.Formula, read func(*Ranker))
 // Holds reports whether the sums of f are in memory, so that Read has at most their latest changes to fetch.
 func (s *State) Holds(f ranking.Formula) bool {
 	return !slices.ContainsFunc(f.Terms, func(term ranking.Term) bool {
-		_, held := s.sums.Peek(sumKey{f.Segment, term.Signal, term.Window}, s.selection(f.Segment))
-		return !held && s.changed(s.Series(f.Segment, term.Signal), term.Window) > 0
+		return !s.sumSource(sumKey{f.Segment, term.Signal, term.Window}).isHeld(s)
 	})
 }
 
@@ -56,14 +52,6 @@ func (s *State) Pinned() *State {
 	pinned := *s
 	pinned.pinned = map[sumKey]*sum{}
 	return &pinned
-}
-
-// selection is the version of what a filter selects.
-func (s *State) selection(segment ranking.Filter) int64 {
-	if segment == "" {
-		return 0
-	}
-	return int64(s.DefinitionsVersion)
 }
 
 // Summer adds up some series in a window.
@@ -88,98 +76,50 @@ type sumKey struct {
 	window  ranking.Window
 }
 
-// sum is the counts of one term. It is loaded once, and then follows the journal.
-type sum struct {
-	weight cacheWeight
-	// Guarded by memory.mu.
-	tally   *cells.Tally
-	changes *changeLog
+// sum is the counts of one term.
+type sum = held[*cells.Tally]
 
-	advancing sync.Mutex
-	version   ledger.Version
-}
-
-// cacheWeight is what something that grows weighs in its cache.
-type cacheWeight struct{ atomic.Int64 }
-
-// outgrown reports whether a size is above the weight, and then sets one with room to grow. Nothing is too heavy for its cache's budget.
-func (w *cacheWeight) outgrown(size, budget int) bool {
-	if size = min(size, budget/3); int64(size) <= w.Load() {
-		return false
+func (s *State) sum(ctx context.Context, key sumKey) (_ *sum, err error) {
+	from := s.sumSource(key)
+	if s.pinned == nil || from.changed == 0 {
+		return from.follow(ctx, s)
 	}
-	w.Store(int64(size + size/16 + 1024))
-	return true
+	if s.pinned[key] == nil {
+		s.pinned[key], err = from.fresh(ctx)
+	}
+	return s.pinned[key], err
 }
 
-func (s *State) sum(ctx context.Context, key sumKey) (*sum, error) {
+func (s *State) sumSource(key sumKey) source[*cells.Tally] {
 	series := s.Series(key.segment, key.signal)
-	changed := s.changed(series, key.window)
-	if changed == 0 {
-		return new(sum), nil
+	return source[*cells.Tally]{
+		key: key, segment: key.segment, changed: s.changed(series, key.window),
+		load: func(ctx context.Context) (*cells.Tally, ledger.Version, error) {
+			tally, err := s.ledger.Sum(ctx, series, key.window, cells.AllShards, s.Version)
+			return tally, s.Version, err
+		},
+		advance: func(ctx context.Context, h *sum) error { return s.advanceSum(ctx, series, key.window, h) },
 	}
-	load := func(ctx context.Context) (*sum, error) {
-		tally, err := s.ledger.Sum(ctx, series, key.window, cells.AllShards, s.Version)
-		if err != nil {
-			return nil, err
-		}
-		loaded := &sum{tally: tally, changes: newChangeLog(), version: s.Version}
-		loaded.weight.outgrown(tally.Size(), sumsBudget)
-		return loaded, nil
-	}
-	if s.pinned != nil {
-		var err error
-		if s.pinned[key] == nil {
-			s.pinned[key], err = load(ctx)
-		}
-		return s.pinned[key], err
-	}
-	selection := s.selection(key.segment)
-	held, err := s.sums.Get(ctx, key, selection, load)
-	if err != nil {
-		return nil, err
-	}
-
-	held.advancing.Lock()
-	defer held.advancing.Unlock()
-	if held.version >= changed {
-		return held, nil
-	}
-	if err := s.advance(ctx, series, key.window, held); err != nil {
-		return nil, err
-	}
-	if held.weight.outgrown(held.tally.Size(), sumsBudget) {
-		s.sums.Put(key, selection, held)
-	}
-	return held, nil
 }
 
-func (s *State) advance(ctx context.Context, series []ranking.Series, w ranking.Window, held *sum) error {
+func (s *State) advanceSum(ctx context.Context, series []ranking.Series, w ranking.Window, h *sum) error {
 	var entries [][]byte
-	err := s.ledger.Journal(ctx, series, w, held.version, s.Version, func(packed []byte) error {
+	if err := s.ledger.Journal(ctx, series, w, h.version, s.Version, func(packed []byte) error {
 		entries = append(entries, bytes.Clone(packed))
 		return nil
-	})
-	tally := held.tally
-	if errors.Is(err, ledger.ErrUnknownVersion) {
-		entries = nil
-		tally, err = s.ledger.Sum(ctx, series, w, cells.AllShards, s.Version)
-	}
-	if err != nil {
+	}); err != nil {
 		return err
 	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if tally != held.tally {
-		held.changes = newChangeLog()
-	}
-	held.tally, held.version = tally, 0 // no version, should an entry turn out damaged halfway
+	h.version = 0 // no version, should an entry turn out damaged halfway
 	for _, packed := range entries {
-		if err := cmp.Or(tally.AddPacked(packed), held.changes.notePacked(packed)); err != nil {
+		if err := cmp.Or(h.counts.AddPacked(packed), h.changes.notePacked(packed)); err != nil {
 			return err
 		}
 	}
-	held.version = s.Version
+	h.version = s.Version
 	return nil
 }
 
