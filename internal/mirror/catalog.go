@@ -17,13 +17,14 @@ type Catalog struct {
 	variants map[cells.Product][]cells.Product
 	changes  *changeLog
 	// regroupings counts the changes of a parent, a launch date, a category or a brand.
-	regroupings int
-
-	// The rest is kept only by a Searchable mirror.
-	byID         map[string]cells.Product
-	groups       groups
+	regroupings  int
 	middles      middles
 	availability map[ranking.Combination]*availabilityTable
+
+	// The rest is kept only by a Searchable mirror.
+	searchable bool
+	byID       idIndex
+	groups     groups
 }
 
 type catalogPage struct {
@@ -45,13 +46,12 @@ type traits struct {
 }
 
 func newCatalog(scope Scope) *Catalog {
-	c := &Catalog{variants: map[cells.Product][]cells.Product{}, changes: newChangeLog()}
-	if scope == Searchable {
-		c.byID, c.availability = map[string]cells.Product{}, map[ranking.Combination]*availabilityTable{}
-		c.middles = middles{map[cells.Product]cells.Product{}, map[cells.Product]map[cells.Product]struct{}{}}
-		c.groups = groups{members: map[Group]*members{}, left: map[*members]map[cells.Product]struct{}{}}
+	return &Catalog{
+		variants: map[cells.Product][]cells.Product{}, changes: newChangeLog(), availability: map[ranking.Combination]*availabilityTable{},
+		middles:    middles{map[cells.Product]cells.Product{}, map[cells.Product]map[cells.Product]struct{}{}},
+		searchable: scope == Searchable,
+		groups:     groups{members: map[Group]*members{}, left: map[*members]map[cells.Product]struct{}{}},
 	}
-	return c
 }
 
 // noPage stands for the pages that hold no product. It is never written.
@@ -86,8 +86,8 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 	page, i := c.place(p)
 	isNew, t := page.ids[i] == "", &page.traits[i]
 	if isNew {
-		if page.ids[i], c.size = listing.ID, c.size+1; c.byID != nil {
-			c.byID[listing.ID] = p
+		if page.ids[i], c.size = listing.ID, c.size+1; c.searchable {
+			c.byID.add(listing.ID, p)
 		}
 	}
 	if t.launched != listing.Launched || t.parent != listing.Parent {
@@ -99,11 +99,8 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 		c.leaveParent(p)
 		c.joinParent(p, listing.Parent)
 	}
-	if c.byID == nil {
-		return changesBoards && !isNew, false
-	}
 	changesSegments = c.middles.set(p, listing.MiddleParent)
-	if page.groups == nil && (listing.Brand != "" || listing.Categories != "") {
+	if c.searchable && page.groups == nil && (listing.Brand != "" || listing.Categories != "") {
 		page.groups = make([][]*members, cells.PageSize)
 	}
 	if page.groups != nil && c.groups.regroup(&page.groups[i], listing) {
@@ -144,7 +141,7 @@ func (c *Catalog) Size() int { return c.size }
 func (c *Catalog) Last() cells.Product { return cells.Product(max(len(c.pages)*cells.PageSize-1, 0)) }
 
 // Find returns the product with an id, or 0.
-func (c *Catalog) Find(id string) cells.Product { return c.byID[id] }
+func (c *Catalog) Find(id string) cells.Product { return c.byID.find(id, c.ID) }
 
 // ID returns p's id. Redis and published boards can be a moment ahead of the catalog; the id of a product that it lacks is empty.
 func (c *Catalog) ID(p cells.Product) string {

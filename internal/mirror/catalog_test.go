@@ -63,3 +63,20 @@ func TestAProductThatLeavesAGroupAndReturnsIsInItOnce(t *testing.T) {
 		t.Errorf("the brands hold %s", got)
 	}
 }
+
+// Among this many ids, some have the same hash.
+func TestEveryProductIsFoundByItsID(t *testing.T) {
+	const products = 300_000
+	c := newCatalog(Searchable)
+	if got := c.Find("1"); got != 0 {
+		t.Errorf("an empty catalog has %d", got)
+	}
+	for p := cells.Product(1); p <= products; p++ {
+		c.set(&ledger.Listing{Number: p, ID: fmt.Sprint(p)})
+	}
+	for p := cells.Product(1); p <= products; p++ {
+		if got, unknown := c.Find(fmt.Sprint(p)), c.Find(fmt.Sprint(-p)); got != p || unknown != 0 {
+			t.Fatalf("the id %d finds %d, and %d finds %d", p, got, -p, unknown)
+		}
+	}
+}

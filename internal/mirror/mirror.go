@@ -22,7 +22,7 @@ type Scope bool
 
 // The scopes.
 const (
-	Overall    Scope = false // enough for the overall boards
+	Overall    Scope = false // enough for the boards and lists of the whole shop or a segment
 	Searchable Scope = true  // also finds products by id, category and brand
 )
 
@@ -107,7 +107,7 @@ func (m *Mirror) advance(ctx context.Context, old *State) (*State, error) {
 	news, err := m.Ledger.Follow(ctx, next.Head, func(afresh bool) func(*ledger.Listing) {
 		if afresh {
 			if old != nil {
-				old.counts.Clear() // two catalogs are held for a moment, and that is memory enough
+				old.DropSums() // two catalogs are held for a moment, and that is memory enough
 			}
 			next.memory, next.buckets = newMemory(m.Ledger, m.scope), nil
 			return func(p *ledger.Listing) { next.catalog.set(p) }
@@ -159,6 +159,9 @@ type memory struct {
 	settlements *cache.Cache[Shelf, heldSettlement]
 	known       *cache.Cache[ledger.Version, bool]
 }
+
+// DropSums frees the sums and folds that are in memory. Whoever needs one loads it again.
+func (s *State) DropSums() { s.counts.Clear() }
 
 func newMemory(l *ledger.Ledger, scope Scope) *memory {
 	return &memory{
