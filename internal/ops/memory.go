@@ -8,22 +8,27 @@ import (
 	"time"
 )
 
-// memoryGoal leaves room for the program's own pages within 512 MB.
-const memoryGoal = 400 << 20
+const (
+	// memoryGoal leaves room for the program's own pages within 512 MB.
+	memoryGoal = 400 << 20
+	// leastGarbage keeps a small shop, whose heap is small, from collecting every few thousand requests.
+	leastGarbage = 100 << 20
+)
 
-// SpareMemory keeps garbage from doubling a large heap, until ctx ends or unless GOMEMLIMIT is set.
-// A fixed limit would have a shop that outgrows it do little but collect, so the limit rises with what is in use.
+// SpareMemory tunes the garbage collector until ctx ends, unless GOMEMLIMIT or GOGC says how. Below memoryGoal it spends memory
+// to save time. A fixed limit would have a shop that outgrows it do little but collect, so the limit rises with what is in use.
 func SpareMemory(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300) // below the limit there is memory to spare
-	}
-	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for {
-		metrics.Read(inUse)
-		debug.SetMemoryLimit(max(memoryGoal, int64(inUse[0].Value.Uint64()*5/4+inUse[1].Value.Uint64())))
+		metrics.Read(samples)
+		live, stacks := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+		debug.SetMemoryLimit(max(memoryGoal, live*5/4+stacks))
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(max(300, int(100*leastGarbage/max(live, 4<<20))))
+		}
 		if Sleep(ctx, 250*time.Millisecond) != nil {
 			return
 		}
