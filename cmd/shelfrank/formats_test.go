@@ -48,6 +48,7 @@ func TestAvroRecordsOnTheCommandLine(t *testing.T) {
 	want("mapping try --topic catalog-events --show-records"+withRegistry, exitRejected,
 		`@0: {"eventType":"PRODUCT_LIKED","productId":"MUG","userId":8}`, "@1: productId is missing", "Read 3 records: 1 valid event, 1 rejected, 1 skipped.")
 	want("mapping try --topic catalog-events --last 1", 0, "Read 1 record:")
+	want("mapping try --topic catalog-events --last 0", exitUsage, "--last must be")
 	want("mapping try --topic order-events", 0, "Read 0 records:")
 	want("mapping try --topic misspelt", 1, "misspelt")
 	if groups, err := kadm.NewClient(kafka).ListGroups(t.Context()); err != nil || len(groups) > 0 {

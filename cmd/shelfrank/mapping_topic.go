@@ -23,6 +23,9 @@ type topicFlags struct {
 }
 
 func (f topicFlags) tryTopics(ctx context.Context, out io.Writer, topics []string, m *mapping.Mapping, trial importer.Trial) error {
+	if f.Last == 0 {
+		return usageError("--last must be 1 or more")
+	}
 	kafka, err := f.Kafka.Options()
 	if err != nil {
 		return usageError("%w", err)

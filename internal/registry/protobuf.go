@@ -25,7 +25,7 @@ var imports embed.FS
 
 // Some serializers register a map as a list of messages with the option map_entry, which the compiler forbids.
 // An option that has no effect here takes its place.
-var spelledEntry = regexp.MustCompile(`\boption\s+map_entry\s*=\s*true`)
+var mapEntryOption = regexp.MustCompile(`\boption\s+map_entry\s*=\s*true`)
 
 const entryMark = "option no_standard_descriptor_accessor = true"
 
@@ -72,7 +72,7 @@ func compileProtobuf(ctx context.Context, text string, referenced []reference) (
 	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(&protocompile.SourceResolver{
 		Accessor: func(path string) (io.ReadCloser, error) {
 			if i := slices.IndexFunc(referenced, func(r reference) bool { return r.name == path }); i >= 0 {
-				return io.NopCloser(strings.NewReader(spelledEntry.ReplaceAllString(referenced[i].text, entryMark))), nil
+				return io.NopCloser(strings.NewReader(mapEntryOption.ReplaceAllString(referenced[i].text, entryMark))), nil
 			}
 			if file, err := imports.Open("imports/" + path); err == nil {
 				return file, nil

@@ -9,19 +9,26 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/maypok86/otter/v2"
 	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
 const (
 	headerBytes = 5 // a zero, and the schema's id
 	maxSchemas  = 10_000
-	// A schema never changes. One that was missing may be restored, so that answer is kept only for a short time.
-	keepSchema, keepFault = 100 * 365 * 24 * time.Hour, 30 * time.Second
+	// A schema never changes. One that was missing may be restored, so the registry is asked again after keepFault.
+	keepFault = 30 * time.Second
+	// replicaLag is how long after a record was written a replica of the registry may still lack its schema.
+	replicaLag = 3 * time.Second
 )
+
+var errMissing = errors.New("the registry does not have it")
 
 // ErrUnavailable marks a failure that is the registry's, and not a record's.
 var ErrUnavailable = errors.New("the schema registry cannot be read")
@@ -39,8 +46,9 @@ type Registry struct {
 
 // plan is a compiled schema, or why its records cannot be read.
 type plan struct {
-	write func(w *writer, body []byte)
-	fault error
+	write  func(w *writer, body []byte)
+	fault  error
+	loaded time.Time
 }
 
 // New returns a registry that asks client, or nil if that is nil.
@@ -48,22 +56,32 @@ func New(client *sr.Client) *Registry {
 	if client == nil {
 		return nil
 	}
-	return &Registry{client, otter.Must(&otter.Options[uint32, plan]{
-		MaximumSize: maxSchemas,
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[uint32, plan]) time.Duration {
-			if entry.Value.fault != nil {
-				return keepFault
-			}
-			return keepSchema
-		}),
-	})}
+	return &Registry{client, otter.Must(&otter.Options[uint32, plan]{MaximumSize: maxSchemas})}
 }
 
-func (r *Registry) plan(ctx context.Context, id uint32) (plan, error) {
-	if r == nil {
+// plan returns that of a record's schema. The time at which the record was written may be zero.
+func (r *Registry) plan(ctx context.Context, id uint32, written time.Time) (plan, error) {
+	switch {
+	case r == nil:
 		return plan{fault: errors.New("it is Avro, Protobuf or JSON Schema in Confluent's framing: set SHELFRANK_SCHEMA_REGISTRY_URL")}, nil
+	case id > math.MaxInt32: // a registry's answer for it cannot be told from an outage, and the consumer would wait for ever
+		return plan{fault: errors.New("no registry has such an id")}, nil
 	}
-	return r.plans.Get(ctx, id, otter.LoaderFunc[uint32, plan](r.load))
+	p, askedBefore := r.plans.GetIfPresent(id)
+	if askedBefore && (p.fault == nil || time.Since(p.loaded) < keepFault) {
+		return p, nil
+	}
+	p, err := r.load(ctx, id)
+	// Only the first record of an id waits, so that a stream of bad records does not slow the good ones down.
+	for !askedBefore && errors.Is(p.fault, errMissing) && time.Since(written).Abs() < replicaLag {
+		_ = ops.Sleep(ctx, replicaLag/20) // if ctx has ended, load says so
+		p, err = r.load(ctx, id)
+	}
+	if err == nil {
+		p.loaded = time.Now()
+		r.plans.Set(id, p)
+	}
+	return p, err
 }
 
 func (r *Registry) load(ctx context.Context, id uint32) (p plan, err error) {
@@ -76,7 +94,7 @@ func (r *Registry) load(ctx context.Context, id uint32) (p plan, err error) {
 	refusal, refused := errors.AsType[*sr.ResponseError](err)
 	switch {
 	case refused && slices.Contains([]*sr.Error{sr.ErrSchemaNotFound, sr.ErrSubjectNotFound, sr.ErrVersionNotFound}, refusal.SchemaError()):
-		p.fault = fmt.Errorf("the registry does not have it: %.200s", err.Error())
+		p.fault = fmt.Errorf("%w: %.200s", errMissing, err.Error())
 	case refused:
 		return p, fmt.Errorf("%w: %s answers with status %d: %.200s", ErrUnavailable, refusal.URL, refusal.StatusCode, refusal.Error())
 	case err != nil || schema.Schema == "":
@@ -124,15 +142,16 @@ type Reader struct {
 func (r *Registry) NewReader() *Reader { return &Reader{registry: r, plans: map[uint32]plan{}} }
 
 // Fetch gets the schema of a framed value ready. It fails only with ErrUnavailable.
-func (r *Reader) Fetch(ctx context.Context, value []byte) error {
-	_, err := r.plan(ctx, schemaID(value))
+// If the record has only just been written and its schema is missing, it waits a moment for that.
+func (r *Reader) Fetch(ctx context.Context, value []byte, written time.Time) error {
+	_, err := r.plan(ctx, schemaID(value), written)
 	return err
 }
 
-func (r *Reader) plan(ctx context.Context, id uint32) (p plan, err error) {
+func (r *Reader) plan(ctx context.Context, id uint32, written time.Time) (p plan, err error) {
 	p, known := r.plans[id]
 	if !known {
-		if p, err = r.registry.plan(ctx, id); err == nil {
+		if p, err = r.registry.plan(ctx, id, written); err == nil {
 			r.plans[id] = p
 		}
 	}
@@ -141,7 +160,7 @@ func (r *Reader) plan(ctx context.Context, id uint32) (p plan, err error) {
 
 // JSON decodes a framed value. The result is valid until the next call. Any error but ErrUnavailable is the record's fault.
 func (r *Reader) JSON(ctx context.Context, value []byte) ([]byte, error) {
-	p, err := r.plan(ctx, schemaID(value))
+	p, err := r.plan(ctx, schemaID(value), time.Time{})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -231,7 +232,7 @@ func TestOnlyAMissingOrBrokenSchemaIsTheRecordsFault(t *testing.T) {
 	f := newFixture(t)
 	f.wantFault("\x00\x00\x00\x01\x00", "id 256 cannot be read: the registry does not have it")
 	f.wantFault(f.add("broken", sr.TypeAvro, `{"type":"nothing"}`), "not valid Avro")
-	f.wantFault(f.add("lone", sr.TypeProtobuf, `syntax = "proto3"; import "gone.proto"; message A {}`), "gone.proto is not among")
+	f.wantFault(f.add("incomplete", sr.TypeProtobuf, `syntax = "proto3"; import "gone.proto"; message A {}`), "gone.proto is not among")
 
 	record := f.add("number", sr.TypeAvro, `{"type":"int"}`) + "\x02"
 	for _, status := range []int{200, 401, 403, 404, 429, 500} {
@@ -247,6 +248,37 @@ func TestOnlyAMissingOrBrokenSchemaIsTheRecordsFault(t *testing.T) {
 	f.want(record, "1")
 	f.Close()
 	f.want(record, "1")
+}
+
+func TestAnIDThatNoRegistryGivesIsTheRecordsFault(t *testing.T) {
+	f := newFixture(t)
+	// Confluent's ids are signed integers of 32 bits, so a larger one matches none of its routes.
+	f.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		http.Error(w, `{"error_code":404,"message":"HTTP 404 Not Found"}`, http.StatusNotFound)
+		return true
+	})
+	f.wantFault("\x00\x80\x00\x00\x00", "no registry has such an id")
+}
+
+func TestANewRecordWaitsForAReplicaThatLacksItsSchema(t *testing.T) {
+	f := newFixture(t)
+	var lagging atomic.Bool
+	f.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		lags := lagging.Swap(false)
+		if lags {
+			http.Error(w, `{"error_code":40403,"message":"Schema not found"}`, http.StatusNotFound)
+		}
+		return lags
+	})
+	fetch := func(record string, written time.Time) {
+		lagging.Store(true)
+		f.must(f.schemas.NewReader().Fetch(t.Context(), []byte(record), written))
+	}
+	fresh, old := f.add("fresh", sr.TypeAvro, `{"type":"int"}`)+"\x02", f.add("old", sr.TypeAvro, `{"type":"long"}`)+"\x02"
+	fetch(fresh, time.Now().Add(2*time.Second)) // a clock that is ahead leaves a slow test more time
+	f.want(fresh, "1")
+	fetch(old, time.Now().Add(-time.Hour))
+	f.wantFault(old, "the registry does not have it")
 }
 
 // BenchmarkParse reads the same order from each format, up to a checked event.

@@ -1,4 +1,4 @@
-// Package unscaled spells the binary decimals of Avro and Kafka Connect.
+// Package unscaled writes the binary decimals of Avro and Kafka Connect as JSON numbers.
 package unscaled
 
 import (
