@@ -78,6 +78,18 @@ func TestRetentionPrunesWorkingStateOnly(t *testing.T) {
 	s.Expect("totals", s.SQL(`select product_id, view_count, like_count, order_count from product_metrics order by 1`), "A 3 0 0, B 0 1 1")
 }
 
+func TestRetentionKeepsTheSuccessfulRunsOfFeedsForAWeek(t *testing.T) {
+	s := newShop(t)
+	s.activities.RunsKept = 90 * 24 * time.Hour
+	s.SQL(`
+		insert into runs (id, workflow_id, workflow, subject, status, started_at)
+		select id, 'test', workflow, '', status, now() - days * interval '1 day' from (values
+			('build', 'WeeklyRanking', 'done', 8), ('failed', 'SyncFeed', 'failed', 8), ('new', 'SyncFeed', 'done', 6), ('old', 'SyncFeed', 'done', 8)
+		) given (id, workflow, status, days)`)
+	s.execute(workflows.RetentionType)
+	s.Expect("the runs", s.SQL(`select id from runs where workflow_id = 'test' order by id`), "build, failed, new")
+}
+
 func TestFoldListsStoresOnlyWhatIsDue(t *testing.T) {
 	s := newShop(t)
 	s.Book(ts.Order("1", "A", 1, "", s.Noon(s.Today-1)))
