@@ -28,11 +28,12 @@ type Keeper struct {
 	Namespace workflows.Namespace
 	Calendar  ranking.Calendar
 
-	updated bool
+	// checked holds, by id, the fingerprint of the definition with which each schedule was last compared.
+	checked map[string]string
 }
 
-// Ensure creates those of All and of the feeds that are missing. Its first success also brings those that nobody
-// has edited up to date with this version's definitions. A paused schedule stays paused.
+// Ensure creates those of All and of the feeds that are missing. The first time that it is given a definition, it also
+// brings that schedule up to date, unless somebody has edited it. A paused schedule stays paused.
 func (k *Keeper) Ensure(ctx context.Context, ofFeeds ...Schedule) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
@@ -42,19 +43,25 @@ func (k *Keeper) Ensure(ctx context.Context, ofFeeds ...Schedule) error {
 			failures = append(failures, fmt.Errorf("schedule %s: %w", k.Namespace.Name(s.ID), err))
 		}
 	}
-	k.updated = k.updated || len(failures) == 0
 	return errors.Join(failures...)
 }
 
 func (k *Keeper) ensure(ctx context.Context, s Schedule) error {
 	id, want := k.Namespace.Name(s.ID), s.definition(k.Namespace, k.Calendar)
-	switch err := k.create(ctx, id, want); {
-	case !errors.Is(err, temporal.ErrScheduleAlreadyRunning):
-		return err
-	case k.updated:
-		return nil
+	err := k.create(ctx, id, want)
+	if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
+		if k.checked[id] == want.fingerprint() {
+			return nil
+		}
+		err = k.update(ctx, id, want)
 	}
-	return k.update(ctx, id, want)
+	if err == nil {
+		if k.checked == nil {
+			k.checked = map[string]string{}
+		}
+		k.checked[id] = want.fingerprint()
+	}
+	return err
 }
 
 func (k *Keeper) create(ctx context.Context, id string, want definition) error {

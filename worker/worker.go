@@ -15,6 +15,7 @@ import (
 	"github.com/shelfrank/shelfrank/activities"
 	"github.com/shelfrank/shelfrank/internal/feeds"
 	"github.com/shelfrank/shelfrank/internal/ops"
+	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/schedules"
 	"github.com/shelfrank/shelfrank/workflows"
 )
@@ -43,19 +44,27 @@ func (w *Worker) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	tasks.Go(func() { w.Activities.Ledger.KeepUp(ctx) })
-	tasks.Go(func() {
-		// A warm catalog spares each build from reading it first.
-		ops.Repeat(ctx, "follow ledger", 2*time.Second, func(ctx context.Context) error {
-			_, err := w.Activities.Mirror.Sync(ctx)
-			return err
-		})
-	})
+	tasks.Go(func() { w.followLedger(ctx) })
 	tasks.Go(func() { w.keepSchedules(ctx) })
 	tasks.Go(func() { ops.Repeat(ctx, "close ended runs", closeRunsPause, w.closeRuns) })
 	trouble := ops.Trouble{Task: pollTask}
 	for ctx.Err() == nil {
 		trouble.Note(ctx, w.poll(ctx))
 	}
+}
+
+// followLedger keeps the catalog in memory, which spares each build from reading it first.
+func (w *Worker) followLedger(ctx context.Context) {
+	var day ranking.Day
+	ops.Repeat(ctx, "follow ledger", 2*time.Second, func(ctx context.Context) error {
+		state, err := w.Activities.Mirror.Sync(ctx)
+		if l := w.Activities.Ledger; err == nil && l.Calendar.Day(l.Now()) != day {
+			// Feeds read only today's lists, so the sums of earlier days would just fill the cache.
+			state.DropSums()
+			day = l.Calendar.Day(l.Now())
+		}
+		return err
+	})
 }
 
 // schedulePatience is how long readiness waits for the schedules. A Temporal that has just restarted

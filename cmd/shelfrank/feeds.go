@@ -19,7 +19,7 @@ import (
 )
 
 type feedsCmd struct {
-	List   feedsListCmd   `cmd:"" default:"withargs" help:"List the feeds, and how each stands."`
+	List   feedsListCmd   `cmd:"" default:"withargs" help:"List the feeds, with the last sync and error of each."`
 	Add    feedsAddCmd    `cmd:"" help:"Keep a list in a search index, on a Kafka topic or behind a webhook."`
 	Sync   feedsSyncCmd   `cmd:"" help:"Sync a feed now, and wait for it."`
 	Remove feedsRemoveCmd `cmd:"" help:"Stop a feed. Its destination keeps what it has."`

@@ -46,7 +46,7 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	}
 	defer temporal.Close()
 	return runRole(ctx, c.OpsAddr, l, &worker.Worker{Temporal: temporal, Namespace: c.Namespace.names(), Activities: &activities.Activities{
-		Ledger: l, Mirror: mirror.New(l, mirror.Searchable), Live: live.New(rdb, c.Namespace.redisPrefix()), Depth: int(c.Depth),
+		Ledger: l, Mirror: mirror.New(l, mirror.Overall), Live: live.New(rdb, c.Namespace.redisPrefix()), Depth: int(c.Depth),
 		RunsKept: c.RunsKept, DeadLettersKept: c.DeadLettersKept, Kafka: c.Kafka,
 	}})
 }

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/shelfrank/shelfrank/internal/feeds"
+	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	ts "github.com/shelfrank/shelfrank/internal/testenv/testshop"
@@ -44,7 +45,7 @@ type shop struct {
 
 func newShop(t *testing.T) *shop {
 	s := ts.New(t, ts.Midday())
-	return &shop{Shop: s, t: t, syncer: feeds.Syncer{Mirror: s.Mirror}}
+	return &shop{Shop: s, t: t, syncer: feeds.Syncer{Mirror: mirror.New(s.Ledger, mirror.Overall)}}
 }
 
 // ordersOf returns so many new orders of each product.

@@ -95,12 +95,10 @@ func (s server) read(response *http.Response, answer any) error {
 		return nil
 	}
 	text := string(rest)
-	if s.secret != "" {
-		_, credentials, _ := strings.Cut(response.Request.Header.Get("Authorization"), " ")
-		for _, secret := range []string{s.secret, credentials} {
-			if secret != "" {
-				text = strings.ReplaceAll(text, secret, "[secret]")
-			}
+	_, credentials, _ := strings.Cut(response.Request.Header.Get("Authorization"), " ")
+	for _, secret := range []string{s.secret, credentials} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[secret]")
 		}
 	}
 	return &statusError{response.StatusCode, strings.Join(strings.Fields(text), " ")}

@@ -33,7 +33,7 @@ type document struct {
 	Popularity float64
 }
 
-// listing spells the documents that have a value in their order, and then the others.
+// listing names the documents that have a value in their order, and then the others.
 func listing(index searchIndex) string {
 	var listed, others []string
 	for _, d := range index.sorted() {

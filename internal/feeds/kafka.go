@@ -47,7 +47,7 @@ func (k kafkaTopic) send(ctx context.Context, batch []productValue) (receipt, er
 			List      string      `json:"list"`
 			ProductID string      `json:"productId"`
 			Value     json.Number `json:"value"`
-		}{k.feed.Name, k.feed.List, v.id, k.feed.spell(v.value)}))
+		}{k.feed.Name, k.feed.List, v.id, k.feed.jsonValue(v.value)}))
 	}
 	switch err := k.client.ProduceSync(ctx, records...).FirstErr(); {
 	case errors.Is(err, kerr.UnknownTopicOrPartition):

@@ -73,17 +73,48 @@ func TestOnlyChangesAreSentUntilADayHasPassed(t *testing.T) {
 	ofA := k.sell(2, "A")
 	k.sell(3, "B")
 	k.sell(1, "too few")
-	k.expectSent("at first", "[A:2 B:3]")
+	k.expectSent("at first", "[A:2 B:3 too few:0]")
 	k.expectSent("without a change", "[]")
 	k.cancel(ofA)
 	k.expectSent("after a cancel", "[A:0]")
 
 	result, err := k.try(true)
 	k.Must(err)
-	k.Expect("in full", fmt.Sprint(k.read(result.Applied)), "map[A:0 B:3]")
-	k.SQL(`update feeds set resent_at = now() - interval '25 hours'`)
-	k.expectSent("after a day", "[A:0 B:3]")
+	k.Expect("in full", fmt.Sprint(k.read(result.Applied)), "map[A:0 B:3 too few:0]")
+	k.SQL(`update feeds set resent_at = now() - interval '23 hours 59 minutes'`) // a daily schedule may be a moment early
+	k.expectSent("after a day", "[A:0 B:3 too few:0]")
 	k.expectSent("after that", "[]")
+}
+
+func TestValuesThatAreNotOnRecordAreSetToZero(t *testing.T) {
+	k := feedKafka(t, feeds.Feed{List: "popular", Exact: true})
+	k.sell(2, "A")
+	k.Book(ts.View("B", k.Now))
+	k.Expect("the products of the first feed", fmt.Sprint(len(k.sent())), "2")
+	k.Must(feeds.Store{Pool: k.Pool}.Remove(t.Context(), "feed"))
+	k.add(feeds.Feed{To: feeds.Kafka, Topic: "values", Exact: true})
+	k.expectSent("by the feed that replaces it", "[A:2 B:0]")
+
+	// The backup is of a time before the topic was told that B sells.
+	k.SQL(`create table backup as select * from feed_pages`)
+	ofB := k.sell(3, "B")
+	k.expectSent("after the backup", "[B:3]")
+	k.cancel(ofB)
+	k.SQL(`delete from feed_pages`)
+	k.SQL(`insert into feed_pages select * from backup`)
+	result, err := k.try(true)
+	k.Must(err)
+	k.Expect("in full after the restore", fmt.Sprint(k.read(result.Applied)), "map[A:2 B:0]")
+}
+
+func TestErasingAUserTakesBackWhatTheirLikesGave(t *testing.T) {
+	k := feedKafka(t, feeds.Feed{List: "most-wished", Exact: true})
+	k.Book(ts.Like("A", "ann", k.Now), ts.Like("B", "ann", k.Now), ts.Like("B", "bob", k.Now))
+	k.expectSent("at first", "[A:1 B:2]")
+	if status, printed := k.Run("erase", "--user", "ann", "--yes", "--no-wait"); status != 0 {
+		t.Fatal(printed)
+	}
+	k.expectSent("after the erasure", "[A:0 B:1]")
 }
 
 func TestDecayAloneSendsNothing(t *testing.T) {
@@ -114,8 +145,8 @@ func TestVariantsStockAndSegments(t *testing.T) {
 		want, later string
 	}{
 		"together":  {feeds.Feed{}, "[hat:2 large:5 shoe:5 small:5]", "[hat:0]"},
-		"apart":     {feeds.Feed{Apart: true}, "[hat:2 large:2 small:3]", "[hat:0]"},
-		"in Sweden": {feeds.Feed{Segments: []string{"market:se"}}, "[shoe:3 small:3]", "[]"},
+		"apart":     {feeds.Feed{Apart: true}, "[hat:2 large:2 shoe:0 small:3]", "[hat:0]"},
+		"in Sweden": {feeds.Feed{Segments: []string{"market:se"}}, "[hat:0 large:0 shoe:3 small:3]", "[]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.feed.Exact = true

@@ -4,13 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"math"
 	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/internal/ops"
@@ -18,7 +17,8 @@ import (
 
 // document is what a feed needs to know of one in Meilisearch.
 type document struct {
-	value            float64 // of the feed's field
+	// value is that of the feed's field, or NaN if it does not fit. All coarse values do, and the others are only sent again.
+	value            float32
 	exists, hasValue bool
 	// numericKey keeps an update from turning the key 7 into "7".
 	numericKey bool
@@ -26,73 +26,48 @@ type document struct {
 	bare bool
 }
 
+func (d document) has(value float64) bool { return d.hasValue && float64(d.value) == value }
+
 type documentFields map[string]json.RawMessage
 
 func (m *meilisearch) describe(fields documentFields) (id string, _ document) {
 	key := string(fields[m.primaryKey])
-	value, err := strconv.ParseFloat(string(fields[m.turn.Field]), 64)
-	d := document{value: value, exists: true, hasValue: err == nil, numericKey: !strings.HasPrefix(key, `"`), bare: true}
+	value, err := strconv.ParseFloat(string(fields[m.lease.Field]), 64)
+	d := document{value: float32(value), exists: true, hasValue: err == nil, numericKey: !strings.HasPrefix(key, `"`), bare: true}
+	if !d.has(value) {
+		d.value = float32(math.NaN())
+	}
 	for name := range fields {
 		d.bare = d.bare && (name == m.primaryKey || m.feedFields[name])
 	}
 	return strings.Trim(key, `"`), d
 }
 
-// scan holds all documents of the index by a hash of their id, for as long as none is removed.
-type scan struct {
-	documents map[uint64]document // nil if the index changed while it was read
-	asOf      removal
-}
-
-// lookUp returns a document for each id. For many, reading the whole index once is quicker than asking for each.
-func (m *meilisearch) lookUp(ctx context.Context, ids []string, now removal) (_ []document, err error) {
-	const documentsPerRequest = 20 // a scan reads about so many in the time of one request
-	if m.scanned == nil && len(ids) >= 200 {
+// lookUp returns a document for each id. For many, scanning the whole index once is quicker than asking for each.
+func (m *meilisearch) lookUp(ctx context.Context, ids []string, now removalMark) (_ []document, err error) {
+	const (
+		leastForScan        = 200
+		documentsPerRequest = 20 // a scan reads about so many in the time of one request
+	)
+	if m.scanned != nil && m.scanned.asOf != now {
+		m.scanned.free()
+		m.scanned = nil
+	}
+	if m.scanned == nil && len(ids) >= leastForScan {
 		var index struct{ Total int }
 		if err := m.get(ctx, m.path+"/documents?limit=0", &index); err != nil {
 			return nil, err
 		}
 		if len(ids) >= min(index.Total/documentsPerRequest, m.batchSize()) {
-			m.scanned = &scan{asOf: now}
-			if m.scanned.documents, err = m.readAll(ctx); err != nil {
+			if m.scanned, err = m.scanIndex(ctx, index.Total, now); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if m.scanned == nil || m.scanned.documents == nil || m.scanned.asOf != now {
+	if m.scanned == nil {
 		return m.fetch(ctx, ids)
 	}
-	documents := make([]document, len(ids))
-	for i, id := range ids {
-		documents[i] = m.scanned.documents[xxh3.HashString(id)]
-	}
-	return documents, nil
-}
-
-// readAll returns nil if writes have shifted the pages, so that it has missed a document.
-func (m *meilisearch) readAll(ctx context.Context) (map[uint64]document, error) {
-	const limit = 2000
-	documents := map[uint64]document{}
-	for offset := 0; ; offset += limit {
-		var page struct {
-			Results []documentFields
-			Total   int
-		}
-		if err := m.get(ctx, fmt.Sprintf("%s/documents?limit=%d&offset=%d", m.path, limit, offset), &page); err != nil {
-			return nil, err
-		}
-		ops.Progress(ctx)
-		for _, fields := range page.Results {
-			id, d := m.describe(fields)
-			documents[xxh3.HashString(id)] = d
-		}
-		if len(page.Results) < limit {
-			if len(documents) != page.Total {
-				documents = nil
-			}
-			return documents, nil
-		}
-	}
+	return m.scanned.find(ids), nil
 }
 
 // documentID is what Meilisearch allows. A product with another id can have no document.

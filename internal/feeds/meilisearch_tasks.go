@@ -33,7 +33,7 @@ func (m *meilisearch) enqueue(ctx context.Context, method, path string, body []b
 // newestTask returns the last of the index's tasks that pass a filter, or noTask.
 func (m *meilisearch) newestTask(ctx context.Context, filter string) (uid int64, err error) {
 	var answer struct{ Results []task }
-	if err := m.get(ctx, "/tasks?limit=1&indexUids="+m.turn.Index+filter, &answer); err != nil || len(answer.Results) == 0 {
+	if err := m.get(ctx, "/tasks?limit=1&indexUids="+m.lease.Index+filter, &answer); err != nil || len(answer.Results) == 0 {
 		return noTask, err
 	}
 	return answer.Results[0].UID, nil

@@ -213,3 +213,13 @@ func TestAMissingIndexIsNotCreated(t *testing.T) {
 	_, err := s.try(false)
 	s.expectError("the sync", err, "Index `products` not found")
 }
+
+func TestAnErrorNeverQuotesTheKey(t *testing.T) {
+	s, _, front := feedMeilisearch(t, "A")
+	s.sell(2, "A")
+	front.atNextWrite(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		http.Error(w, "refused "+r.Header.Get("Authorization"), http.StatusForbidden)
+	})
+	_, err := s.try(false)
+	s.expectError("the sync", err, "403 Forbidden refused Bearer [secret]")
+}

@@ -13,8 +13,8 @@ type openSearch struct {
 	feed Feed
 }
 
-// openOpenSearch also returns the UUID of the index. A secret is "user:password", or else an API key.
-func openOpenSearch(ctx context.Context, f Feed, secret string) (_ destination, index string, err error) {
+// openOpenSearch tells indexes apart by their UUID. A secret is "user:password", or else an API key.
+func openOpenSearch(ctx context.Context, f Feed, secret string) (_ destination, indexID string, err error) {
 	o := openSearch{feed: f, server: server{f.URL, secret, func(r *http.Request) {
 		if user, password, found := strings.Cut(secret, ":"); found {
 			r.SetBasicAuth(user, password)
@@ -22,8 +22,8 @@ func openOpenSearch(ctx context.Context, f Feed, secret string) (_ destination, 
 			r.Header.Set("Authorization", "ApiKey "+secret)
 		}
 	}}}
-	index, err = o.indexUUID(ctx)
-	return o, index, err
+	indexID, err = o.indexUUID(ctx)
+	return o, indexID, err
 }
 
 func (o openSearch) indexUUID(ctx context.Context) (uuid string, err error) {
@@ -51,7 +51,7 @@ func (o openSearch) send(ctx context.Context, batch []productValue) (receipt, er
 	}
 	var body []byte
 	for _, v := range batch {
-		body = fmt.Appendf(body, `{"update":{"_id":%s,"retry_on_conflict":3}}`+"\n"+`{"doc":{%q:%s}}`+"\n", asJSON(v.id), o.feed.Field, o.feed.spell(v.value))
+		body = fmt.Appendf(body, `{"update":{"_id":%s,"retry_on_conflict":3}}`+"\n"+`{"doc":{%q:%s}}`+"\n", asJSON(v.id), o.feed.Field, o.feed.jsonValue(v.value))
 	}
 	var answer struct {
 		Items []struct {

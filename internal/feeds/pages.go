@@ -33,6 +33,7 @@ type sentValue struct {
 type certainty int64
 
 const (
+	// applied is a value that the destination has confirmed.
 	applied certainty = iota
 	// reapplied follows unconfirmed. The request that got no answer may yet arrive, and overwrite this value.
 	reapplied
@@ -72,18 +73,18 @@ func (p *page) unpack(packed []byte) error {
 	return nil
 }
 
-func (t *turn) readDigests(ctx context.Context) (digests [pageCount]int64, err error) {
+func (l *lease) readDigests(ctx context.Context) (digests [pageCount]int64, err error) {
 	var number, digest int64
-	rows, _ := t.pool.Query(ctx, `select page, digest from feed_pages where feed = $1`, t.id)
+	rows, _ := l.pool.Query(ctx, `select page, digest from feed_pages where feed = $1`, l.id)
 	_, err = pgx.ForEachRow(rows, []any{&number, &digest}, func() error { digests[number] = digest; return nil })
 	return digests, err
 }
 
 // readPages returns a page for each number, in their order.
-func (t *turn) readPages(ctx context.Context, numbers []int) ([]*page, error) {
-	rows, _ := t.pool.Query(ctx, `
+func (l *lease) readPages(ctx context.Context, numbers []int) ([]*page, error) {
+	rows, _ := l.pool.Query(ctx, `
 		select page, packed from unnest($2::smallint[]) with ordinality wanted (page, place)
-		left join (select * from feed_pages where feed = $1 and page = any($2)) stored using (page) order by place`, t.id, numbers)
+		left join (select * from feed_pages where feed = $1 and page = any($2)) stored using (page) order by place`, l.id, numbers)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*page, error) {
 		p, packed := &page{sent: map[string]sentValue{}}, []byte(nil)
 		if err := row.Scan(&p.number, &packed); err != nil {

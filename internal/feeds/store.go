@@ -20,12 +20,12 @@ var ErrNoSuchFeed = errors.New("no such feed")
 
 func noSuchFeed(name string) error { return fmt.Errorf("%w: %.80q", ErrNoSuchFeed, name) }
 
-// Status is a feed and how it stands.
+// Status is a feed and the outcome of its syncs.
 type Status struct {
 	Feed
-	// SyncedAt is when the last sync ended that left the destination with everything.
+	// SyncedAt is when the last successful sync ended.
 	SyncedAt time.Time `json:"syncedAt,omitzero"`
-	// OverdueSeconds is the time since the next such sync was due.
+	// OverdueSeconds is the time since the next one was due.
 	OverdueSeconds int `json:"overdueSeconds"`
 	// Error is why the last attempt failed, if it did.
 	Error string `json:"error,omitempty"`
@@ -43,6 +43,8 @@ func (s Store) Add(ctx context.Context, f Feed) error {
 		return fmt.Errorf("there is already a feed called %s; to change it, remove it and add it again", f.Name)
 	case refused && refusal.ConstraintName == "feeds_field":
 		return fmt.Errorf("another feed already sets the field %s of that index", f.Field)
+	case refused && refusal.ConstraintName == "feeds_topic":
+		return fmt.Errorf("another feed already writes to the topic %s, which has one value for each product", f.Topic)
 	case err == nil && added.RowsAffected() == 0:
 		return fmt.Errorf("a shop can have %d feeds; remove one first", MaxFeeds)
 	}

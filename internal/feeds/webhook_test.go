@@ -46,7 +46,7 @@ func newReceiver(t *testing.T) *receiver {
 			w.Header().Set("Retry-After", "0")
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(r.statuses[0])
-			_, _ = io.WriteString(w, "expected "+hookSecret)
+			_, _ = io.WriteString(w, "Cannot POST "+request.URL.Path) // a path may hold a token
 			r.statuses = r.statuses[1:]
 		}
 	}))
@@ -68,7 +68,7 @@ func (r *receiver) take() (got []delivery) {
 	return got
 }
 
-func spellDeliveries(got []delivery) string {
+func formatDeliveries(got []delivery) string {
 	return ts.Join(got, func(d delivery) string {
 		var m struct {
 			Type string
@@ -90,7 +90,7 @@ func feedWebhook(t *testing.T) (s *shop, r *receiver, expect func(what, want str
 	expect = func(what, want string) {
 		t.Helper()
 		s.sync()
-		s.Expect(what, spellDeliveries(r.take()), want)
+		s.Expect(what, formatDeliveries(r.take()), want)
 	}
 	expect("at first", "list.changed {entered:[B,A],left:[],top:[B,A]}")
 	return s, r, expect
@@ -104,7 +104,7 @@ func TestAWebhookTellsWhoEntersAndLeavesTheTop(t *testing.T) {
 	expect("after a newcomer", "list.changed {entered:[C],left:[B],top:[C,A]}")
 	_, err := s.try(true)
 	s.Must(err)
-	s.Expect("in full", spellDeliveries(r.take()), "list.snapshot {entered:[],left:[],top:[C,A]}")
+	s.Expect("in full", formatDeliveries(r.take()), "list.snapshot {entered:[],left:[],top:[C,A]}")
 }
 
 func TestAWebhookTellsOfPublishedBoards(t *testing.T) {
@@ -127,7 +127,7 @@ func TestARepeatHasTheSameIDAndNothingIsLost(t *testing.T) {
 	s.sell(9, "C")
 	r.answer(http.StatusInternalServerError, http.StatusTemporaryRedirect, http.StatusTooManyRequests)
 	_, err := s.try(false)
-	s.expectError("an error", err, "500 Internal Server Error expected [secret]")
+	s.Expect("an error", fmt.Sprint(err), "the destination answered 500 Internal Server Error")
 	s.sell(12, "D")
 	_, err = s.try(false)
 	s.expectError("a redirect", err, "307")
@@ -136,5 +136,5 @@ func TestARepeatHasTheSameIDAndNothingIsLost(t *testing.T) {
 	if len(got) != 5 || got[0] != got[1] || got[0] != got[2] || got[0] != got[3] || got[0].id == got[4].id {
 		t.Fatalf("want one message four times, and then another: %v", got)
 	}
-	s.Expect("the messages", spellDeliveries(got[3:]), "list.changed {entered:[C],left:[A],top:[C,B]}, list.changed {entered:[D],left:[B],top:[D,C]}")
+	s.Expect("the messages", formatDeliveries(got[3:]), "list.changed {entered:[C],left:[A],top:[C,B]}, list.changed {entered:[D],left:[B],top:[D,C]}")
 }

@@ -6,15 +6,19 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/shelfrank/shelfrank/internal/feeds"
 	"github.com/shelfrank/shelfrank/internal/health"
+	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/schedules"
+	"github.com/shelfrank/shelfrank/worker"
 )
 
 func TestSlowFeedsHoldUpNoOtherFeedAndNoBuild(t *testing.T) {
@@ -57,6 +61,41 @@ func TestAScheduleWithoutItsFeedDeletesItself(t *testing.T) {
 	s.expectError("a run by hand", err, `no such feed: "gone"`)
 }
 
+func TestAWorkerMendsTheScheduleOfAFeedThatWasAddedAgain(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.deleteSchedulesAtEnd("feed")
+	keeper := schedules.Keeper{Temporal: s.Temporal(), Namespace: s.Names(), Calendar: s.Ledger.Calendar}
+	for _, every := range []time.Duration{24 * time.Hour, time.Hour} {
+		s.Must(keeper.Ensure(t.Context(), schedules.OfFeed("feed", every)))
+		s.Await("the interval", func() string {
+			found, err := keeper.Temporal.ScheduleClient().GetHandle(t.Context(), s.Names().Name("feed-feed")).Describe(t.Context())
+			s.Must(err)
+			return found.Schedule.Spec.Intervals[0].Every.String()
+		}, every.String())
+	}
+}
+
+func TestAWorkerKeepsNoSumsOfPastDays(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.StopClock(s.Now)
+	s.sell(2, "A")
+	s.add(feeds.Feed{To: feeds.Webhook, URL: newReceiver(t).URL, SecretEnv: "HOOK_SECRET"})
+	s.deleteSchedulesAtEnd("feed")
+	role := &worker.Worker{Temporal: s.Temporal(), Namespace: s.Names(), Activities: s.Activities()}
+	running, stop := context.WithCancel(t.Context())
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	defer stop()
+	tasks.Go(func() { role.Run(running) })
+	s.syncer.Mirror = role.Activities.Mirror
+	shelf := mirror.Shelf{List: "best-sellers", Day: s.Today}
+	testenv.Eventually(t, "a sync leaves the sums in memory", func() bool { s.sync(); return s.syncer.Mirror.State().HoldsList(shelf) })
+	s.StopClock(s.Now.Add(24 * time.Hour))
+	testenv.Eventually(t, "the next day frees them", func() bool { return !s.syncer.Mirror.State().HoldsList(shelf) })
+}
+
 func TestAFailingOrOverdueFeedIsUnhealthy(t *testing.T) {
 	s, r, _ := feedWebhook(t)
 	checker := health.Checker{Ledger: s.Ledger, Patience: 30 * health.DefaultPatience}
@@ -94,7 +133,9 @@ func TestWrongFeedsAreRefused(t *testing.T) {
 	s := newShop(t)
 	const index = " --to meilisearch --url http://127.0.0.1:1 --index products --field popularity"
 	s.add(feeds.Feed{To: feeds.Meilisearch, URL: "http://127.0.0.1:1/", Index: "products", Field: "popularity"})
+	s.add(feeds.Feed{Name: "kafka", To: feeds.Kafka, Topic: "taken"})
 	for args, want := range map[string]string{
+		"add other --to kafka --topic taken":                         "another feed already writes to the topic taken",
 		"add feed --to kafka --topic values":                         "there is already a feed called feed",
 		"add other" + index:                                          "another feed already sets the field popularity",
 		"add Other" + index:                                          "a feed's name is",
@@ -115,5 +156,5 @@ func TestWrongFeedsAreRefused(t *testing.T) {
 			t.Errorf("feeds %s: exit status %d and %q, want a failure with %q", args, status, printed, want)
 		}
 	}
-	s.Expect("the feeds", s.SQL(`select name from feeds`), "feed")
+	s.Expect("the feeds", s.SQL(`select name from feeds order by name`), "feed, kafka")
 }

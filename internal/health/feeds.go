@@ -10,7 +10,7 @@ import (
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
-// Feed says how a feed stands.
+// Feed is the state of a feed. It holds no secret and no webhook's path.
 type Feed struct {
 	Name        string    `json:"name"`
 	Destination string    `json:"destination"`

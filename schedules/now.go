@@ -72,3 +72,11 @@ func HasWorker(ctx context.Context, temporal client.Client, namespace workflows.
 	}
 	return false, nil
 }
+
+// SyncFeedNow runs SyncFeed ahead of its schedule and waits for it. It gives up within seconds on a destination that is down.
+func SyncFeedNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, name string, full bool) (workflows.Outcome, error) {
+	return runNow(ctx, temporal, namespace, Schedule{
+		ID: workflows.FeedSchedule(name), Workflow: workflows.SyncFeedType, Summary: "Sync the feed " + name + " on request",
+		Input: []any{workflows.FeedInput{Feed: name, Full: full, Attempts: 5}},
+	})
+}
