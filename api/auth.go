@@ -18,7 +18,7 @@ func (e *endpoint) authorize(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, err := e.server.identify(w, r)
 		if err == nil && closed && caller.KeyID == "" {
-			err = unauthorized("every request needs a key, as Authorization: Bearer KEY")
+			err = reply.Unauthorized("every request needs a key, as Authorization: Bearer KEY")
 		}
 		if err == nil {
 			err = caller.Require(e.route.Scope, e.name)
@@ -41,7 +41,7 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (route.Caller,
 	}
 	scheme, secret, _ := strings.Cut(given[0], " ")
 	if secret = strings.TrimSpace(secret); len(given) > 1 || !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return caller, unauthorized("send the key as Authorization: Bearer KEY")
+		return caller, reply.Unauthorized("send the key as Authorization: Bearer KEY")
 	}
 
 	key, err := s.keys.Verify(r.Context(), secret, caller.Address)
@@ -51,18 +51,14 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (route.Caller,
 	}
 	switch {
 	case errors.Is(err, keys.ErrUnknown):
-		return caller, unauthorized("the key is unknown")
+		return caller, reply.Unauthorized("the key is unknown")
 	case err != nil:
 		return caller, reply.Unavailable("the key cannot be checked right now") // the verifier has reported why
 	}
 	if state := key.State(); state != keys.Active {
-		return caller, unauthorized("the key is " + string(state))
+		return caller, reply.Unauthorized("the key is " + string(state))
 	}
 	caller.Key, caller.KeyID, caller.Scope = cmp.Or(key.Name, key.ID), key.ID, route.Scope(key.Scope)
 	caller.KeyLimit = *cmp.Or(key.Limit, &s.settings.KeyRateLimit)
 	return caller, nil
-}
-
-func unauthorized(message string) error {
-	return &reply.Problem{Status: http.StatusUnauthorized, Code: "UNAUTHORIZED", Message: message}
 }

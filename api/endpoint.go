@@ -23,7 +23,7 @@ const (
 	changeTimeout = 45 * time.Second
 )
 
-// An endpoint takes a route's requests through their steps: who calls, may they, is there room, answer.
+// An endpoint serves one route. It checks the key, then the scope, then the rate limit, and then calls the handler.
 type endpoint struct {
 	server  *Server
 	route   route.Route
@@ -47,24 +47,24 @@ func (e *endpoint) guard() *endpoint {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	a := &answer{ResponseWriter: w, keyed: len(r.Header["Authorization"]) > 0, variesByOrigin: len(e.server.settings.CORSOrigins) > 0}
+	out := &responseWriter{ResponseWriter: w, keyed: len(r.Header["Authorization"]) > 0, variesByOrigin: len(e.server.settings.CORSOrigins) > 0}
 	defer func() {
 		cause := recover()
 		if err, _ := cause.(error); cause != nil && !errors.Is(err, http.ErrAbortHandler) {
 			slog.Error("request panicked", "route", e.name, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			reply.NoteFailure(r, fmt.Errorf("panic: %v", cause))
 		}
-		cut := cause != nil && a.status != 0
-		if cause != nil && !cut {
-			a.fail(r, &reply.Problem{Status: http.StatusInternalServerError, Code: "INTERNAL_ERROR", Message: "the request failed"})
+		cutShort := cause != nil && out.status != 0
+		if cause != nil && !cutShort {
+			out.fail(r, &reply.Problem{Status: http.StatusInternalServerError, Code: "INTERNAL_ERROR", Message: "the request failed"})
 		}
-		a.WriteHeader(http.StatusOK) // for a handler that wrote nothing
-		e.metrics.observe(a.status, time.Since(started))
-		if cut {
+		out.WriteHeader(http.StatusOK) // for a handler that wrote nothing
+		e.metrics.observe(out.status, time.Since(started))
+		if cutShort {
 			panic(http.ErrAbortHandler) // a broken connection tells the client that the answer is not whole
 		}
 	}()
-	e.steps.ServeHTTP(a, r)
+	e.steps.ServeHTTP(out, r)
 }
 
 func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
@@ -88,13 +88,13 @@ func (e *endpoint) handle(w http.ResponseWriter, r *http.Request) {
 	}
 
 	err := e.route.Handle(w, r)
-	switch a := w.(*answer); {
+	switch out := w.(*responseWriter); {
 	case err == nil:
-	case a.status == 0:
-		if problem, meant := errors.AsType[*reply.Problem](err); meant && problem.Code == reply.CodeRateLimited {
+	case out.status == 0:
+		if problem, is := errors.AsType[*reply.Problem](err); is && problem.Code == reply.CodeRateLimited {
 			e.server.noteLimited(r) // a limit of the route's own
 		}
-		a.fail(r, err)
+		out.fail(r, err)
 	case r.Context().Err() == nil:
 		slog.WarnContext(r.Context(), "answer cut short", "route", e.name, "error", err)
 		panic(http.ErrAbortHandler)

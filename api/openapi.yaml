@@ -118,7 +118,7 @@ paths:
   /api/v1/groups:
     get:
       operationId: listGroups
-      summary: The categories, brands and segments that have boards
+      summary: The categories, brands, segments and lists that can be asked for
       description: A category or brand is listed, in byte order, while it has a product that is not hidden, blocked or out of stock in the segment.
       tags: [boards]
       x-scope: public
@@ -142,6 +142,8 @@ paths:
         - { name: weights, in: query, description: "Weights to try in place of the list's, as in order=1,cart=0.3.", schema: { type: string } }
         - { name: halfLife, in: query, description: "A half-life to try: auto, or days.", schema: { type: string } }
         - { name: borrow, in: query, description: How much of the whole shop's evidence to try in a segment., schema: { type: integer, minimum: 0, maximum: 10 } }
+        - { name: minOrders, in: query, description: A least number of orders to try., schema: { type: integer, minimum: 0, maximum: 1000000 } }
+        - { name: launchedWithin, in: query, description: "A number of days since the launch to try, or 0 for any.", schema: { type: integer, minimum: 0, maximum: 3650 } }
         - { name: from, in: query, description: The first day to predict., schema: { type: string, format: date } }
         - { name: to, in: query, description: "The last day to predict, yesterday at the latest.", schema: { type: string, format: date } }
         - { name: size, in: query, description: How many products are shown., schema: { type: integer, minimum: 1, maximum: 100, default: 10 } }
@@ -245,6 +247,24 @@ paths:
       security: *key
       responses: *recipeResponses
 
+  /api/v1/products:
+    get:
+      operationId: searchProducts
+      summary: Find products by name or id
+      description: >
+        Hidden, blocked and sold-out products are found too. The product with that very id comes first, then names that start with the text.
+        A replica runs two searches at once, and answers 503 to one that takes over 10 seconds.
+      tags: [products]
+      x-scope: read
+      security: *key
+      parameters:
+        - { name: q, in: query, required: true, description: "Words that must all be in the id or in a name, in any case. Up to 200 bytes.", schema: { type: string } }
+        - *segment
+        - *size
+      responses:
+        "200": { description: The best matches., content: { application/json: { schema: { $ref: "#/components/schemas/SearchAnswer" } } } }
+        "429": *limited
+        default: *failure
   /api/v1/products/{id}:
     get:
       operationId: getProduct
@@ -274,6 +294,34 @@ paths:
       parameters: [*id, *period, *date, *hour, *from, *to, *by, *category, *brand, *segment, *variants, *include]
       responses:
         "200": { description: The history., content: { application/json: { schema: { $ref: "#/components/schemas/HistoryAnswer" } } } }
+        "304": *notModified
+        "429": *limited
+        default: *failure
+  /api/v1/products/{id}/explanation:
+    get:
+      operationId: explainProduct
+      summary: Why a product ranks where it does on one board or list
+      description: It is worked out from the ledger, so it can be newer than a published week or month. A list is not filled.
+      tags: [products]
+      x-scope: read
+      security: *key
+      parameters:
+        - *id
+        - *period
+        - *list
+        - *date
+        - *hour
+        - *from
+        - *to
+        - *by
+        - *category
+        - *brand
+        - *segment
+        - *variants
+        - *include
+        - { name: weights, in: query, description: "Changes to the shop's weights, as in a preview. Needs an admin key.", schema: { type: string } }
+      responses:
+        "200": { description: The explanation., content: { application/json: { schema: { $ref: "#/components/schemas/ExplanationAnswer" } } } }
         "304": *notModified
         "429": *limited
         default: *failure
@@ -529,6 +577,18 @@ paths:
         "200": { description: The status., content: { application/json: { schema: { $ref: "#/components/schemas/StatusAnswer" } } } }
         "429": *limited
         default: *failure
+  /api/v1/feeds:
+    get:
+      operationId: listFeeds
+      summary: The feeds, and how each is doing
+      description: Feeds are added and removed on the command line only.
+      tags: [operations]
+      x-scope: admin
+      security: *key
+      responses:
+        "200": { description: "The feeds, by name.", content: { application/json: { schema: { $ref: "#/components/schemas/FeedsAnswer" } } } }
+        "429": *limited
+        default: *failure
   /shelfrank.js:
     get:
       operationId: getStorefrontScript
@@ -662,6 +722,17 @@ components:
     HistoryAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/History" } } }
     KeyAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Key" } } }
     StatusAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Status" } } }
+    ExplanationAnswer: { <<: *answer, properties: { meta: *success, data: { $ref: "#/components/schemas/Explanation" } } }
+    SearchAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/CatalogEntry" } } } }
+    FeedsAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data: { type: object, required: [content], properties: { content: { type: array, items: { $ref: "#/components/schemas/Feed" } } } }
     RanksAnswer:
       <<: *answer
       properties:
@@ -880,16 +951,43 @@ components:
           categoryRanks:
             type: array
             items: { type: object, required: [category, rank], properties: { category: { type: string }, rank: *rank } }
-    Product:
+    CatalogEntry:
       type: object
-      required: [productId, productName, brandName, categories, price, currency, imageUrl, url, launchedAt, attributes, parentId, hidden, inStock, blocked, rank, ranks, categoryRanks]
-      properties:
-        <<: [*listing, *standing]
+      required: [productId, productName, brandName, categories, price, currency, imageUrl, url, launchedAt, attributes, parentId, hidden, inStock, blocked]
+      properties: &catalogEntry
+        <<: *listing
         categories: { type: array, items: { type: string } }
         parentId: *optionalText
         launchedAt: { type: string, format: date-time, nullable: true }
         hidden: { type: boolean }
         blocked: { type: boolean }
+    Product:
+      type: object
+      required: [productId, productName, brandName, categories, price, currency, imageUrl, url, launchedAt, attributes, parentId, hidden, inStock, blocked, rank, ranks, categoryRanks]
+      properties:
+        <<: [*catalogEntry, *standing]
+    Explanation:
+      type: object
+      description: All but product describe rankedAs, which is the product itself or the top parent of a variant.
+      required: [product, rankedAs, rank, reasons, breakdown]
+      properties:
+        product: { $ref: "#/components/schemas/CatalogEntry" }
+        rankedAs: { $ref: "#/components/schemas/CatalogEntry" }
+        rank: { <<: *optionalRank, description: "However deep, or null if there are reasons." }
+        reasons:
+          type: array
+          description: All that keeps it off the board. NO_VALUE means that it meets every condition, but has no value above 0.
+          items: { type: string, enum: [BLOCKED, HIDDEN, OUT_OF_STOCK, OTHER_GROUP, TOO_FEW_ORDERS, NOT_NEW, NO_VALUE] }
+        score: { <<: *number, description: Absent without a rank. }
+        breakdown: { $ref: "#/components/schemas/Breakdown" }
+        above:
+          type: object
+          description: The product one rank higher.
+          required: [productId, productName, score]
+          properties: { productId: { type: string }, productName: *optionalText, score: *number }
+        halfLifeDays: { <<: *number, description: Of a list. }
+        minOrders: { type: integer, description: "The list's condition, if it has one." }
+        launchedWithin: { type: integer, description: "The list's condition, if it has one." }
     History:
       type: object
       required: [productId, depth, content]
@@ -911,21 +1009,29 @@ components:
         breakdown: { $ref: "#/components/schemas/Breakdown" }
     Groups:
       type: object
-      required: [categories, brands, segments]
+      required: [categories, brands, segments, lists]
       properties:
         categories: &texts { type: array, items: { type: string } }
         brands: *texts
         segments: { type: object, description: "The values of each name. Without a read key, only of the public names.", additionalProperties: *texts }
+        lists: { <<: *texts, description: "The names of the lists. Without a read key, only of the public ones." }
     Key:
       type: object
       required: [name, scope]
       properties: { name: *optionalText, scope: { <<: *optionalText, description: "read, ingest or admin." } }
     Status:
       type: object
-      required: [today, timezone, healthy, boards]
+      required: [today, hour, timezone, healthy, boards]
       properties:
         today: { type: string, format: date }
+        hour: { type: string, format: date-time, description: The start of the present hour. }
         timezone: { type: string }
+        data:
+          type: object
+          description: The first and the last day on which anything is counted; absent without any. For a caller who may not see scores, today is left out.
+          required: [from, to]
+          properties: { from: { type: string, format: date }, to: { type: string, format: date } }
+        staleSeconds: { type: integer, description: "While the ledger is out of reach, for how long it has been." }
         currency: { type: string, description: Absent until the shop has one. }
         healthy: { type: boolean }
         boards:
@@ -935,6 +1041,7 @@ components:
             required: [period, ageSeconds]
             properties:
               period: { type: string, enum: [HOURLY, DAILY, WEEKLY, MONTHLY] }
+              to: { type: string, format: date, description: The last day of the board that is given when no date is asked for. }
               ageSeconds:
                 type: integer
                 nullable: true
@@ -960,7 +1067,29 @@ components:
     Block:
       type: object
       required: [productId, productName, blockedBy, blockedAt]
-      properties: { productId: { type: string }, productName: *optionalText, blockedBy: { type: string }, blockedAt: { type: string, format: date-time } }
+      description: A variant has rankedAs, its top parent. Blocking the variant does not block that.
+      properties:
+        productId: { type: string }
+        productName: *optionalText
+        blockedBy: { type: string }
+        blockedAt: { type: string, format: date-time }
+        rankedAs: { $ref: "#/components/schemas/CatalogEntry" }
+    Feed:
+      type: object
+      required: [name, list, to, destination, everySeconds, state]
+      properties:
+        name: { type: string }
+        list: { type: string }
+        segment: *texts
+        to: { type: string, enum: [meilisearch, opensearch, kafka, webhook] }
+        destination: { type: string, description: "In a few words. Of a webhook, only the host." }
+        everySeconds: { type: integer }
+        state:
+          type: string
+          enum: [FAILING, OVERDUE, WAITING, SYNCED]
+          description: Its last attempt failed; a sync has been due for over 15 minutes; it has not been synced yet; or none of these.
+        syncedAt: { type: string, format: date-time, description: When the last complete sync ended. }
+        error: { type: string, description: Why the last attempt failed. }
 
     Id:
       description: Text of up to 128 bytes. The integer 101 and the string "101" are one id.

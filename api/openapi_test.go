@@ -219,6 +219,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 		"GET /rankings/export", "GET /rankings/export?format=csv", "PUT /blocks/2", "GET /blocks", "DELETE /blocks/2",
 		"DELETE /users/8?dryRun=true", "GET /signals", "GET /backtest", "GET /rankings?by=orders",
 		"GET /lists", "GET /lists/popular/recipe", "GET /rankings/export?list=popular&details=false", "DELETE /lists/popular",
+		"GET /products?q=shoe", "GET /products/2/explanation", "GET /products/1/explanation?list=best-sellers", "GET /feeds",
 	} {
 		c.expect(200, strings.Replace(request, " ", " /api/v1", 1), admin, "")
 	}

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -133,10 +132,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		ConnContext:    dropWhenUnreachable,
 		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
-	// A page makes little garbage, and a small shop's heap is small, so the collector would run every
-	// few thousand requests. These bytes are never touched: they only make it wait for more.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
-
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -45,8 +45,9 @@ func (s Settings) keylessRate(r route.Route) ratelimit.Rate {
 	if rate, set := s.RouteLimits[r.Pattern]; set {
 		return rate
 	}
-	if r.Method == http.MethodPost {
-		return ratelimit.Rate{} // joining a waiting room, which has a limit of its own
+	// The only POST without a key joins a waiting room, which has a limit of its own.
+	if r.NoDefaultLimit || r.Method == http.MethodPost {
+		return ratelimit.Rate{}
 	}
 	return s.RateLimit
 }

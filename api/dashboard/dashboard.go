@@ -1,16 +1,12 @@
-// Package dashboard serves the page on which merchandisers work with boards, and the two routes that only it needs.
+// Package dashboard serves the page on which merchandisers work with boards, and the routes that only it needs.
 package dashboard
 
 import (
-	"bytes"
-	"crypto/sha256"
+	"cmp"
 	"embed"
 	"fmt"
 	"net/http"
 	"net/url"
-	"time"
-
-	"github.com/klauspost/compress/gzhttp"
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
@@ -52,18 +48,17 @@ func New(m *mirror.Mirror, checker health.Checker, settings Settings) (*API, err
 
 // Routes returns the routes to mount.
 func (a *API) Routes() []route.Route {
-	get := func(pattern string, handle func(http.ResponseWriter, *http.Request) error) route.Route {
-		return route.Route{Method: http.MethodGet, Pattern: pattern, Scope: route.Public, Handle: handle}
-	}
 	return []route.Route{
-		get("/", func(w http.ResponseWriter, r *http.Request) error { return serveFile(w, r, "index.html") }),
-		get("/dashboard/{file}", func(w http.ResponseWriter, r *http.Request) error { return serveFile(w, r, r.PathValue("file")) }),
-		get("/api/v1/key", key),
-		get("/api/v1/status", a.status),
+		{Method: http.MethodGet, Pattern: "/", Scope: route.Public, Handle: serveFile, NoDefaultLimit: true},
+		{Method: http.MethodGet, Pattern: "/dashboard/{file}", Scope: route.Public, Handle: serveFile, NoDefaultLimit: true},
+		{Method: http.MethodGet, Pattern: "/api/v1/key", Scope: route.Public, Handle: key},
+		{Method: http.MethodGet, Pattern: "/api/v1/status", Scope: route.Public, Handle: a.status},
+		{Method: http.MethodGet, Pattern: "/api/v1/feeds", Scope: route.Admin, Handle: a.feeds},
 	}
 }
 
-func serveFile(w http.ResponseWriter, r *http.Request, name string) error {
+func serveFile(w http.ResponseWriter, r *http.Request) error {
+	name := cmp.Or(r.PathValue("file"), "index.html")
 	content, err := files.ReadFile("page/" + name)
 	if err != nil {
 		return reply.NotFound("the dashboard has no such file")
@@ -73,10 +68,7 @@ func serveFile(w http.ResponseWriter, r *http.Request, name string) error {
 	header.Set("Referrer-Policy", "no-referrer")
 	// Asking each time keeps the modules of two versions from meeting after an upgrade.
 	header.Set("Cache-Control", "no-cache")
-	header.Set("Etag", fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content)))
-	gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
-	})).ServeHTTP(w, r)
+	reply.File(w, r, name, content)
 	return nil
 }
 

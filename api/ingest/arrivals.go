@@ -32,12 +32,12 @@ const noteArrivals = `
 
 // useFirstArrival gives each event without a time that of its first try. Without
 // PostgreSQL the events keep the time of this try, unless that could change a count.
-func (a *API) useFirstArrival(ctx context.Context, r *repeat, now time.Time) error {
-	if len(r.timeless) == 0 {
+func (a *API) useFirstArrival(ctx context.Context, r *idempotency, now time.Time) error {
+	if len(r.withoutTime) == 0 {
 		return nil
 	}
 	var digests [][]byte
-	for digest := range r.timeless {
+	for digest := range r.withoutTime {
 		digests = append(digests, []byte(digest))
 	}
 	limited, cancel := context.WithTimeout(ctx, arrivalTimeout)
@@ -48,7 +48,7 @@ func (a *API) useFirstArrival(ctx context.Context, r *repeat, now time.Time) err
 		first  time.Time
 	)
 	_, err := pgx.ForEachRow(rows, []any{&digest, &first}, func() error {
-		r.timeless[string(digest)].setTime(first)
+		r.withoutTime[string(digest)].setTime(first)
 		return nil
 	})
 	if err == nil {

@@ -28,7 +28,7 @@ const (
 	maxEvents       = 10_000
 	maxMessageBytes = 2 * route.MaxBodyBytes
 	// A rejected event is cut to this, and further if the topic demands it.
-	maxLetterBytes = event.MaxBytes / 2
+	maxDeadLetterBytes = event.MaxBytes / 2
 )
 
 var errTooLarge = payloadTooLarge("the body must be at most %d MiB and give at most %d events; send smaller batches", route.MaxBodyBytes>>20, maxEvents)
@@ -37,8 +37,8 @@ func payloadTooLarge(format string, args ...any) *reply.Problem {
 	return &reply.Problem{Status: http.StatusRequestEntityTooLarge, Code: "PAYLOAD_TOO_LARGE", Message: fmt.Sprintf(format, args...)}
 }
 
-// outgrows reports whether the body has more than size bytes, and leaves all of it to be read.
-func outgrows(r *http.Request, size int64) bool {
+// bodyExceeds reports whether the body has more than size bytes, and leaves all of it to be read.
+func bodyExceeds(r *http.Request, size int64) bool {
 	head, _ := io.ReadAll(io.LimitReader(r.Body, size+1)) // the server's body repeats an error at the next read
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(head), r.Body))
 	return int64(len(head)) > size
@@ -76,14 +76,14 @@ func readRecords(r *http.Request) ([]string, error) {
 	return records, nil
 }
 
-// A batch is what one request comes to.
+// A batch holds the events of one request.
 type batch struct {
-	rules    *ledger.Checker // its Now is the arrival time
-	repeat   repeat
-	messages []*message // the accepted events
-	letters  []*message // the rejected ones
-	receipt  receipt
-	bytes    int
+	rules       *ledger.Checker // its Now is the arrival time
+	idempotency idempotency
+	messages    []*message // the accepted events
+	deadLetters []*message // the rejected ones
+	receipt     receipt
+	bytes       int
 }
 
 type receipt struct {
@@ -102,7 +102,7 @@ type message struct {
 	draft    event.Draft
 	index    int    // of its record in the request
 	subject  string // the order's id, or else the product's, which chooses the partition
-	ofOrder  bool
+	isOrder  bool
 	isUpdate bool
 	value    []byte
 	rejected string // why it must not be counted
@@ -114,8 +114,8 @@ func (m *message) setTime(at time.Time) {
 	m.value = m.draft.JSON()
 }
 
-func (b *batch) read(ctx context.Context, records []string, shape *mapping.Mapping, headers mapping.Headers) error {
-	reader, events := shape.NewReader(), 0
+func (b *batch) read(ctx context.Context, records []string, through *mapping.Mapping, headers mapping.Headers) error {
+	reader, events := through.NewReader(), 0
 	for index, record := range records {
 		reader.ReadJSON(record, headers, func(d *event.Draft, err error) {
 			if events++; events > maxEvents || b.bytes > maxMessageBytes {
@@ -127,7 +127,7 @@ func (b *batch) read(ctx context.Context, records []string, shape *mapping.Mappi
 			if _, skipped := errors.AsType[*mapping.Skipped](err); skipped {
 				b.receipt.Skipped++
 			} else if err != nil {
-				b.reject(index, b.letter(index, record, d, shape != nil), err)
+				b.reject(index, b.deadLetter(index, record, d, through != nil), err)
 			}
 		})
 		if events > maxEvents || b.bytes > maxMessageBytes {
@@ -142,9 +142,9 @@ func (b *batch) accept(ctx context.Context, index int, d *event.Draft) error {
 	if err != nil {
 		return err
 	}
-	m := &message{draft: *d, index: index, subject: cmp.Or(e.OrderID, e.ProductID), ofOrder: e.OrderID != "", isUpdate: e.Type == event.Updated}
+	m := &message{draft: *d, index: index, subject: cmp.Or(e.OrderID, e.ProductID), isOrder: e.OrderID != "", isUpdate: e.Type == event.Updated}
 	m.draft.Items, m.draft.Categories, m.draft.Labels = slices.Clone(d.Items), slices.Clone(d.Categories), slices.Clone(d.Labels)
-	b.repeat.identify(m, index, &e)
+	b.idempotency.identify(m, index, &e)
 	m.setTime(e.At)
 	if b.bytes += len(m.value); len(m.value) > event.MaxBytes {
 		return fmt.Errorf("the event has %d bytes with its time filled in; the limit is %d", len(m.value), event.MaxBytes)
@@ -154,15 +154,15 @@ func (b *batch) accept(ctx context.Context, index int, d *event.Draft) error {
 	return nil
 }
 
-// letter returns what to keep of a rejected event. Each try leaves a dead letter, so a view
+// deadLetter returns what to keep of a rejected event. Each try leaves a dead letter, so a view
 // gets the id that it would have had, and replaying them all counts it once.
-func (b *batch) letter(index int, record string, d *event.Draft, mapped bool) []byte {
+func (b *batch) deadLetter(index int, record string, d *event.Draft, mapped bool) []byte {
 	if d == nil {
 		return []byte(record)
 	}
 	m := &message{draft: *d}
 	if kind, unknown := b.rules.Shop.KindOf(d.Values[event.EventType].Text); kind == event.IsSignal || unknown != nil { // it may yet become a signal
-		b.repeat.identify(m, index, &event.Event{Kind: event.IsSignal, ID: d.Values[event.EventID].Text})
+		b.idempotency.identify(m, index, &event.Event{Kind: event.IsSignal, ID: d.Values[event.EventID].Text})
 	}
 	if !mapped && m.draft.Values == d.Values {
 		return []byte(record)
@@ -173,6 +173,6 @@ func (b *batch) letter(index int, record string, d *event.Draft, mapped bool) []
 // reject tells the caller of an event, and sends a copy along for the consumer to keep as a dead letter.
 func (b *batch) reject(index int, letter []byte, reason error) {
 	b.receipt.Rejected = append(b.receipt.Rejected, rejection{index, reason.Error()})
-	letter = letter[:min(len(letter), maxLetterBytes)]
-	b.letters, b.bytes = append(b.letters, &message{value: letter, rejected: reason.Error()}), b.bytes+len(letter)
+	letter = letter[:min(len(letter), maxDeadLetterBytes)]
+	b.deadLetters, b.bytes = append(b.deadLetters, &message{value: letter, rejected: reason.Error()}), b.bytes+len(letter)
 }

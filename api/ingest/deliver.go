@@ -27,7 +27,7 @@ func (a *API) deliver(ctx context.Context, b *batch) error {
 		}
 		return err
 	}
-	if err := a.deliverRejected(ctx, b.letters); err != nil {
+	if err := a.deliverRejected(ctx, b.deadLetters); err != nil {
 		rejectedTrouble.Note(ctx, err)
 		// A 503 would make the caller send the accepted events again. The receipt names the rejected ones anyway.
 		if b.receipt.Accepted == 0 {
@@ -67,12 +67,12 @@ func (a *API) deliverAccepted(ctx context.Context, b *batch) error {
 }
 
 // deliverRejected cuts each copy of a rejected event until the topic takes it.
-func (a *API) deliverRejected(ctx context.Context, letters []*message) (err error) {
-	for len(letters) > 0 {
-		if letters, err = a.producer.send(ctx, letters); err != nil {
+func (a *API) deliverRejected(ctx context.Context, deadLetters []*message) (err error) {
+	for len(deadLetters) > 0 {
+		if deadLetters, err = a.producer.send(ctx, deadLetters); err != nil {
 			return err
 		}
-		for _, m := range letters {
+		for _, m := range deadLetters {
 			if len(m.value) <= 1 {
 				return errors.New("the topic's max.message.bytes leaves no room for a rejected event")
 			}

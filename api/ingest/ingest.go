@@ -48,14 +48,14 @@ type Config struct {
 // API serves POST /api/v1/events.
 type API struct {
 	config   Config
-	shapes   shapes
+	mappings mappings
 	producer *producer
 	inFlight *semaphore.Weighted
 }
 
 // New returns the API. It connects to Kafka when the first event comes.
 func New(config Config) (*API, error) {
-	shapes, err := loadShapes(config.Mappings)
+	mappings, err := loadMappings(config.Mappings)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func New(config Config) (*API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("set up the Kafka producer: %w", err)
 	}
-	return &API{config: config, shapes: shapes, producer: producer, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
+	return &API{config: config, mappings: mappings, producer: producer, inFlight: semaphore.NewWeighted(maxBytesInFlight)}, nil
 }
 
 // Close disconnects from Kafka. Call it once the server has drained.
@@ -77,11 +77,11 @@ func (a *API) Routes() []route.Route {
 func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	b := batch{rules: a.config.Ledger.Checker(), receipt: receipt{Rejected: []rejection{}}}
 	b.rules.Patience = definitionsPatience
-	shape, err := a.shapes.chosen(r.URL.RawQuery)
+	chosen, err := a.mappings.chosen(r.URL.RawQuery)
 	if err != nil {
 		return err
 	}
-	if b.repeat, err = newRepeat(r); err != nil {
+	if b.idempotency, err = newIdempotency(r); err != nil {
 		return err
 	}
 	size := r.ContentLength
@@ -96,7 +96,7 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 		return errBusy
 	}
 	defer a.inFlight.Release(size)
-	if r.ContentLength < 0 && outgrows(r, size) {
+	if r.ContentLength < 0 && bodyExceeds(r, size) {
 		// Waiting with a share in hand could block every other chunked request that does the same.
 		if !a.inFlight.TryAcquire(route.MaxBodyBytes - size) {
 			return errBusy
@@ -108,10 +108,10 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := b.read(r.Context(), records, shape, headersOf(r)); err != nil {
+	if err := b.read(r.Context(), records, chosen, headersOf(r)); err != nil {
 		return err
 	}
-	if err := a.useFirstArrival(r.Context(), &b.repeat, b.rules.Now); err != nil {
+	if err := a.useFirstArrival(r.Context(), &b.idempotency, b.rules.Now); err != nil {
 		return err
 	}
 	if err := a.deliver(r.Context(), &b); err != nil {

@@ -81,7 +81,7 @@ func (p *producer) record(m *message) *kgo.Record {
 	if m.rejected != "" {
 		record.Headers = append(slices.Clip(p.headers), kgo.RecordHeader{Key: mapping.RejectedHeader, Value: []byte(m.rejected)})
 	}
-	if m.ofOrder {
+	if m.isOrder {
 		record.Topic = p.orderTopic
 	}
 	return record

@@ -1,45 +1,54 @@
 package rankings
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"net/http"
-	"sync"
 
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/internal/backtest"
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/ledger"
+	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-var backtestParameters = []string{"list", "weights", "halfLife", "borrow", "from", "to", "category", "brand", "segment", "size"}
+var backtestParameters = []string{
+	"list", "weights", "halfLife", "borrow", "minOrders", "launchedWithin", "from", "to", "category", "brand", "segment", "size",
+}
 
-// backtest returns a handler that runs one at a time, since each reads a year of counts and takes a core.
-func (a *API) backtest() func(http.ResponseWriter, *http.Request) error {
-	var running sync.Mutex
-	return func(w http.ResponseWriter, r *http.Request) error {
-		request, err := readBacktest(r.URL.RawQuery)
-		if err != nil {
-			return err
-		}
-		state := a.boards.Mirror.State()
-		if state == nil {
-			return errStarting
-		}
-		if !running.TryLock() {
-			return reply.Unavailable("another backtest is running; try again when it has ended")
-		}
-		defer running.Unlock()
-		report, err := backtest.Run(r.Context(), a.boards.Mirror.Ledger, state, request)
-		if bad, is := errors.AsType[*boards.BadParameter](err); is {
-			return reply.BadRequest("%v", bad)
-		} else if missing, is := errors.AsType[ledger.NoSuchList](err); is {
-			return reply.NotFound("%v", missing)
-		} else if err != nil {
-			return err
-		}
-		return reply.Success(w, http.StatusOK, report)
+func (a *API) backtest(w http.ResponseWriter, r *http.Request) error {
+	tried, err := readBacktest(r.URL.RawQuery)
+	if err != nil {
+		return err
 	}
+	state := a.boards.Mirror.State()
+	if state == nil {
+		return reply.ErrStarting
+	}
+	if !a.backtesting.TryLock() {
+		return reply.Unavailable("another backtest is running; try again when it has ended")
+	}
+	defer a.backtesting.Unlock()
+	report, err := backtest.Run(r.Context(), a.boards.Mirror.Ledger, withTriedList(state, tried), tried)
+	if bad, is := errors.AsType[*boards.BadParameter](err); is {
+		return reply.BadRequest("%v", bad)
+	} else if err != nil {
+		return listProblem(err)
+	}
+	return reply.Success(w, http.StatusOK, report)
+}
+
+// withTriedList returns a state in which the list has the tried condition on launches, since a backtest takes that from the state.
+func withTriedList(state *mirror.State, tried backtest.Request) *mirror.State {
+	list, found := state.Lists.Named(cmp.Or(tried.List, backtest.DefaultList))
+	if !found || tried.Change.LaunchedWithin == nil {
+		return state
+	}
+	copied, definitions := *state, *state.Definitions
+	list.LaunchedWithin = *tried.Change.LaunchedWithin
+	copied.Definitions, definitions.Lists = &definitions, state.Lists.With(list)
+	return &copied
 }
 
 func readBacktest(query string) (r backtest.Request, err error) {
@@ -51,12 +60,15 @@ func readBacktest(query string) (r backtest.Request, err error) {
 		List: p.Get("list"), Change: ranking.ListChange{Weights: p.Get("weights"), HalfLife: p.Get("halfLife")},
 		From: p.Get("from"), To: p.Get("to"), Category: p.Get("category"), Brand: p.Get("brand"), Segments: p.Values["segment"],
 	}
-	if p.Has("borrow") {
-		borrow, err := p.number("borrow", 0, 0, ranking.MaxBorrow)
-		if err != nil {
-			return r, err
-		}
-		r.Change.Borrow = &borrow
+	if r.Change.Borrow, err = p.optionalNumber("borrow", ranking.MaxBorrow); err != nil {
+		return r, err
+	}
+	// The list checks the upper limits of these two.
+	if r.Change.MinOrders, err = p.optionalNumber("minOrders", math.MaxInt32); err != nil {
+		return r, err
+	}
+	if r.Change.LaunchedWithin, err = p.optionalNumber("launchedWithin", math.MaxInt32); err != nil {
+		return r, err
 	}
 	r.Size, err = p.number("size", backtest.DefaultSize, 1, backtest.MaxSize)
 	return r, err

@@ -15,15 +15,15 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
-// question is all that an answer depends on, besides the ledger and the clock.
+// answerKey is all that an answer depends on, besides the ledger and the clock.
 // It is not parsed, so a request that was answered before costs one lookup.
-type question struct {
+type answerKey struct {
 	path, query string
 	scope       route.Scope
 }
 
-// asked is a question that must be worked out.
-type asked struct {
+// request is what a loader needs to work out an answer.
+type request struct {
 	id     string // of the product or the list in the path
 	query  string
 	caller route.Caller
@@ -32,51 +32,38 @@ type asked struct {
 	stale  time.Duration // how long the ledger has been out of reach, or 0
 }
 
-func (ask asked) trust() boards.Caller { return boards.Caller(ask.caller.Can(route.Read)) }
+func (req request) audience() boards.Caller { return boards.Caller(req.caller.Can(route.Read)) }
 
-type answerer func(context.Context, asked) (*answer, error)
+// A loader works out an answer that is not in the cache.
+type loader func(context.Context, request) (*answer, error)
 
-func newAnswers() *cache.Cache[question, *answer] {
-	return cache.New(cache.Config[question, *answer]{
+func newAnswers() *cache.Cache[answerKey, *answer] {
+	return cache.New(cache.Config[answerKey, *answer]{
 		MaxWeight:   32 << 20,
-		Weigh:       func(q question, a *answer) int { return 1024 + len(q.path) + len(q.query) + len(a.plain.body)*5/4 },
+		Weigh:       func(q answerKey, a *answer) int { return 1024 + len(q.path) + len(q.query) + len(a.plain.body)*5/4 },
 		TTL:         func(a *answer) time.Duration { return boards.Lifetime(a.trailing) },
 		Grace:       150 * time.Millisecond,
 		LoadTimeout: 30 * time.Second,
 	})
 }
 
-const (
-	// staleAfter is how long the ledger may go unheard before answers say how old they are.
-	staleAfter = 3 * time.Second
-	// stalePatience is how long a caller then waits for an answer that memory alone cannot give.
-	stalePatience = 300 * time.Millisecond
-)
+// stalePatience is how long a caller waits, while the ledger is out of reach, for an answer that memory alone cannot give.
+const stalePatience = 300 * time.Millisecond
 
 var loadTrouble = ops.RequestTrouble("load answers")
 
-var errStarting = reply.Unavailable("the boards have not been loaded yet")
-
-// staleness returns how long the ledger has been out of reach, or 0.
-func (a *API) staleness() time.Duration {
-	if unheard := time.Since(a.boards.Mirror.Checked()); unheard >= staleAfter {
-		return unheard
-	}
-	return 0
-}
-
 // cached answers from memory for as long as the ledger stands still.
-func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) error {
+func (a *API) cached(build loader) route.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		state, now := a.boards.Mirror.State(), a.boards.Mirror.Ledger.Now()
 		if state == nil {
-			return errStarting
+			return reply.ErrStarting
 		}
 		caller := route.CallerOf(r)
-		key := question{r.URL.Path, r.URL.RawQuery, caller.Scope}
+		key := answerKey{r.URL.Path, r.URL.RawQuery, caller.Scope}
 		// "Today", "this hour" and the time that the public is told all move on at the start of a minute.
 		version := state.Sequence + boards.PublicTime(now).Unix()
-		stale := a.staleness()
+		stale := a.boards.Mirror.Staleness()
 		if stale > 0 {
 			version = -now.Unix()
 		}
@@ -84,8 +71,8 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 		found, hit := a.answers.Peek(key, version)
 		if !hit {
 			var err error
-			ask := asked{id: cmp.Or(r.PathValue("id"), r.PathValue("name")), query: key.query, caller: caller, state: state, now: now, stale: stale}
-			if found, stale, err = a.load(r.Context(), key, version, ask, work); err != nil {
+			req := request{id: cmp.Or(r.PathValue("id"), r.PathValue("name")), query: key.query, caller: caller, state: state, now: now, stale: stale}
+			if found, stale, err = a.load(r.Context(), key, version, req, build); err != nil {
 				return err
 			}
 		}
@@ -94,15 +81,15 @@ func (a *API) cached(work answerer) func(http.ResponseWriter, *http.Request) err
 	}
 }
 
-// load falls back on the last answer to the question when the ledger fails, and returns the age of what it gives.
-func (a *API) load(ctx context.Context, key question, version int64, ask asked, work answerer) (*answer, time.Duration, error) {
-	if ask.stale > 0 {
+// load falls back on the last answer to the same request when the ledger fails, and returns the age of what it gives.
+func (a *API) load(ctx context.Context, key answerKey, version int64, req request, build loader) (*answer, time.Duration, error) {
+	if req.stale > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, stalePatience)
 		defer cancel()
 	}
 	found, err := a.answers.Get(ctx, key, version, func(ctx context.Context) (*answer, error) {
-		found, err := work(boards.Metered(ctx), ask)
+		found, err := build(boards.Metered(ctx), req)
 		if errors.Is(err, boards.ErrBusy) {
 			return nil, reply.Unavailable(boards.ErrBusy.Error())
 		}
@@ -113,16 +100,16 @@ func (a *API) load(ctx context.Context, key question, version int64, ask asked, 
 		return found, err
 	})
 	if !isFailure(err) {
-		return found, ask.stale, err
+		return found, req.stale, err
 	}
 	if last, loaded, kept := a.answers.Last(key); kept {
-		return last, max(time.Since(loaded), ask.stale, time.Second), nil
+		return last, max(time.Since(loaded), req.stale, time.Second), nil
 	}
 	return nil, 0, err
 }
 
 // isFailure reports whether err is a fault of the service, and not an answer that is meant for the caller.
 func isFailure(err error) bool {
-	_, meant := errors.AsType[*reply.Problem](err)
-	return err != nil && !meant
+	_, isProblem := errors.AsType[*reply.Problem](err)
+	return err != nil && !isProblem
 }

@@ -18,22 +18,22 @@ import (
 	"github.com/shelfrank/shelfrank/internal/boards"
 )
 
-var exportParameters = slices.Concat([]string{"period", "date", "hour", "from", "to", "list", "details"}, pageParameters)
+var exportParameters = slices.Concat(timeParameters, []string{"list", "details"}, pageParameters)
 
 // maxExports bounds memory: each holds its whole board, some 100 MB at a million products, until its client has read it.
 const maxExports = 2
 
 // export streams a board to its full depth.
 func (a *API) export(w http.ResponseWriter, r *http.Request) error {
-	ask := asked{caller: route.CallerOf(r), state: a.boards.Mirror.State(), now: a.boards.Mirror.Ledger.Now()}
-	if ask.state == nil {
-		return errStarting
+	req := request{caller: route.CallerOf(r), state: a.boards.Mirror.State(), now: a.boards.Mirror.Ledger.Now()}
+	if req.state == nil {
+		return reply.ErrStarting
 	}
 	p, err := readParameters(r.URL.RawQuery, exportParameters)
 	if err != nil {
 		return err
 	}
-	q, err := a.query(ask, p)
+	q, err := a.query(req, p)
 	if err != nil {
 		return err
 	}
@@ -48,12 +48,12 @@ func (a *API) export(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer a.exports.Release(1)
-	export, err := a.boards.Export(r.Context(), ask.state, q)
+	export, err := a.boards.Export(r.Context(), req.state, q)
 	if err != nil {
 		return err
 	}
 
-	sayAge(w.Header(), a.staleness())
+	setStaleHeader(w.Header(), a.boards.Mirror.Staleness())
 	gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		out := bufio.NewWriterSize(w, 64<<10)
 		if paging.csv {
@@ -101,8 +101,8 @@ func writeJSON(w io.Writer, export *boards.Export, details bool) error {
 
 func appendItem(line []byte, item *boards.Item, details bool) ([]byte, error) {
 	if details {
-		spelled, err := json.Marshal(item)
-		return append(line, spelled...), err
+		encoded, err := json.Marshal(item)
+		return append(line, encoded...), err
 	}
 	id, err := json.Marshal(item.ProductID)
 	line = strconv.AppendInt(append(line, `{"rank":`...), int64(item.Rank), 10)

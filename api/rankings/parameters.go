@@ -18,7 +18,12 @@ const (
 	maxSize     = 100
 )
 
-var pageParameters = []string{"by", "category", "brand", "segment", "variants", "include", "page", "size", "format"}
+// The groups of parameters that several routes take.
+var (
+	timeParameters   = []string{"period", "date", "hour", "from", "to"}
+	filterParameters = []string{"by", "category", "brand", "segment", "variants", "include"}
+	pageParameters   = slices.Concat(filterParameters, []string{"page", "size", "format"})
+)
 
 type parameters struct{ url.Values }
 
@@ -42,9 +47,9 @@ func readParameters(query string, known []string) (parameters, error) {
 }
 
 // query returns the board or list that p names, if the caller may see it.
-func (a *API) query(ask asked, p parameters) (boards.Query, error) {
+func (a *API) query(req request, p parameters) (boards.Query, error) {
 	if p.Has("list") {
-		if err := mayRead(ask, p.Get("list")); err != nil {
+		if err := mayRead(req, p.Get("list")); err != nil {
 			return boards.Query{}, err
 		}
 	}
@@ -56,22 +61,24 @@ func (a *API) query(ask asked, p parameters) (boards.Query, error) {
 		Period: p.Get("period"), Date: p.Get("date"), Hour: p.Get("hour"), From: p.Get("from"), To: p.Get("to"),
 		By: p.Get("by"), Category: p.Get("category"), Brand: p.Get("brand"), Include: p.Get("include"), Weights: p.Get("weights"),
 		Segments: p.Values["segment"], Variants: p.Get("variants"), List: p.Get("list"), NoFill: !fill,
-	}.Query(ask.state, a.boards.Mirror.Ledger.Calendar, ask.now)
+	}.Query(req.state, a.boards.Mirror.Ledger.Calendar, req.now)
 	if err != nil {
 		return q, reply.BadRequest("%v", err)
 	}
-	if err := a.maySee(ask.caller, q.Segment); err != nil {
+	if err := a.maySee(req.caller, q.Segment); err != nil {
 		return q, err
 	}
 	switch {
+	case q.Weights != "":
+		return q, req.caller.Require(route.Admin, "weights")
 	case q.By != ranking.ByScore:
-		return q, ask.caller.Require(route.Read, "by="+string(q.By))
+		return q, req.caller.Require(route.Read, "by="+string(q.By))
 	case q.Period == ranking.Custom:
-		return q, ask.caller.Require(route.Read, "a span with from and to")
+		return q, req.caller.Require(route.Read, "a span with from and to")
 	case p.Has("list") && p.Has("date"):
-		return q, ask.caller.Require(route.Read, "the date of a list")
+		return q, req.caller.Require(route.Read, "the date of a list")
 	case q.Include != boards.Listed:
-		return q, ask.caller.Require(route.Read, "include="+string(q.Include))
+		return q, req.caller.Require(route.Read, "include="+string(q.Include))
 	}
 	return q, nil
 }
@@ -129,4 +136,13 @@ func (p parameters) number(name string, fallback, least, most int) (int, error) 
 		return 0, reply.BadRequest("%s must be between %d and %d", name, least, most)
 	}
 	return n, nil
+}
+
+// optionalNumber returns a number from 0 to most, or nil if it is not given.
+func (p parameters) optionalNumber(name string, most int) (*int, error) {
+	if !p.Has(name) {
+		return nil, nil
+	}
+	n, err := p.number(name, 0, 0, most)
+	return &n, err
 }

@@ -2,28 +2,29 @@ package rankings
 
 import (
 	"context"
-	"net/http"
+	"slices"
 
 	"github.com/shelfrank/shelfrank/api/reply"
-	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/event"
 )
 
 const maxProducts = 100
 
+var errNoSuchProduct = reply.NotFound("no product has that id")
+
 // product gives the same 404 for a hidden product as for an unknown one. Neither reaches PostgreSQL twice.
-func (a *API) product(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"period", "list", "date", "by", "segment", "variants"})
+func (a *API) product(ctx context.Context, req request) (*answer, error) {
+	p, err := readParameters(req.query, []string{"period", "list", "date", "by", "segment", "variants"})
 	if err != nil {
 		return nil, err
 	}
-	standings, trailing, err := a.standings(ctx, ask, p, []string{ask.id})
+	standings, trailing, err := a.standings(ctx, req, p, []string{req.id})
 	if err != nil {
 		return nil, err
 	}
 	if standings[0] == nil {
-		return nil, reply.NotFound("no product has that id")
+		return nil, errNoSuchProduct
 	}
 	return jsonAnswer(standings[0], trailing)
 }
@@ -35,8 +36,8 @@ type productRanks struct {
 	CategoryRanks []boards.CategoryRank `json:"categoryRanks"`
 }
 
-func (a *API) ranks(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, []string{"productId", "period", "list", "date", "by", "segment", "variants"})
+func (a *API) ranks(ctx context.Context, req request) (*answer, error) {
+	p, err := readParameters(req.query, []string{"productId", "period", "list", "date", "by", "segment", "variants"})
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func (a *API) ranks(ctx context.Context, ask asked) (*answer, error) {
 	if len(ids) < 1 || len(ids) > maxProducts {
 		return nil, reply.BadRequest("productId must be given between 1 and %d times", maxProducts)
 	}
-	standings, trailing, err := a.standings(ctx, ask, p, ids)
+	standings, trailing, err := a.standings(ctx, req, p, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -58,17 +59,40 @@ func (a *API) ranks(ctx context.Context, ask asked) (*answer, error) {
 	return jsonAnswer(map[string]any{"content": content}, trailing)
 }
 
-func (a *API) standings(ctx context.Context, ask asked, p parameters, ids []string) (_ []*boards.Standing, trailing bool, err error) {
+func (a *API) standings(ctx context.Context, req request, p parameters, ids []string) (_ []*boards.Standing, trailing bool, err error) {
 	for _, id := range ids {
 		if err := checkID(id); err != nil {
 			return nil, false, err
 		}
 	}
-	q, err := a.query(ask, p)
+	q, err := a.query(req, p)
 	if err != nil {
 		return nil, false, err
 	}
-	return a.boards.Standings(ctx, ask.state, ids, q, ask.trust())
+	return a.boards.Standings(ctx, req.state, ids, q, req.audience())
+}
+
+// explanation answers with a product's place on one board or list, at any depth, and with the reasons for it.
+func (a *API) explanation(ctx context.Context, req request) (*answer, error) {
+	p, err := readParameters(req.query, slices.Concat(timeParameters, filterParameters, []string{"list", "weights"}))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkID(req.id); err != nil {
+		return nil, err
+	}
+	q, err := a.query(req, p)
+	if err != nil {
+		return nil, err
+	}
+	explanation, err := a.boards.ExplainProduct(ctx, req.state, req.id, q)
+	if err != nil {
+		return nil, err
+	}
+	if explanation == nil {
+		return nil, errNoSuchProduct
+	}
+	return jsonAnswer(explanation, false)
 }
 
 func checkID(id string) error {
@@ -76,31 +100,4 @@ func checkID(id string) error {
 		return reply.BadRequest("%v", err)
 	}
 	return nil
-}
-
-func (a *API) blocks(w http.ResponseWriter, r *http.Request) error {
-	blocks, err := a.boards.Mirror.Ledger.Blocks(r.Context())
-	if err != nil {
-		return err
-	}
-	return reply.Success(w, http.StatusOK, map[string]any{"content": blocks})
-}
-
-// actorOf names the caller for the record of changes.
-func actorOf(r *http.Request) string { return "key " + route.CallerOf(r).Key }
-
-func (a *API) setBlocked(blocked bool) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		id, m := r.PathValue("id"), a.boards.Mirror
-		if err := checkID(id); err != nil {
-			return err
-		}
-		if m.State() == nil {
-			return errStarting
-		}
-		if err := m.Ledger.SetBlocked(r.Context(), id, blocked, actorOf(r)); err != nil {
-			return err
-		}
-		return reply.Success(w, http.StatusOK, map[string]any{"productId": id, "blocked": blocked})
-	}
 }

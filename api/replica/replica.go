@@ -19,6 +19,7 @@ import (
 	"github.com/shelfrank/shelfrank/api/ingest"
 	"github.com/shelfrank/shelfrank/api/rankings"
 	"github.com/shelfrank/shelfrank/api/rooms"
+	"github.com/shelfrank/shelfrank/api/storefront"
 	"github.com/shelfrank/shelfrank/api/users"
 	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/connect"
@@ -96,8 +97,10 @@ func (r *Replica) assemble(c Config) (err error) {
 	if err != nil {
 		return err
 	}
-	routes := slices.Concat(ranked.Routes(), page.Routes(), r.events.Routes(), r.rooms.Routes(), erasure.Routes())
-	c.Access, routes = withStorefront(c.Access, routes)
+	routes := slices.Concat(ranked.Routes(), page.Routes(), r.events.Routes(), r.rooms.Routes(), erasure.Routes(), storefront.Routes())
+	if len(c.Access.CORSOrigins) == 0 { // a shop that lists its sites gets only those
+		storefront.OpenToAnySite(routes)
+	}
 	r.server, err = api.New(c.Access, r.verifier, limiter, r.hasLoaded, routes)
 	return err
 }

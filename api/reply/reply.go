@@ -45,6 +45,11 @@ func BadRequest(format string, args ...any) *Problem {
 	return &Problem{Status: http.StatusBadRequest, Code: "BAD_REQUEST", Message: fmt.Sprintf(format, args...)}
 }
 
+// Unauthorized is a 401.
+func Unauthorized(message string) *Problem {
+	return &Problem{Status: http.StatusUnauthorized, Code: "UNAUTHORIZED", Message: message}
+}
+
 // NotFound is a 404.
 func NotFound(format string, args ...any) *Problem {
 	return &Problem{Status: http.StatusNotFound, Code: "NOT_FOUND", Message: fmt.Sprintf(format, args...)}
@@ -54,6 +59,9 @@ func NotFound(format string, args ...any) *Problem {
 func Unavailable(message string) *Problem {
 	return &Problem{Status: http.StatusServiceUnavailable, Code: "UNAVAILABLE", Message: message, RetryAfter: time.Second}
 }
+
+// ErrStarting answers requests that come before the replica has read the ledger.
+var ErrStarting = Unavailable("the boards have not been loaded yet")
 
 // Encode returns the success envelope around data.
 func Encode(data any) ([]byte, error) {
@@ -80,8 +88,8 @@ func NoteFailure(r *http.Request, err error) {
 // Fail answers with err if it is a *Problem. Any other error is noted and answered as a
 // 503 without its text: all that a handler does besides checking input is to call a server.
 func Fail(w http.ResponseWriter, r *http.Request, err error) {
-	problem, meant := errors.AsType[*Problem](err)
-	if !meant {
+	problem, is := errors.AsType[*Problem](err)
+	if !is {
 		NoteFailure(r, err)
 		problem = Unavailable("the service cannot answer right now")
 	}

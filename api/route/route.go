@@ -35,8 +35,13 @@ type Route struct {
 	Method  string
 	Pattern string
 	Scope   Scope
-	Handle  func(http.ResponseWriter, *http.Request) error
+	Handle  Handler
+	// NoDefaultLimit exempts the route from SHELFRANK_RATE_LIMIT. A page's own files need that, since one refusal leaves it blank.
+	NoDefaultLimit bool
 }
+
+// Handler answers a request, or returns the error to answer with.
+type Handler = func(http.ResponseWriter, *http.Request) error
 
 // Streams reports whether the route is a GET of .../events: Server-Sent Events, which have no
 // end of their own. The server ends their requests' contexts as soon as it begins to stop.
@@ -63,7 +68,7 @@ func (c Caller) Require(scope Scope, what string) error {
 	}
 	message := what + " needs a key with the scope " + string(scope)
 	if c.Scope == "" {
-		return &reply.Problem{Status: http.StatusUnauthorized, Code: "UNAUTHORIZED", Message: message}
+		return reply.Unauthorized(message)
 	}
 	return &reply.Problem{Status: http.StatusForbidden, Code: "FORBIDDEN", Message: message}
 }

@@ -2,21 +2,16 @@
 package storefront
 
 import (
-	"bytes"
-	"crypto/sha256"
 	_ "embed"
-	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
-	"github.com/klauspost/compress/gzhttp"
-
+	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 )
 
-// ScriptPath is where the script is served. It finds the API relative to this address.
-const ScriptPath = "/shelfrank.js"
+// scriptPath is where the script is served. It finds the API relative to this address.
+const scriptPath = "/shelfrank.js"
 
 // An upgrade reaches shoppers within the hour, and until then no page waits for the script a second time.
 const caching = "public, max-age=3600, stale-while-revalidate=604800, stale-if-error=604800"
@@ -29,19 +24,15 @@ var patternsRead = []string{"/api/v1/lists/{name}", "/api/v1/ranks"}
 
 // Routes returns the routes to mount.
 func Routes() []route.Route {
-	etag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(script))
-	compressed := gzhttp.GzipHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		http.ServeContent(w, r, ScriptPath, time.Time{}, bytes.NewReader(script))
-	}))
-	serve := func(w http.ResponseWriter, r *http.Request) error {
-		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-		w.Header().Set("Cache-Control", caching)
-		w.Header().Set("Etag", etag)
-		w.Header().Set("Access-Control-Allow-Origin", "*") // for a script tag with crossorigin
-		compressed(w, r)
-		return nil
-	}
-	return []route.Route{{Method: http.MethodGet, Pattern: ScriptPath, Scope: route.Public, Handle: serve}}
+	return []route.Route{{Method: http.MethodGet, Pattern: scriptPath, Scope: route.Public, Handle: serveScript, NoDefaultLimit: true}}
+}
+
+func serveScript(w http.ResponseWriter, r *http.Request) error {
+	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
+	w.Header().Set("Cache-Control", caching)
+	w.Header().Set("Access-Control-Allow-Origin", "*") // for a script tag with crossorigin
+	reply.File(w, r, scriptPath, script)
+	return nil
 }
 
 // OpenToAnySite lets a page of any site read those of routes that the script calls. That holds only

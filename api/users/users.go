@@ -64,6 +64,5 @@ func (a API) erase(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	w.Header().Set("Cache-Control", "no-store")
 	return reply.Success(w, http.StatusOK, erased)
 }

@@ -13,36 +13,36 @@ import (
 
 const maxIdempotencyKeyBytes = 255
 
-// repeat makes every try of a request with an Idempotency-Key send the very same events, of which
+// idempotency makes every try of a request with an Idempotency-Key send the very same events, of which
 // the ledger counts each once. No record is kept of what was sent, so a try can be cut off anywhere.
 //
-// A view is told from its repeat by its id, and gets one. The other types are told by their
-// time, so those without one get that of the first try. Both are derived from the content too:
-// a key that is reused for other events loses none of them.
-type repeat struct {
+// The ledger recognises a repeated view by its id, so a view gets one. It recognises the other types by their
+// time, so those without one get that of the first try.
+// Both also depend on the content, so a key that is reused for other events loses none of them.
+type idempotency struct {
 	key string // empty without an Idempotency-Key
 
 	// A mapping can make several events of one record, and they may be alike.
 	record, ordinal int
 
-	timeless map[string]*message // those without a time, by digest
+	withoutTime map[string]*message // by digest
 	// timeMatters says that one of them must not be sent with a later time than on its first try.
 	timeMatters bool
 }
 
-func newRepeat(r *http.Request) (repeat, error) {
+func newIdempotency(r *http.Request) (idempotency, error) {
 	given := r.Header["Idempotency-Key"]
 	if len(given) == 0 {
-		return repeat{}, nil
+		return idempotency{}, nil
 	}
 	if len(given) > 1 || given[0] == "" || len(given[0]) > maxIdempotencyKeyBytes {
-		return repeat{}, reply.BadRequest("Idempotency-Key must be given once, with 1 to %d bytes", maxIdempotencyKeyBytes)
+		return idempotency{}, reply.BadRequest("Idempotency-Key must be given once, with 1 to %d bytes", maxIdempotencyKeyBytes)
 	}
-	return repeat{key: route.CallerOf(r).KeyID + "\n" + given[0], timeless: map[string]*message{}}, nil
+	return idempotency{key: route.CallerOf(r).KeyID + "\n" + given[0], withoutTime: map[string]*message{}}, nil
 }
 
-// identify takes a message whose draft is still as it was posted.
-func (r *repeat) identify(m *message, record int, e *event.Event) {
+// identify gives a view its id, or notes that an event needs the time of the first try. The draft must still be as it was posted.
+func (r *idempotency) identify(m *message, record int, e *event.Event) {
 	needsID := e.Kind == event.IsSignal && e.ID == ""
 	needsTime := e.Kind != event.IsSignal && m.draft.Values[event.OccurredAt].Blank()
 	if r.key == "" || !needsID && !needsTime {
@@ -57,7 +57,7 @@ func (r *repeat) identify(m *message, record int, e *event.Event) {
 		m.draft.Values[event.EventID] = event.Value{Kind: event.Text, Text: fmt.Sprintf("http-%x", digest[:16])}
 		return
 	}
-	r.timeless[string(digest[:16])] = m
+	r.withoutTime[string(digest[:16])] = m
 	r.timeMatters = r.timeMatters || timeMatters(e)
 }
 

@@ -1,7 +1,6 @@
 package rankings
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,44 +11,9 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/api/reply"
-	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
-
-var listParameters = []string{"date", "category", "brand", "segment", "variants", "fill", "include", "page", "size", "format"}
-
-// list answers with one page of a list.
-func (a *API) list(ctx context.Context, ask asked) (*answer, error) {
-	p, err := readParameters(ask.query, listParameters)
-	if err != nil {
-		return nil, err
-	}
-	p.Set("list", ask.id)
-	q, err := a.query(ask, p)
-	if err != nil {
-		return nil, err
-	}
-	page, err := a.pageOf(ctx, ask, p, q)
-	if err != nil {
-		return nil, err
-	}
-	list, _ := ask.state.Lists.Named(ask.id)
-	page.caching = sharedFor(list.CacheSeconds)
-	return page, nil
-}
-
-// mayRead gives a caller without a read key the same 404 for a private list as for an unknown one.
-func mayRead(ask asked, name string) error {
-	list, found := ask.state.Lists.Named(name)
-	switch trusted := ask.caller.Can(route.Read); {
-	case found && (trusted || !list.Private):
-		return nil
-	case trusted:
-		return listProblem(ledger.NoSuchList{Name: name})
-	}
-	return reply.NotFound("no public list is called %.80q; a private one needs a key with the scope read", name)
-}
 
 // listProblem turns the ledger's refusals into answers.
 func listProblem(err error) error {
@@ -89,7 +53,7 @@ func (a *API) setList(w http.ResponseWriter, r *http.Request) error {
 		return reply.BadRequest("the body is not a list's recipe: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if a.boards.Mirror.State() == nil {
-		return errStarting
+		return reply.ErrStarting
 	}
 	list, err := a.boards.Mirror.Ledger.SetList(r.Context(), r.PathValue("name"), change, actorOf(r))
 	if err != nil {
@@ -100,7 +64,7 @@ func (a *API) setList(w http.ResponseWriter, r *http.Request) error {
 
 func (a *API) deleteList(w http.ResponseWriter, r *http.Request) error {
 	if a.boards.Mirror.State() == nil {
-		return errStarting
+		return reply.ErrStarting
 	}
 	name := r.PathValue("name")
 	if err := a.boards.Mirror.Ledger.DeleteList(r.Context(), name, actorOf(r)); err != nil {
@@ -143,13 +107,13 @@ func readListChange(body io.Reader, name string) (change ranking.ListChange, err
 		change.Cache = new(time.Duration(min(max(*fields.CacheSeconds, -1), math.MaxInt32)) * time.Second)
 	}
 	if fields.Weights != nil {
-		change.Weights, err = spellWeights(fields.Weights)
+		change.Weights, err = weightsText(fields.Weights)
 	}
 	return change, err
 }
 
-// spellWeights turns an object of weights, or null for the shop's, into the command line's spelling, which it also takes.
-func spellWeights(value json.RawMessage) (text string, err error) {
+// weightsText turns an object of weights, or null for the shop's, into the text that the command line takes. Such a text is passed on as it is.
+func weightsText(value json.RawMessage) (text string, err error) {
 	if string(value) == "null" {
 		return "shop", nil
 	}

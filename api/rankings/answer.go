@@ -87,7 +87,7 @@ func (a *answer) write(w http.ResponseWriter, r *http.Request, caller route.Call
 	if caller.Scope != "" {
 		header["Cache-Control"] = privateCaching
 	}
-	sayAge(header, stale)
+	setStaleHeader(header, stale)
 	if tags := r.Header["If-None-Match"]; len(tags) > 0 && matches(tags, a.header["Etag"][0]) {
 		w.WriteHeader(http.StatusNotModified)
 		return
@@ -100,7 +100,7 @@ func (a *answer) write(w http.ResponseWriter, r *http.Request, caller route.Call
 	_, _ = w.Write(chosen.body) // a caller that has gone cannot be told
 }
 
-func sayAge(header http.Header, stale time.Duration) {
+func setStaleHeader(header http.Header, stale time.Duration) {
 	if stale > 0 {
 		header.Set("Shelfrank-Stale-Seconds", strconv.Itoa(int(stale/time.Second)))
 	}

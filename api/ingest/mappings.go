@@ -13,11 +13,11 @@ import (
 	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
-// shapes are the mappings that a request can choose, by query parameter and then by name.
-type shapes map[string]map[string]*mapping.Mapping
+// mappings are those that a request can choose, by query parameter and then by name.
+type mappings map[string]map[string]*mapping.Mapping
 
-func loadShapes(files map[string]string) (s shapes, err error) {
-	s = shapes{"preset": {}, "mapping": {}}
+func loadMappings(files map[string]string) (s mappings, err error) {
+	s = mappings{"preset": {}, "mapping": {}}
 	for _, name := range mapping.Presets() {
 		if s["preset"][name], err = mapping.Preset(name); err != nil {
 			return nil, fmt.Errorf("preset %s: %w", name, err)
@@ -32,7 +32,7 @@ func loadShapes(files map[string]string) (s shapes, err error) {
 }
 
 // chosen returns the mapping that a query names; nil reads shelfrank's own shape.
-func (s shapes) chosen(rawQuery string) (chosen *mapping.Mapping, err error) {
+func (s mappings) chosen(rawQuery string) (chosen *mapping.Mapping, err error) {
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
 		return nil, reply.BadRequest("the query is not well formed")
