@@ -91,9 +91,11 @@ func (f fileFlags) mapping(kind importer.Kind) (m *mapping.Mapping, err error) {
 
 // cutTime reads --from or --until. The empty text is no cut.
 func cutTime(flag, text string, calendar ranking.Calendar) (time.Time, error) {
-	values := sheet.Values{Calendar: calendar}
-	at, err := values.Time(text)
-	if err != nil || text != "" && at.Year() < 2000 {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	at, err := (&sheet.Values{Calendar: calendar}).Time(text)
+	if err != nil || at.Year() < 2000 {
 		return at, usageError("%s must be a date or a time from 2000 on, as 2026-04-15 or 2026-04-15T10:00:00+02:00, not %q", flag, text)
 	}
 	return at, nil

@@ -121,7 +121,7 @@ func (c *checker) id(field Field, v Value, required bool) string {
 		}
 		return ""
 	}
-	if v.Text = spelledAsID(v); v.Kind == Number && !allDigits(strings.TrimPrefix(v.Text, "-")) {
+	if v.Text = spelledAsID(v); v.Kind == Number && !IsDigits(strings.TrimPrefix(v.Text, "-")) {
 		c.fail(field, "must be text or an integer, not %.40s", v.Text)
 	}
 	return c.text(field, v, MaxIDBytes)
@@ -175,7 +175,8 @@ func (c *checker) currency(d *Draft) (code string) {
 	return code
 }
 
-func allDigits(text string) bool {
+// IsDigits reports whether text is one or more of the digits 0 to 9, and nothing else.
+func IsDigits(text string) bool {
 	for i := range len(text) {
 		if text[i]-'0' > 9 {
 			return false

@@ -80,7 +80,7 @@ func parseUnix(text string) (time.Time, bool) {
 	}
 	whole, fraction, pointed := strings.Cut(text, ".")
 	count, err := strconv.ParseInt(whole, 10, 64)
-	if err != nil || count < 0 || count >= 1e17 || pointed && !allDigits(fraction) {
+	if err != nil || count < 0 || count >= 1e17 || pointed && !IsDigits(fraction) {
 		return time.Time{}, false
 	}
 	at, unit := time.UnixMicro(count), time.Microsecond

@@ -20,7 +20,7 @@ func TestRatesAsPeopleSaveThem(t *testing.T) {
 		header + "USD,1,2026-02-01\nUSD,2,2026-02-01\n":                                                     ":3: USD has two rates",
 		header + "USD,1,2026-02-01\nUSD,,2026-02-02\n":                                                      ":3: rate must be a number above 0",
 		header + "USD,1,2026\n":                                                                             `from "2026" is not a date`,
-		header + "USD,1,\n":                                                                                 `from "" is not a date`,
+		header + "USD,1,\n":                                                                                 `from "" is not a time`,
 		header + "Dollar,1,2026-02-01\n":                                                                    "three letters",
 		header + "USD,1\n":                                                                                  "lacks a cell",
 		header:                                                                                              "no rates",

@@ -141,7 +141,7 @@ func (r *reading) read(ctx context.Context, f *file, advance func(int64)) error 
 		}
 	}
 	if f.columns != nil {
-		source.Narrow(f.columns.Unused(func(event.Field) bool { return false }), f.columns.Column(event.Categories))
+		source.SetColumnUse(f.columns.Unused(func(event.Field) bool { return false }), f.columns.Column(event.Categories))
 	}
 	f.delimiter, f.chunks, f.findings = source.Delimiter, nil, findings{}
 

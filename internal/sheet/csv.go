@@ -11,25 +11,24 @@ import (
 	"strings"
 )
 
-// maxTitleLines is how far down a header is looked for.
-const maxTitleLines = 50
-
-func (f *File) openTable(text *bufio.Reader, head []byte, options Options, score HeaderScore) error {
+func (f *File) openCSV(text *bufio.Reader, head []byte, options Options, score HeaderScore) error {
 	delimiters := []rune{',', ';', '\t', '|'}
 	if options.Delimiter != 0 {
 		delimiters = []rune{options.Delimiter}
 	}
-	fed, _ := io.ReadAll(withLineFeeds(bytes.NewReader(head), head))
-	rows := &rowReader{file: f, source: recorder{source: withLineFeeds(text, head)}}
+	rows := &csvTable{file: f, source: rowRecorder{source: withLineFeeds(text, head), limit: f.limits.row}}
+	if hasBareReturns(head) {
+		head = returnsAsFeeds(head)
+	}
 	if options.Header != nil {
-		f.Header, f.Delimiter = options.Header, fittingDelimiter(fed, delimiters, len(options.Header))
+		f.Header, f.Delimiter = options.Header, fittingDelimiter(head, delimiters, len(options.Header))
 	} else {
 		var size int
-		if size, rows.above = f.findHeader(fed, delimiters, score); f.Header == nil {
+		if size, rows.above = f.findHeader(head, delimiters, score); f.Header == nil {
 			return errors.New("it has no header")
 		}
 		if size == headBytes {
-			return fmt.Errorf("line %d is longer than the limit of %d KiB for a header", rows.above, headBytes>>10)
+			return fmt.Errorf("line %d is longer than %s for a header", rows.above, limitOf(headBytes))
 		}
 		_, _ = text.Discard(size) // it was peeked
 	}
@@ -38,23 +37,18 @@ func (f *File) openTable(text *bufio.Reader, head []byte, options Options, score
 	return nil
 }
 
-// findHeader returns the size and the number of the lines down to the header.
+// findHeader sets the header and the delimiter, and returns the bytes and the lines down to the end of the header.
 func (f *File) findHeader(head []byte, delimiters []rune, score HeaderScore) (size, lines int) {
-	best, end, number := -1, 0, 0
+	search, end, number := headerSearch{score: score}, 0, 0
 	for line := range bytes.Lines(head) {
 		if end, number = end+len(line), number+1; number > maxTitleLines {
 			break
 		}
 		for _, delimiter := range delimiters {
-			row := splitLeniently(line, delimiter)
-			if !tidy(row) {
-				continue
+			if row := splitLeniently(line, delimiter); trimCells(row) && search.consider(row) {
+				f.Header, f.Delimiter, size, lines = search.header, delimiter, end, number
 			}
-			recognised, whole := score(row)
-			if whole || recognised > best || recognised == best && len(row) > len(f.Header) {
-				f.Header, f.Delimiter, best, size, lines = row, delimiter, recognised, end, number
-			}
-			if whole {
+			if search.complete {
 				return size, lines
 			}
 		}
@@ -92,8 +86,8 @@ func splitLeniently(row []byte, delimiter rune) []string {
 	return cells
 }
 
-// tidy trims the cells, and reports whether any says something.
-func tidy(cells []string) (filled bool) {
+// trimCells trims the cells, and reports whether any is not empty.
+func trimCells(cells []string) (filled bool) {
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)
 		filled = filled || cells[i] != ""
@@ -101,17 +95,17 @@ func tidy(cells []string) (filled bool) {
 	return filled
 }
 
-// rowReader is strict about quotes, because a lenient reader takes all that
-// follows an unclosed quote for one cell, and the rows in it would be lost.
-type rowReader struct {
+// csvTable turns the rows of delimited text into records. It is strict about quotes, because a lenient
+// reader takes all that follows an unclosed quote for one cell, and the rows in it would be lost.
+type csvTable struct {
 	file   *File
-	source recorder
+	source rowRecorder
 	csv    *csv.Reader
 	above  int // lines before the first that csv sees
 	line   int // where the last row started
 }
 
-func (r *rowReader) next(record *Record) error {
+func (r *csvTable) next(record *Record) error {
 	header := r.file.Header
 	for {
 		cells, err := r.csv.Read()
@@ -119,7 +113,7 @@ func (r *rowReader) next(record *Record) error {
 		*record = Record{}
 		if err == nil {
 			record.Line, _ = r.csv.FieldPos(0)
-		} else if cells, err = r.mend(record, raw, err); err != nil {
+		} else if cells, err = r.recoverRow(record, raw, err); err != nil {
 			return err
 		}
 		record.Line += r.above
@@ -128,11 +122,11 @@ func (r *rowReader) next(record *Record) error {
 			return nil
 		}
 		// Files that were joined end to end repeat their header.
-		if !tidy(cells) || len(cells) > 1 && cells[1] == header[min(1, len(header)-1)] && slices.Equal(cells[1:], header[1:]) {
+		if !trimCells(cells) || len(cells) > 1 && cells[1] == header[min(1, len(header)-1)] && slices.Equal(cells[1:], header[1:]) {
 			continue
 		}
 		if len(cells) > len(header) {
-			if tidy(cells[len(header):]) {
+			if trimCells(cells[len(header):]) {
 				record.Fault = fmt.Sprintf("the row has %d cells, but the header has %d: a cell that holds %q needs quotes", len(cells), len(header), r.file.Delimiter)
 			}
 			cells = cells[:len(header)]
@@ -142,11 +136,12 @@ func (r *rowReader) next(record *Record) error {
 	}
 }
 
-func (r *rowReader) mend(record *Record, raw []byte, err error) ([]string, error) {
+// recoverRow handles an error of the CSV reader. It returns the row's cells, or sets its Fault, or refuses the file.
+func (r *csvTable) recoverRow(record *Record, raw []byte, err error) ([]string, error) {
 	fault, inRow := errors.AsType[*csv.ParseError](err)
 	switch {
 	case errors.Is(err, errRowTooLong) || r.source.overflowed:
-		return nil, fmt.Errorf("the row after line %d is longer than the limit of %d MiB, or a quote in it is never closed", max(r.line, r.above), MaxRowBytes>>20)
+		return nil, fmt.Errorf("the row after line %d is longer than %s, or a quote in it is never closed", max(r.line, r.above), limitOf(r.source.limit))
 	case !inRow:
 		return nil, err
 	case errors.Is(err, csv.ErrBareQuote): // as in 12" pizza
@@ -159,22 +154,21 @@ func (r *rowReader) mend(record *Record, raw []byte, err error) ([]string, error
 	return nil, nil
 }
 
-var errRowTooLong = errors.New("row too long")
-
-// recorder keeps the bytes of the row that is being read, and limits them.
-type recorder struct {
+// rowRecorder keeps the bytes of the row that is being read, and limits them.
+type rowRecorder struct {
 	source     io.Reader
+	limit      int
 	kept       []byte
 	taken      int   // how many of kept belong to earlier rows
 	offset     int64 // of kept[taken] in the source
 	overflowed bool
 }
 
-func (r *recorder) Read(p []byte) (int, error) {
+func (r *rowRecorder) Read(p []byte) (int, error) {
 	if r.taken > 0 {
 		r.kept, r.taken = append(r.kept[:0], r.kept[r.taken:]...), 0
 	}
-	if r.overflowed = len(r.kept) > MaxRowBytes; r.overflowed {
+	if r.overflowed = len(r.kept) > r.limit; r.overflowed {
 		return 0, errRowTooLong
 	}
 	n, err := r.source.Read(p)
@@ -183,7 +177,7 @@ func (r *recorder) Read(p []byte) (int, error) {
 }
 
 // take returns the bytes from the last call's end up to end.
-func (r *recorder) take(end int64) []byte {
+func (r *rowRecorder) take(end int64) []byte {
 	row := r.kept[r.taken:][:end-r.offset]
 	r.taken, r.offset = r.taken+len(row), end
 	return row

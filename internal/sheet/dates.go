@@ -63,7 +63,7 @@ func westernise(text string) string {
 
 // Time reads the usual spellings of a time. One without an offset is shop time.
 func (v *Values) Time(text string) (time.Time, error) {
-	if text == v.lastDate {
+	if text == v.lastDate && text != "" {
 		return v.lastTime, nil
 	}
 	at, err := v.readTime(text)
@@ -75,7 +75,7 @@ func (v *Values) Time(text string) (time.Time, error) {
 
 func (v *Values) readTime(text string) (time.Time, error) {
 	// As Unix times, 20250309141000 and 202503091410 would be centuries ahead and decades ago.
-	if (len(text) == 12 || len(text) == 14) && strings.HasPrefix(text, "20") && isDigits(text) {
+	if (len(text) == 12 || len(text) == 14) && strings.HasPrefix(text, "20") && event.IsDigits(text) {
 		if clock, err := time.Parse("20060102150405"[:len(text)], text); err == nil {
 			return v.Calendar.Instant(clock), nil
 		}
@@ -144,7 +144,7 @@ func (v *Values) date(first, second, third string, dotted bool) (year, month, da
 	a, b := datePart(first), datePart(second)
 	year = datePart(third)
 	switch {
-	case len(first) == 4 && isDigits(first):
+	case len(first) == 4 && event.IsDigits(first):
 		return a, b, year, nil
 	case len(third) == 2:
 		year += 2000
@@ -153,9 +153,9 @@ func (v *Values) date(first, second, third string, dotted bool) (year, month, da
 	}
 	order := v.Known.Dates
 	switch {
-	case !isDigits(first):
+	case !event.IsDigits(first):
 		order = MonthFirst
-	case !isDigits(second):
+	case !event.IsDigits(second):
 		order = DayFirst
 	case order != 0:
 		if order == DayFirst && b > 12 || order == MonthFirst && a > 12 {
@@ -180,7 +180,7 @@ func (v *Values) date(first, second, third string, dotted bool) (year, month, da
 
 // datePart returns a number, or that of a month's English name, or 0.
 func datePart(text string) int {
-	if isDigits(text) {
+	if event.IsDigits(text) {
 		number, _ := strconv.Atoi(text)
 		return number
 	}

@@ -30,7 +30,7 @@ func read(content []byte, options sheet.Options) (lines []string, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	file.Narrow([]string{"note"}, "tags")
+	file.SetColumnUse([]string{"note"}, "tags")
 	lines = []string{strings.Join(file.Header, "|")}
 	for {
 		var record sheet.Record
@@ -46,9 +46,12 @@ func read(content []byte, options sheet.Options) (lines []string, err error) {
 	}
 }
 
+// smallLimits are in KiB where the documented ones are in MiB.
+var smallLimits = sheet.Options{}.WithSmallLimits()
+
 func expectRows(t *testing.T, content []byte, want ...string) {
 	t.Helper()
-	got, err := read(content, sheet.Options{})
+	got, err := read(content, smallLimits)
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("error %v, difference (-want +got):\n%s", err, diff)
 	}
@@ -56,7 +59,7 @@ func expectRows(t *testing.T, content []byte, want ...string) {
 
 func expectRefusal(t *testing.T, content []byte, want string) {
 	t.Helper()
-	if lines, err := read(content, sheet.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+	if lines, err := read(content, smallLimits); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %.80q and the error %v, want one with %q", lines, err, want)
 	}
 }

@@ -12,18 +12,12 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// One page of each column that is read is in memory at a time. These limit it, after decompression.
-const (
-	maxPageBytes  = 128 << 20
-	maxPageValues = maxPageBytes / 8
-)
-
 // parquetTable turns the rows of a Parquet file into records.
 type parquetTable struct {
 	file    *File
 	source  *parquet.File
 	columns []*parquetColumn // by their place in the header
-	read    []*parquetColumn
+	read    []*parquetColumn // those that are open in the current row group
 	cells   []string
 
 	groups int   // how many row groups were started
@@ -80,14 +74,14 @@ func (t *parquetTable) next(record *Record) (err error) {
 	*record = Record{Line: t.row, Cells: t.cells}
 	size := 0
 	for _, column := range t.read {
-		cell, err := column.cell()
-		if size += len(cell); size > MaxRowBytes || errors.Is(err, errRowTooLong) {
-			return fmt.Errorf("row %d is longer than the limit of %d MiB", t.row, MaxRowBytes>>20)
+		cell, err := column.cell(t.file.limits.row)
+		if size += len(cell); size > t.file.limits.row || errors.Is(err, errRowTooLong) {
+			return fmt.Errorf("row %d is longer than %s", t.row, limitOf(t.file.limits.row))
 		} else if err != nil {
 			return fmt.Errorf("column %q is damaged at row %d: %w", t.file.Header[column.place], t.row, err)
 		}
 		if t.cells[column.place] = cell; column.numeric {
-			record.Stored.number(cell)
+			record.Stored.noteNumber(cell)
 		}
 	}
 	return nil
@@ -123,7 +117,8 @@ func (t *parquetTable) startGroup() error {
 
 // checkPages reads the headers of a chunk's pages, since the library allocates whatever they ask for.
 func (t *parquetTable) checkPages(chunk *format.ColumnMetaData) error {
-	start := chunk.DataPageOffset
+	const bytesPerValue = 8 // once it is decoded, however well it was packed
+	start, limit := chunk.DataPageOffset, t.file.limits.parquetPage
 	if chunk.DictionaryPageOffset > 0 && (start == 0 || chunk.DictionaryPageOffset < start) {
 		start = chunk.DictionaryPageOffset
 	}
@@ -135,8 +130,8 @@ func (t *parquetTable) checkPages(chunk *format.ColumnMetaData) error {
 		switch {
 		case err != nil || header.CompressedPageSize < 0:
 			return errors.New("the header of a page is damaged")
-		case max(header.UncompressedPageSize, header.CompressedPageSize) > maxPageBytes || values > maxPageValues:
-			return fmt.Errorf("a page is larger than the limit of %d MiB: export smaller pages or row groups", maxPageBytes>>20)
+		case int(max(header.UncompressedPageSize, header.CompressedPageSize)) > limit || int(values) > limit/bytesPerValue:
+			return fmt.Errorf("a page is larger than %s: export smaller pages or row groups", limitOf(limit))
 		}
 		if at, err = pages.Seek(int64(header.CompressedPageSize), io.SeekCurrent); err != nil {
 			return err

@@ -92,6 +92,6 @@ func TestParquetThatCannotBeReadIsRefused(t *testing.T) {
 
 	whole := oneValue(parquet.String(), strings.Repeat("mug", 100))
 	expectRefusal(t, whole[:len(whole)-20], "cut short")
-	expectRefusal(t, oneValue(parquet.String(), strings.Repeat("x", 17<<20)), "row 1 is longer than the limit of 16 MiB")
-	expectRefusal(t, oneValue(parquet.String(), strings.Repeat("x", 129<<20)), "a page is larger than the limit of 128 MiB")
+	expectRefusal(t, oneValue(parquet.String(), strings.Repeat("x", 17<<10)), "row 1 is longer than the limit of 16 KiB")
+	expectRefusal(t, oneValue(parquet.String(), strings.Repeat("x", 129<<10)), "a page is larger than the limit of 128 KiB")
 }

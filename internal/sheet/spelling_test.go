@@ -31,13 +31,17 @@ func TestNumbers(t *testing.T) {
 	if got, err := (&sheet.Values{Known: sheet.Spelling{Decimal: sheet.Comma}}).Number("2.55"); err == nil {
 		t.Errorf("a point among decimal commas was read as %s", got)
 	}
+	var values sheet.Values
+	if got := must(values.Number("2.55")); got != "2.55" || values.Clues.Decimal != sheet.Point {
+		t.Errorf("2.55 was read as %s, and left the clues %+v", got, values.Clues)
+	}
 }
 
 func TestTimes(t *testing.T) {
 	for text, want := range map[string]string{
 		"20200203": "2020-02-03T00:00", "3-Feb-20": "2020-02-03T00:00", "Feb 3, 2020 12:05 am": "2020-02-03T00:05", "2/2/2020 12:05PM": "2020-02-02T12:05",
 		"Mon, 03 Feb 2020 10:00:00 GMT": "2020-02-03T10:00", "2020-02-03 10:00:00 GMT+0100": "2020-02-03T09:00", "03.02.2020": "2020-02-03T00:00",
-		"2020-02-03 10:00 CST": "", "31/02/2020": "", "13/13/2020": "", "3 Fob 2020": "", "3/2/2020": "", "2020-02-03 25:00": "", "now": "",
+		"2020-02-03 10:00 CST": "", "31/02/2020": "", "13/13/2020": "", "3 Fob 2020": "", "3/2/2020": "", "2020-02-03 25:00": "", "now": "", "": "",
 	} {
 		at, err := (&sheet.Values{Calendar: utc}).Time(text)
 		if got := at.UTC().Format("2006-01-02T15:04"); (err != nil) != (want == "") || err == nil && got != want {

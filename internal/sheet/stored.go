@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Stored is what a workbook or a Parquet file says of a row, beyond the text of its cells.
+// Stored is the type information that a workbook or a Parquet file has for a row, and CSV lacks.
 type Stored struct {
 	// Fractions are the cells that are stored as numbers and have a decimal point. They read only one way.
 	Fractions []string
@@ -14,8 +14,8 @@ type Stored struct {
 	From1904 bool
 }
 
-// number notes a cell that is stored as a number.
-func (s *Stored) number(cell string) string {
+// noteNumber notes a cell that is stored as a number, and returns it.
+func (s *Stored) noteNumber(cell string) string {
 	if strings.Contains(cell, ".") {
 		s.Fractions = append(s.Fractions, cell)
 	}
@@ -30,7 +30,7 @@ const (
 )
 
 // spellFloat writes a number of that many bits without the noise of binary arithmetic.
-// From exact on it has an exponent, by which the importer knows a rounded id.
+// A number of the size exact or more gets an exponent, by which the importer recognises a rounded id.
 func spellFloat(number float64, bits int, exact float64) string {
 	const digits = 15 // that a spreadsheet shows, and that any double keeps
 	if math.Abs(number) >= exact {

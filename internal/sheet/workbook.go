@@ -8,15 +8,10 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
-	"github.com/xuri/nfp"
 )
-
-// maxOutlineBytes limits each part of a workbook that is held in memory: the list of sheets, and the styles.
-const maxOutlineBytes = 32 << 20
 
 const (
 	workbookPart = "xl/workbook.xml"
@@ -25,6 +20,7 @@ const (
 
 // workbook is what the cells of an .xlsx file refer to.
 type workbook struct {
+	limits   limits
 	parts    map[string]*zip.File // by name, in lower case
 	sheets   []worksheet
 	formats  []numberFormat // by style
@@ -39,18 +35,12 @@ type worksheet struct {
 	part *zip.File
 }
 
-// numberFormat is as much of a cell's format as changes its meaning. Rounding and separators do not.
-type numberFormat struct {
-	time  bool
-	zeros int // the width of a format such as 00000, in which codes keep their leading zeros
-}
-
 func (f *File) openWorkbook(content *io.SectionReader, options Options, score HeaderScore) error {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
 		return fmt.Errorf("it is a workbook or a zip archive that is damaged or cut short: %w", err)
 	}
-	book := &workbook{parts: map[string]*zip.File{}}
+	book := &workbook{limits: f.limits, parts: map[string]*zip.File{}}
 	for _, part := range archive.File {
 		book.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
 	}
@@ -58,10 +48,10 @@ func (f *File) openWorkbook(content *io.SectionReader, options Options, score He
 	if err := book.refuseOtherArchives(); err != nil {
 		return err
 	}
-	if err := book.readOutline(); err != nil {
+	if err := book.readMetadata(); err != nil {
 		return fmt.Errorf("the workbook cannot be read: %w", err)
 	}
-	chosen, err := book.choose(options.Sheet)
+	chosen, err := book.chooseSheet(options.Sheet)
 	if err != nil {
 		return err
 	}
@@ -75,26 +65,26 @@ func (b *workbook) refuseOtherArchives() error {
 	case b.parts[workbookPart] != nil && b.parts[linksPart] != nil:
 		return nil
 	case b.parts["xl/workbook.bin"] != nil:
-		return errors.New("it is a binary Excel workbook (.xlsb): " + saveAgain)
+		return errors.New("it is a binary Excel workbook (.xlsb): " + adviceSave)
 	case b.parts["content.xml"] != nil:
-		return errors.New("it is an OpenDocument file (.ods): " + saveAgain)
+		return errors.New("it is an OpenDocument file (.ods): " + adviceSave)
 	case b.parts["index/document.iwa"] != nil:
-		return errors.New("it is an Apple Numbers document: " + saveAgain)
+		return errors.New("it is an Apple Numbers document: " + adviceSave)
 	case b.parts["word/document.xml"] != nil:
-		return errors.New("it is a Word document: " + export)
+		return errors.New("it is a Word document: " + adviceExport)
 	}
-	return errors.New("it is a zip archive, and no workbook: " + unpack)
+	return errors.New("it is a zip archive, and no workbook: " + adviceUnpack)
 }
 
-// readOutline reads everything but the sheets' rows.
-func (b *workbook) readOutline() error {
-	outline, err := b.openOutline()
+// readMetadata reads everything but the sheets' rows.
+func (b *workbook) readMetadata() error {
+	metadata, err := b.openMetadata()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = outline.Close() }()
-	properties, propertiesErr := outline.GetWorkbookProps()
-	calculation, calculationErr := outline.GetCalcProps()
+	defer func() { _ = metadata.Close() }()
+	properties, propertiesErr := metadata.GetWorkbookProps()
+	calculation, calculationErr := metadata.GetCalcProps()
 	var links struct {
 		Relationship []struct {
 			ID     string `xml:"Id,attr"`
@@ -108,7 +98,7 @@ func (b *workbook) readOutline() error {
 	}
 	b.from1904 = properties.Date1904 != nil && *properties.Date1904
 	b.uncalculated = calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
-	b.formats = numberFormats(outline)
+	b.formats = numberFormats(metadata)
 
 	sheetParts := map[string]*zip.File{}
 	for _, link := range links.Relationship {
@@ -122,12 +112,12 @@ func (b *workbook) readOutline() error {
 		case kind == "worksheet":
 			sheetParts[link.ID] = part
 		case kind == "sharedStrings" && part != nil:
-			if err := b.read(part, b.texts.load); err != nil {
+			if err := b.read(part, func(r io.Reader) error { return b.texts.load(r, b.limits) }); err != nil {
 				return err
 			}
 		}
 	}
-	for _, listed := range outline.WorkBook.Sheets.Sheet {
+	for _, listed := range metadata.WorkBook.Sheets.Sheet {
 		if part := sheetParts[listed.ID]; part != nil { // a chart has none
 			b.sheets = append(b.sheets, worksheet{listed.Name, part})
 		}
@@ -135,15 +125,15 @@ func (b *workbook) readOutline() error {
 	return nil
 }
 
-// openOutline shows excelize only the small parts, since it holds in memory whatever it is given.
-func (b *workbook) openOutline() (*excelize.File, error) {
+// openMetadata shows excelize only the small parts, since it holds in memory whatever it is given.
+func (b *workbook) openMetadata() (*excelize.File, error) {
 	var small bytes.Buffer
 	archive := zip.NewWriter(&small)
 	for _, name := range []string{"_rels/.rels", workbookPart, linksPart, "xl/styles.xml"} {
 		switch part := b.parts[name]; {
 		case part == nil:
-		case max(part.UncompressedSize64, part.CompressedSize64) > maxOutlineBytes:
-			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxOutlineBytes>>20)
+		case max(part.UncompressedSize64, part.CompressedSize64) > uint64(b.limits.workbookPart):
+			return nil, fmt.Errorf("%s is larger than %s", name, limitOf(b.limits.workbookPart))
 		default:
 			if err := archive.Copy(part); err != nil {
 				return nil, err
@@ -164,43 +154,8 @@ func (b *workbook) read(part *zip.File, with func(io.Reader) error) error {
 	return errors.Join(with(content), content.Close())
 }
 
-func numberFormats(outline *excelize.File) (formats []numberFormat) {
-	if outline.Styles == nil || outline.Styles.CellXfs == nil {
-		return nil
-	}
-	custom := map[int]numberFormat{}
-	if listed := outline.Styles.NumFmts; listed != nil {
-		for _, format := range listed.NumFmt {
-			custom[format.NumFmtID] = customFormat(format.FormatCode)
-		}
-	}
-	for _, style := range outline.Styles.CellXfs.Xf {
-		id := 0
-		if style.NumFmtID != nil {
-			id = *style.NumFmtID
-		}
-		format, isCustom := custom[id]
-		if !isCustom {
-			// The built-in formats of dates and times: Western, East Asian and Thai.
-			format.time = id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58 || id >= 71 && id <= 81
-		}
-		formats = append(formats, format)
-	}
-	return formats
-}
-
-func customFormat(code string) numberFormat {
-	if strings.Trim(code, "0") == "" {
-		return numberFormat{zeros: len(code)}
-	}
-	parser := nfp.NumberFormatParser()
-	sections := parser.Parse(code)
-	isTime := func(token nfp.Token) bool { return token.TType == nfp.TokenTypeDateTimes }
-	return numberFormat{time: len(sections) > 0 && slices.ContainsFunc(sections[0].Items, isTime)}
-}
-
-// choose returns the sheet of that name, or else the only one that has data.
-func (b *workbook) choose(name string) (worksheet, error) {
+// chooseSheet returns the sheet of that name, or else the only one that has data.
+func (b *workbook) chooseSheet(name string) (worksheet, error) {
 	var (
 		chosen worksheet
 		filled []string

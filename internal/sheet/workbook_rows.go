@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -28,9 +26,9 @@ type cellFault struct {
 
 // storedCell is a cell as the sheet's XML has it.
 type storedCell struct {
-	kind, value     string
-	column, style   int
-	formula, valued bool
+	kind, value       string
+	column, style     int
+	formula, hasValue bool
 }
 
 // rowScanner streams a worksheet. It stands in for excelize's Rows, which does not tell a date from a number
@@ -40,17 +38,16 @@ type rowScanner struct {
 	xml    *xmlScanner
 	number int // of the last row
 	ended  bool
-	merged func(first, last string) error
 }
 
 func newRowScanner(book *workbook, content io.Reader) *rowScanner {
-	return &rowScanner{book: book, xml: newXMLScanner(content)}
+	return &rowScanner{book: book, xml: newXMLScanner(content, book.limits.row)}
 }
 
 // next fills row, whose cells it reuses, or returns io.EOF.
 func (s *rowScanner) next(row *sheetRow) error {
 	for !s.ended {
-		s.xml.renew()
+		s.xml.resetLimit()
 		tag, err := s.xml.next()
 		switch {
 		case err != nil:
@@ -69,7 +66,7 @@ func (s *rowScanner) next(row *sheetRow) error {
 			}
 		}
 		if errors.Is(err, errRowTooLong) {
-			return fmt.Errorf("the row after row %d is longer than the limit of %d MiB", s.number, MaxRowBytes>>20)
+			return fmt.Errorf("the row after row %d is longer than %s", s.number, limitOf(s.book.limits.row))
 		} else if err != nil {
 			return fmt.Errorf("the sheet is damaged after row %d: %w", s.number, err)
 		}
@@ -77,10 +74,11 @@ func (s *rowScanner) next(row *sheetRow) error {
 	return io.EOF
 }
 
-// finish reads what follows the rows, which also has the archive check them, and returns io.EOF.
-func (s *rowScanner) finish() error {
+// finish calls merged for each range of merged cells, and returns io.EOF. It reads the sheet to its end,
+// because only then does the archive verify its checksum.
+func (s *rowScanner) finish(merged func(first, last string) error) error {
 	for {
-		s.xml.renew()
+		s.xml.resetLimit()
 		tag, err := s.xml.next()
 		if errors.Is(err, errXMLEnded) {
 			return io.EOF
@@ -88,7 +86,7 @@ func (s *rowScanner) finish() error {
 			return fmt.Errorf("the sheet is damaged: %w", err)
 		}
 		if first, last, isRange := strings.Cut(tag.attribute("ref"), ":"); isRange && tag.opens("mergeCell") {
-			if err := s.merged(first, last); err != nil {
+			if err := merged(first, last); err != nil {
 				return err
 			}
 		}
@@ -110,10 +108,10 @@ func (s *rowScanner) readCells(row *sheetRow) error {
 			cell.formula = true
 		case tag.opens("v"):
 			cell.value, err = s.xml.text()
-			cell.valued = cell.value != "" || cell.kind == "str"
+			cell.hasValue = cell.value != "" || cell.kind == "str"
 		case tag.opens("is"):
 			cell.value, err = s.xml.richText("is")
-			cell.valued = true
+			cell.hasValue = true
 		case tag.closes("c"):
 			err = s.add(row, &cell)
 		case tag.closes("row"):
@@ -125,14 +123,14 @@ func (s *rowScanner) readCells(row *sheetRow) error {
 	}
 }
 
-// columnOf returns 0 for A7, and otherwise for a cell that has no name.
-func columnOf(name string, otherwise int) int {
+// columnOf returns the column of a cell, such as 0 for A7, or fallback if the cell has no name.
+func columnOf(name string, fallback int) int {
 	column := 0
 	for i := 0; i < len(name) && name[i] >= 'A' && column <= excelize.MaxColumns; i++ {
 		column = column*26 + int(name[i]&^0x20-'A') + 1
 	}
 	if column == 0 {
-		return otherwise
+		return fallback
 	}
 	return column - 1
 }
@@ -142,7 +140,7 @@ func (s *rowScanner) add(row *sheetRow, cell *storedCell) (err error) {
 	switch {
 	case cell.column < 0 || cell.column >= excelize.MaxColumns:
 		return excelize.ErrColumnNumber
-	case cell.formula && (!cell.valued || s.book.uncalculated && text == "0"):
+	case cell.formula && (!cell.hasValue || s.book.uncalculated && text == "0"):
 		text, row.faults = "", append(row.faults, cellFault{cell.column, "has a formula that was never calculated: open the workbook in a spreadsheet, recalculate and save it"})
 	case text == "":
 	case cell.kind == "e":
@@ -154,7 +152,7 @@ func (s *rowScanner) add(row *sheetRow, cell *storedCell) (err error) {
 	case cell.kind == "str":
 		text = unescape(text)
 	case cell.kind == "" || cell.kind == "n":
-		text = row.stored.number(s.book.spellNumber(strings.TrimSpace(text), cell.style))
+		text = row.stored.noteNumber(s.book.spellNumber(strings.TrimSpace(text), cell.style))
 	}
 	if text = strings.TrimSpace(text); text == "" || err != nil {
 		return err
@@ -163,42 +161,8 @@ func (s *rowScanner) add(row *sheetRow, cell *storedCell) (err error) {
 		row.cells = append(row.cells, "")
 	}
 	row.cells[cell.column] = text
-	if row.size += len(text); row.size > MaxRowBytes {
+	if row.size += len(text); row.size > s.book.limits.row {
 		return errRowTooLong
 	}
 	return nil
-}
-
-// spellNumber writes the value that a cell stores, not the rounded or localised one that it shows.
-func (b *workbook) spellNumber(stored string, style int) string {
-	var format numberFormat
-	if style >= 0 && style < len(b.formats) {
-		format = b.formats[style]
-	}
-	number, err := strconv.ParseFloat(stored, 64)
-	if err != nil {
-		return stored
-	}
-	const daysTo10000 = 2958466
-	if format.time && number >= 0 && number < daysTo10000 {
-		at := dayNumberTime(number, b.from1904, time.Millisecond)
-		if number < 1 {
-			return at.Format(time.TimeOnly)
-		}
-		return strings.TrimSuffix(at.Format(shopTime), " 00:00:00")
-	}
-	spelled := spellFloat(number, 64, exactInWorkbook)
-	if len(spelled) < format.zeros && isDigits(spelled) {
-		return strings.Repeat("0", format.zeros-len(spelled)) + spelled
-	}
-	return spelled
-}
-
-// dayNumberTime returns the clock time, as if in UTC, that a spreadsheet's count of days stands for.
-func dayNumberTime(days float64, from1904 bool, precision time.Duration) time.Time {
-	daysTo1970 := 25569.0
-	if from1904 {
-		daysTo1970 -= 1462
-	}
-	return time.UnixMilli(int64(math.Round((days - daysTo1970) * 86_400_000))).UTC().Round(precision)
 }

@@ -25,7 +25,6 @@ func (f *File) openSheet(book *workbook, sheet worksheet, header []string, score
 	}
 	f.closers = append(f.closers, content)
 	table := &sheetTable{file: f, rows: newRowScanner(book, content)}
-	table.rows.merged = table.refuseMerged
 	if f.Header, f.next = header, table.next; header == nil {
 		if err := table.findHeader(score); err != nil {
 			return fmt.Errorf("sheet %q: %w", sheet.name, err)
@@ -35,8 +34,8 @@ func (f *File) openSheet(book *workbook, sheet worksheet, header []string, score
 }
 
 func (t *sheetTable) findHeader(score HeaderScore) error {
-	best, above := -1, 0
-	for size := 0; len(t.ahead) < maxTitleLines; {
+	search, above := headerSearch{score: score}, 0
+	for size := 0; len(t.ahead) < maxTitleLines && !search.complete; {
 		var row sheetRow
 		if err := t.rows.next(&row); errors.Is(err, io.EOF) {
 			break
@@ -47,16 +46,12 @@ func (t *sheetTable) findHeader(score HeaderScore) error {
 		if size += row.size; size > headBytes {
 			break
 		}
-		recognised, whole := score(row.cells)
-		if whole || recognised > best || recognised == best && len(row.cells) > len(t.file.Header) {
-			t.file.Header, t.headerRow, best, above = slices.Clone(row.cells), row.number, recognised, len(t.ahead)
-		}
-		if whole {
-			break
+		if search.consider(row.cells) {
+			t.file.Header, t.headerRow, above = search.header, row.number, len(t.ahead)
 		}
 	}
 	if t.ahead = t.ahead[above:]; t.file.Header == nil {
-		return fmt.Errorf("it has no header within the limit of %d KiB", headBytes>>10)
+		return fmt.Errorf("it has no header within %s", limitOf(headBytes))
 	}
 	return nil
 }
@@ -67,7 +62,7 @@ func (t *sheetTable) next(record *Record) error {
 		if len(t.ahead) > 0 {
 			*row, t.ahead = t.ahead[0], t.ahead[1:]
 		} else if err := t.rows.next(row); errors.Is(err, io.EOF) {
-			return t.rows.finish()
+			return t.rows.finish(t.refuseMerged)
 		} else if err != nil {
 			return err
 		}
@@ -83,7 +78,7 @@ func (t *sheetTable) next(record *Record) error {
 				return nil
 			}
 		}
-		if tidy(cells) && !slices.Equal(cells, header) {
+		if trimCells(cells) && !slices.Equal(cells, header) {
 			return nil
 		}
 	}

@@ -81,14 +81,14 @@ func TestWorkbookThatWouldLoseRowsIsRefused(t *testing.T) {
 
 func TestWorkbookLimitsCountAfterDecompression(t *testing.T) {
 	text := func(size int) string { return "<t>" + strings.Repeat("x", size) + "</t>" }
-	const tooLong = "the row after row 1 is longer than the limit of 16 MiB"
-	expectRefusal(t, storedWorkbook("", "", `<row><c t="inlineStr"><is>`+text(17<<20)+`</is></c></row>`+sheetEnd), tooLong)
-	expectRefusal(t, storedWorkbook("", "<si>"+text(1<<20)+"</si>", "<row>"+strings.Repeat(`<c t="s"><v>2</v></c>`, 17)+"</row>"+sheetEnd), tooLong)
-	expectRefusal(t, storedWorkbook("", "<si>"+text(17<<20)+"</si>", sheetEnd), "a text is longer than the limit of 16 MiB")
-	expectRefusal(t, storedWorkbook(strings.Repeat(" ", 33<<20), "", sheetEnd), "larger than the limit of 32 MiB")
+	const tooLong = "the row after row 1 is longer than the limit of 16 KiB"
+	expectRefusal(t, storedWorkbook("", "", `<row><c t="inlineStr"><is>`+text(17<<10)+`</is></c></row>`+sheetEnd), tooLong)
+	expectRefusal(t, storedWorkbook("", "<si>"+text(1<<10)+"</si>", "<row>"+strings.Repeat(`<c t="s"><v>2</v></c>`, 17)+"</row>"+sheetEnd), tooLong)
+	expectRefusal(t, storedWorkbook("", "<si>"+text(17<<10)+"</si>", sheetEnd), "a text is longer than the limit of 16 KiB")
+	expectRefusal(t, storedWorkbook(strings.Repeat(" ", 33<<10), "", sheetEnd), "larger than the limit of 32 KiB")
 
 	// Texts that do not fit in memory come back from the scratch file.
-	texts := strings.Repeat("<si>"+text(9<<20)+"</si>", 2) + "<si><t>late</t></si><si><t>last</t></si>"
+	texts := strings.Repeat("<si>"+text(9<<10)+"</si>", 2) + "<si><t>late</t></si><si><t>last</t></si>"
 	expectRows(t, storedWorkbook("", texts, `<row><c t="s"><v>5</v></c><c t="s"><v>4</v></c></row>`+sheetEnd), "id|note", "2 last|late")
 }
 

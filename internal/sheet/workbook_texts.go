@@ -11,11 +11,6 @@ import (
 	"strings"
 )
 
-const (
-	textBytesInMemory = 16 << 20
-	maxSharedTexts    = 1 << 25
-)
-
 // sharedTexts are the texts of a workbook, which cells name by number. The first are
 // kept in memory, since the frequent ones come early, and the rest in a scratch file.
 type sharedTexts struct {
@@ -24,12 +19,12 @@ type sharedTexts struct {
 	file   *os.File
 }
 
-func (t *sharedTexts) load(content io.Reader) (err error) {
+func (t *sharedTexts) load(content io.Reader, within limits) (err error) {
 	if t.file, err = ScratchFile(); err != nil {
 		return err
 	}
-	scanner, rest := newXMLScanner(content), bufio.NewWriter(t.file)
-	for size := 0; ; scanner.renew() {
+	scanner, rest := newXMLScanner(content, within.row), bufio.NewWriter(t.file)
+	for size := 0; ; scanner.resetLimit() {
 		var text string
 		tag, err := scanner.next()
 		switch {
@@ -41,13 +36,13 @@ func (t *sharedTexts) load(content io.Reader) (err error) {
 			continue
 		}
 		switch size += len(text); {
-		case errors.Is(err, errRowTooLong):
-			return fmt.Errorf("a text is longer than the limit of %d MiB", MaxRowBytes>>20)
+		case errors.Is(err, errRowTooLong) || len(text) > within.row:
+			return fmt.Errorf("a text is longer than %s", limitOf(within.row))
 		case err != nil:
 			return err
 		case size > math.MaxInt32 || len(t.ends) == maxSharedTexts:
 			return fmt.Errorf("it has more than the limit of 2 GiB of text, or of %d different texts", maxSharedTexts)
-		case size <= textBytesInMemory:
+		case size <= within.textsInMemory:
 			t.memory.WriteString(text)
 		default:
 			_, _ = rest.WriteString(text) // Flush reports it

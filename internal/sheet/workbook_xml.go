@@ -12,20 +12,21 @@ import (
 
 var errXMLEnded = errors.New("its XML ends too soon")
 
-// xmlScanner reads the tags of a workbook's part, and no more than MaxRowBytes between two calls of renew.
+// xmlScanner reads the tags of a workbook's part, and no more than a limit of bytes between two calls of resetLimit.
 type xmlScanner struct {
+	limit   int64
 	limited io.LimitedReader
 	decoder *xml.Decoder
 	between []byte // the text before the last tag
 }
 
-func newXMLScanner(content io.Reader) *xmlScanner {
-	s := &xmlScanner{limited: io.LimitedReader{R: content, N: MaxRowBytes}}
+func newXMLScanner(content io.Reader, limit int) *xmlScanner {
+	s := &xmlScanner{limit: int64(limit), limited: io.LimitedReader{R: content, N: int64(limit)}}
 	s.decoder = xml.NewDecoder(bufio.NewReaderSize(&s.limited, 64<<10))
 	return s
 }
 
-func (s *xmlScanner) renew() { s.limited.N = MaxRowBytes }
+func (s *xmlScanner) resetLimit() { s.limited.N = s.limit }
 
 type xmlTag struct {
 	name       string
@@ -51,7 +52,7 @@ func (s *xmlScanner) next() (xmlTag, error) {
 		switch {
 		case err != nil && s.limited.N <= 0:
 			return xmlTag{}, errRowTooLong
-		case err != nil && errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF):
 			return xmlTag{}, errXMLEnded
 		case err != nil:
 			return xmlTag{}, err
