@@ -38,9 +38,9 @@ func (c *checker) changes(d *Draft, e *Event, calendar ranking.Calendar) []Chang
 		case field == Categories && (v.Kind != Absent || d.Categories != nil):
 			changes = append(changes, Change{field, c.categories(v, d.Categories)})
 		case field == LaunchedAt && !v.Blank():
-			changes = append(changes, Change{field, c.launch(v, calendar)})
+			changes = append(changes, Change{field, c.launchTime(v, calendar)})
 		case !v.Blank():
-			changes = append(changes, Change{field, c.attribute(field, v)})
+			changes = append(changes, Change{field, c.catalogValue(field, v)})
 		case v.Kind != Absent:
 			changes = append(changes, Change{Field: field})
 		}
@@ -48,7 +48,7 @@ func (c *checker) changes(d *Draft, e *Event, calendar ranking.Calendar) []Chang
 	return changes
 }
 
-func (c *checker) attribute(field Field, v Value) string {
+func (c *checker) catalogValue(field Field, v Value) string {
 	switch field {
 	case ParentID:
 		return c.id(field, v, false)
@@ -78,8 +78,8 @@ func (c *checker) attribute(field Field, v Value) string {
 	}
 }
 
-// launch reads a time or a date, which may be in the future.
-func (c *checker) launch(v Value, calendar ranking.Calendar) string {
+// launchTime reads a time or a date, which may be in the future.
+func (c *checker) launchTime(v Value, calendar ranking.Calendar) string {
 	text := strings.TrimSpace(v.Text)
 	at, readable := ParseTime(text, calendar)
 	if day, err := time.Parse(time.DateOnly, text); err == nil {

@@ -87,7 +87,7 @@ type Value struct {
 	Text string
 }
 
-// Blank reports whether v says nothing.
+// Blank reports whether v is absent, null or the empty text.
 func (v Value) Blank() bool { return v.Text == "" }
 
 // Draft is an event as its source gave it, not yet checked.

@@ -142,7 +142,7 @@ func reject(field Field, format string, args ...any) error {
 	return &Rejection{Field: field.String(), Reason: fmt.Sprintf(format, args...)}
 }
 
-// UnknownType is the error for a well-formed event that is meant for somebody else.
+// UnknownType is the error for a well-formed event of a type that the shop does not count.
 type UnknownType struct{ Name string }
 
 func (u *UnknownType) Error() string { return fmt.Sprintf("eventType %.64q is unknown", u.Name) }

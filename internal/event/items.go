@@ -8,10 +8,22 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
+// ErrMalformedItems is the rejection of an event whose items have another shape.
+var ErrMalformedItems error = &Rejection{Field: "items", Reason: "must be an array of objects"}
+
+// TooManyItems returns the rejection of an event that has more items than limit.
+func TooManyItems(limit int) error {
+	return &Rejection{Field: "items", Reason: fmt.Sprintf("has more than %d lines", limit)}
+}
+
 // items checks the lines of an order's event and adds up those of one product.
 func (c *checker) items(d *Draft, e *Event) []Item {
-	if len(d.Items) > MaxItems || len(d.Items) > 1 && e.Kind == IsLineUpdate {
-		c.fault = &Rejection{Field: "items", Reason: fmt.Sprintf("has more than %d lines", either(e.Kind == IsLineUpdate, 1, MaxItems))}
+	limit := MaxItems
+	if e.Kind == IsLineUpdate {
+		limit = 1
+	}
+	if len(d.Items) > limit {
+		c.fault = TooManyItems(limit)
 		return nil
 	}
 	if len(d.Items) == 0 {
@@ -40,7 +52,7 @@ func (c *checker) items(d *Draft, e *Event) []Item {
 			c.fail(Quantity, "of one product adds up to more than the limit of 10^9")
 		}
 	}
-	if discount := d.Values[Discount]; !discount.Blank() && !e.Kind.takesBack() {
+	if discount := d.Values[Discount]; !discount.Blank() && !e.Kind.isReversal() {
 		c.shareDiscount(items, c.discount(discount))
 	}
 	return items
@@ -62,7 +74,8 @@ func (c *checker) flatItem(d *Draft, e *Event) []Item {
 	return nil
 }
 
-func (k Kind) takesBack() bool { return k == IsRefund || k == IsCancel }
+// isReversal reports whether events of the kind take back what an order sold.
+func (k Kind) isReversal() bool { return k == IsRefund || k == IsCancel }
 
 func (c *checker) item(line *DraftItem, e *Event) Item {
 	item, kind := Item{Quantity: 1}, e.Kind
@@ -93,7 +106,7 @@ func (c *checker) item(line *DraftItem, e *Event) Item {
 		if !line[Discount].Blank() && item.Quantity != 0 {
 			item.Amount = c.discounted(item.Amount, c.discount(line[Discount]))
 		}
-	case kind.takesBack():
+	case kind.isReversal():
 		item.Unpriced = item.Quantity
 	}
 
@@ -127,7 +140,10 @@ func (c *checker) discounted(amount, discount ranking.Decimal) ranking.Decimal {
 	if discount > abs(amount) {
 		c.fail(Discount, "%s is more than the amount of %s that it comes off", discount, abs(amount))
 	}
-	return either(amount < 0, amount+discount, amount-discount)
+	if amount < 0 {
+		return amount + discount
+	}
+	return amount - discount
 }
 
 // shareDiscount takes an order's discount off its sales by their amounts. The shares add up to it exactly.
@@ -151,13 +167,6 @@ func (c *checker) shareDiscount(items []Item, discount ranking.Decimal) {
 		share, _ := sale.Amount.Wide().Mul(int64(discount)).Div(int64(total)).Int64()
 		total, discount, sale.Amount = total-sale.Amount, discount-ranking.Decimal(share), sale.Amount-ranking.Decimal(share)
 	}
-}
-
-func either[T any](first bool, a, b T) T {
-	if first {
-		return a
-	}
-	return b
 }
 
 func (c *checker) quantity(v Value) int64 {

@@ -19,7 +19,7 @@ type Rules struct {
 	Shop Shop
 
 	segments map[string]ranking.Segment // by their spelling in a draft
-	spelling []byte
+	spelling []byte                     // reused, to look one up
 }
 
 // Parse checks an event in shelfrank's own JSON shape.
@@ -34,6 +34,18 @@ func (r *Rules) Parse(text string, arrived time.Time) (Event, error) {
 // Check returns the event that d describes, or a *Rejection or an *UnknownType.
 // An event without a time gets arrived, and is rejected if that is zero.
 func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
+	return r.check(d, d.Values[OccurredAt], arrived)
+}
+
+// CheckAt is Check for a caller that has already read d's time as at. If at is zero, the rules read it.
+func (r *Rules) CheckAt(d *Draft, at time.Time) (Event, error) {
+	if at.IsZero() {
+		return r.Check(d, at)
+	}
+	return r.check(d, Value{}, at)
+}
+
+func (r *Rules) check(d *Draft, occurredAt Value, fallback time.Time) (Event, error) {
 	if d.Values[EventType].Blank() {
 		return Event{}, reject(EventType, "is missing")
 	}
@@ -43,7 +55,7 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	}
 	c := checker{inFile: r.File}
 	e := Event{Type: Type(d.Values[EventType].Text), Kind: kind, ID: c.id(EventID, d.Values[EventID], kind == IsRefund)}
-	if e.At, err = r.time(OccurredAt, d.Values[OccurredAt], arrived); err != nil {
+	if e.At, err = r.time(OccurredAt, occurredAt, fallback); err != nil {
 		return Event{}, err
 	}
 	e.Currency, e.Segment = c.currency(d), r.segment(&c, d)
@@ -58,8 +70,10 @@ func (r *Rules) Check(d *Draft, arrived time.Time) (Event, error) {
 	case IsOrder, IsOrderUpdate, IsLineUpdate, IsCancel, IsRefund:
 		e.OrderID = c.id(OrderID, d.Values[OrderID], !r.File || kind != IsOrder)
 		e.Row = r.File && len(d.Items) == 0 && kind != IsLineUpdate
-		e.Items = c.items(d, &e)
-		if e.Row = e.Row && len(e.Items) > 0; kind == IsLineUpdate {
+		if e.Items = c.items(d, &e); len(e.Items) == 0 {
+			e.Row = false // it names no product, so there is nothing to add up
+		}
+		if kind == IsLineUpdate {
 			e.LineID = c.id(LineID, d.Values[LineID], true)
 		}
 		if placed := d.Values[PlacedAt]; (kind == IsOrderUpdate || kind == IsLineUpdate) && !placed.Blank() && c.fault == nil {
@@ -88,7 +102,21 @@ func CheckID(field Field, id string) error {
 	return c.fault
 }
 
-// checker keeps the first fault, so that a list of fields reads as a list.
+// AsID returns v as the rules read an id, and whether they accept it.
+func (v Value) AsID() (id string, valid bool) {
+	var c checker
+	id = c.id(EventID, v, true)
+	return id, c.fault == nil
+}
+
+// IsName reports whether the rules accept text as a product's name.
+func IsName(text string) bool {
+	var c checker
+	c.text(ProductName, Value{Text, text}, MaxNameBytes)
+	return c.fault == nil
+}
+
+// checker checks the fields of one draft. It keeps the first fault, so its callers need not test for one after each field.
 type checker struct {
 	fault  error
 	inFile bool
@@ -137,7 +165,7 @@ func spelledAsID(v Value) string {
 	return v.Text
 }
 
-// visitor takes any text or number, since only its hash is stored. Anything else names nobody.
+// visitor accepts any text or number, since only its hash is stored. Any other value is no visitor.
 func visitor(v Value) string {
 	if v.Kind != Text && v.Kind != Number {
 		return ""

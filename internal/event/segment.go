@@ -37,7 +37,7 @@ func (r *Rules) segment(c *checker, d *Draft) ranking.Segment {
 	return segment
 }
 
-// labels returns the values of the segment by name. A segment that is no object is somebody else's field.
+// labels returns the values of the segment by name. A field called segment that is no object has another meaning, and is ignored.
 func (d *Draft) labels() map[string]Value {
 	labels := map[string]Value{}
 	if v := d.Values[Segment]; v.Kind == Nested && strings.HasPrefix(v.Text, "{") {

@@ -30,13 +30,18 @@ func (s *Shop) KindOf(eventType string) (Kind, error) {
 }
 
 // BookedCurrency returns the currency of e if it has to be the shop's or have a rate, and else "".
-// That of a view says nothing that is counted, and that of a segment's price is only shown.
+// A view and a cancel without amounts count no money, and a segment's price is only shown.
 func (e *Event) BookedCurrency() string {
-	if e.Kind.OfOrder() && (e.Kind != IsCancel || slices.ContainsFunc(e.Items, func(item Item) bool { return item.Amount != 0 })) || e.Kind == IsUpdate && e.Segment == "" {
+	switch {
+	case e.Kind == IsCancel && !slices.ContainsFunc(e.Items, func(item Item) bool { return item.Amount != 0 }):
+	case e.Kind.OfOrder(), e.Kind == IsUpdate && e.Segment == "":
 		return e.Currency
 	}
 	return ""
 }
+
+// NoRateAdvice is in the reason of every event that was rejected because its currency has no rate.
+const NoRateAdvice = "shelfrank rates set"
 
 // CheckCurrency returns a *Rejection if the shop cannot book e's currency.
 func (s *Shop) CheckCurrency(e *Event) error {
@@ -46,7 +51,7 @@ func (s *Shop) CheckCurrency(e *Event) error {
 	case e.Kind == IsUpdate:
 		return reject(Currency, "is %s, but the shop's is %s: give a price in another currency with the segment that it is for", named, s.Currency)
 	case !slices.Contains(s.Rated, named):
-		return reject(Currency, "is %s, but the shop's is %s: give it a rate with shelfrank rates set %[1]s RATE", named, s.Currency)
+		return reject(Currency, "is %s, but the shop's is %s: give it a rate with "+NoRateAdvice+" %[1]s RATE", named, s.Currency)
 	}
 	return nil
 }

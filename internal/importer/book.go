@@ -5,39 +5,47 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/shelfrank/shelfrank/internal/event"
-	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 // A batch ends at any of these sizes, which keep its transaction near 200 ms and its memory small.
 const (
 	batchRows  = 8_000   // as ledger.Batch.Rows counts them
-	batchLines = 50_000  // of orders, and likes
-	batchViews = 400_000 // folded, so they cost far less
+	batchLines = 50_000  // of orders
+	batchViews = 400_000 // events of any kind; views are summed in memory, so they cost far less
 	batchBytes = 8 << 20
+
+	batchProducts = batchRows / 4 // since ledger.Batch.Rows counts a product as four
 )
 
-// withdrawn is the position of a file that is being undone. It fences any run that still books it.
-const withdrawn = -1
-
-func stream(source ledger.Source) string { return "import:" + strconv.Itoa(int(source)) }
-
-func move(source ledger.Source, from, to int64) ledger.Move {
-	return ledger.Move{From: from, To: ledger.Position{Stream: stream(source), Next: to}}
+// fileBatch is a batch of one file's rows.
+type fileBatch struct {
+	*ledger.Batch
+	job   *job
+	lines int
+	bytes int64 // that its rows take in the spool
 }
 
-// parcel is a batch that is ready to be booked.
-type parcel struct {
-	job   *job
-	batch *ledger.Batch
-	size  int64
+func (im *Importer) newBatch(j *job) *fileBatch {
+	return &fileBatch{Batch: im.Ledger.NewBatch(j.source).PartOf(j.partOf), job: j}
+}
+
+func (b *fileBatch) add(row *entry) {
+	if r := row.rejection; r != nil {
+		b.Reject(ledger.DeadLetter{Stream: r.File, Origin: r.origin(), Reason: r.cause(), Payload: []byte(row.payload)})
+		return
+	}
+	b.lines += len(row.event.Items)
+	b.Add(row.event)
+}
+
+func (b *fileBatch) isFull() bool {
+	return b.Rows() >= batchRows || b.lines >= batchLines || b.Events() >= batchViews || b.bytes >= batchBytes
 }
 
 // book books what is left of each job. If another run is at the same files, whichever
@@ -45,13 +53,13 @@ type parcel struct {
 func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *Report) error {
 	var (
 		sources []ledger.Source
-		bounds  pgx.Batch
+		queries pgx.Batch
 	)
 	for _, j := range jobs {
 		sources = append(sources, j.source)
-		queueImportOf(&bounds, j.source, &j.files)
+		queueImportOf(&queries, j.source, &j.partOf)
 	}
-	if err := im.Pool.SendBatch(ctx, &bounds).Close(); err != nil {
+	if err := im.Pool.SendBatch(ctx, &queries).Close(); err != nil {
 		return fmt.Errorf("read the import's files: %w", err)
 	}
 	for fenced := true; fenced; {
@@ -74,27 +82,6 @@ func (im *Importer) book(ctx context.Context, r *reading, jobs []*job, report *R
 	return nil
 }
 
-// queueImportOf reads the import that a file belongs to. Imports register their files in turns, so the sources of one have no other's between them.
-func queueImportOf(queries *pgx.Batch, source ledger.Source, files *facts.Import) {
-	queries.Queue(`
-		select coalesce(min(f.source), $1), coalesce(max(f.source), $1), coalesce(bool_or(i.replaces), false)
-		from import_files own join imports i on i.id = own.import join import_files f on f.import = i.id where own.source = $1`, source).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&files.First, &files.Last, &files.Replaces) })
-}
-
-func (im *Importer) positions(ctx context.Context, sources ...ledger.Source) (map[string]int64, error) {
-	var streams []string
-	for _, source := range sources {
-		streams = append(streams, stream(source))
-	}
-	stored, err := im.Ledger.Positions(ctx, streams...)
-	positions := map[string]int64{}
-	for _, p := range stored {
-		positions[p.Stream] = p.Next
-	}
-	return positions, err
-}
-
 func (im *Importer) bookRest(ctx context.Context, r *reading, jobs []*job, sources []ledger.Source, report *Report) error {
 	positions, err := im.positions(ctx, sources...)
 	if err != nil {
@@ -114,22 +101,22 @@ func (im *Importer) bookRest(ctx context.Context, r *reading, jobs []*job, sourc
 
 	// The next batch is built while the database works on this one.
 	group, ctx := errgroup.WithContext(ctx)
-	parcels := make(chan parcel)
+	batches := make(chan *fileBatch)
 	group.Go(func() error {
-		defer close(parcels)
+		defer close(batches)
 		for i, j := range jobs {
-			if err := im.pack(ctx, r, j, positions[stream(j.source)], left[i], parcels); err != nil {
+			if err := im.buildBatches(ctx, r, j, positions[stream(j.source)], left[i], batches); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 	group.Go(func() error {
-		for p := range parcels {
-			if err := im.bookParcel(ctx, p, report); err != nil {
+		for batch := range batches {
+			if err := im.bookBatch(ctx, batch, report); err != nil {
 				return err
 			}
-			advance(p.size)
+			advance(batch.bytes)
 		}
 		return nil
 	})
@@ -152,39 +139,28 @@ func (j *job) undoneMeanwhile() error {
 	return fmt.Errorf("%s: import %d was undone while it ran", j.name, j.importID)
 }
 
-func (im *Importer) pack(ctx context.Context, r *reading, j *job, position int64, chunks []chunk, parcels chan<- parcel) error {
-	p, lines := parcel{job: j, batch: im.Ledger.NewBatch(j.source).PartOf(j.files)}, 0
-	to := r.reviewed(j.file, listener{
-		event: func(e *event.Event) {
-			lines, e.Origin.Stream = lines+len(e.Items), j.name
-			p.batch.Add(e)
-		},
-		rejection: func(r Rejection, payload string) {
-			r.File = j.name
-			p.batch.Reject(ledger.DeadLetter{Stream: j.name, Origin: r.origin(), Reason: r.cause(), Payload: []byte(payload)})
-		},
-	})
-	for i, c := range chunks {
-		if err := r.spool.replay(c, to); err != nil {
-			return err
+// buildBatches sends the batches of the chunks that follow a position.
+func (im *Importer) buildBatches(ctx context.Context, r *reading, j *job, position int64, chunks []chunk, batches chan<- *fileBatch) error {
+	for len(chunks) > 0 {
+		batch, from := im.newBatch(j), position
+		for ; len(chunks) > 0 && !batch.isFull(); chunks = chunks[1:] {
+			if err := r.eachReviewed(ctx, j.file, chunks[:1], batch.add); err != nil {
+				return err
+			}
+			batch.bytes, position = batch.bytes+chunks[0].size, chunks[0].through
 		}
-		p.size += c.size
-		if i < len(chunks)-1 && p.batch.Rows() < batchRows && lines < batchLines && p.batch.Events() < batchViews && p.size < batchBytes {
-			continue
-		}
-		p.batch.Advance(move(j.source, position, c.through))
+		batch.Advance(move(j.source, from, position))
 		select {
-		case parcels <- p:
+		case batches <- batch:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		p, lines, position = parcel{job: j, batch: im.Ledger.NewBatch(j.source).PartOf(j.files)}, 0, c.through
 	}
 	return nil
 }
 
-func (im *Importer) bookParcel(ctx context.Context, p parcel, report *Report) error {
-	result, err := im.Ledger.Book(ctx, p.batch)
+func (im *Importer) bookBatch(ctx context.Context, batch *fileBatch, report *Report) error {
+	result, err := im.Ledger.Book(ctx, batch.Batch)
 	if err != nil {
 		return err
 	}
@@ -198,9 +174,25 @@ func (im *Importer) bookParcel(ctx context.Context, p parcel, report *Report) er
 	}
 	if result.Duplicates+len(result.Refused) > 0 {
 		if _, err := im.Pool.Exec(ctx, `update import_files set duplicates = duplicates + $2, events = events - $3, rejected = rejected + $3 where source = $1`,
-			p.job.source, result.Duplicates, len(result.Refused)); err != nil {
+			batch.job.source, result.Duplicates, len(result.Refused)); err != nil {
 			return fmt.Errorf("note duplicates: %w", err)
 		}
 	}
 	return nil
+}
+
+// bookAfterRows books a further batch under a file whose rows are all booked, unless an undo has begun.
+func (im *Importer) bookAfterRows(ctx context.Context, j *job, fill func(*ledger.Batch)) error {
+	var end int64
+	if len(j.chunks) > 0 {
+		end = j.chunks[len(j.chunks)-1].through
+	}
+	batch := im.newBatch(j).Batch
+	batch.Advance(move(j.source, end, end))
+	fill(batch)
+	_, err := im.Ledger.Book(ctx, batch)
+	if errors.Is(err, ledger.ErrFenced) {
+		return j.undoneMeanwhile()
+	}
+	return err
 }

@@ -7,72 +7,36 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/sheet"
 )
 
-// findings are what a file's records have shown, beside the events themselves.
-type findings struct {
-	Tally
-	named bool // a row has named its product
-	clues sheet.Spelling
-	// What the rows of each order must be gathered for.
-	orderLines      int
-	emptyQuantities bool
-	// The first values that read two ways, and were left out.
-	unclearDate, unclearNumber *Rejection
-	unclearComma               bool
-	// While the shop has no currency: the first that is named, and whether there are others.
-	currency      string
-	currencyLine  int
-	twoCurrencies bool
-}
-
-func (f *findings) add(other *findings) {
-	f.Tally.add(&other.Tally)
-	f.named = f.named || other.named
-	f.orderLines, f.emptyQuantities = f.orderLines+other.orderLines, f.emptyQuantities || other.emptyQuantities
-	f.clues.Add(other.clues)
-	f.unclearDate, f.unclearNumber = earlier(f.unclearDate, other.unclearDate), earlier(f.unclearNumber, other.unclearNumber)
-	f.unclearComma, f.twoCurrencies = f.unclearComma || other.unclearComma, f.twoCurrencies || other.twoCurrencies
-	f.noteCurrency(other.currency, other.currencyLine)
-}
-
-func (f *findings) noteCurrency(currency string, line int) {
-	if currency == "" {
-		return
-	}
-	f.twoCurrencies = f.twoCurrencies || f.currency != "" && f.currency != currency
-	if f.currency == "" || line < f.currencyLine {
-		f.currency, f.currencyLine = currency, line
-	}
-}
-
-func earlier(a, b *Rejection) *Rejection {
-	if a == nil || b != nil && b.Line < a.Line {
-		return b
-	}
-	return a
-}
-
 // checker turns one file's records into spool entries. It is for one goroutine.
 type checker struct {
 	findings
 	*reading
 	rules  event.Rules // its own, since they remember segments
+	later  event.Rules // see laterRules
 	file   *file
 	values sheet.Values
 	json   *mapping.Reader
 	draft  event.Draft
 	record *sheet.Record
-	out    entries
+	block  *block
 	views  int // counted apart from Events, since a map would cost too much for each
 
 	timeFault error // of a time that one of the mapping's conditions asked about in this row
 	priceNote string
+	lastOrder string // the id that was last added to orderIDs
+}
+
+func (r *reading) newChecker(f *file) *checker {
+	return &checker{
+		reading: r, rules: r.rules, later: r.laterRules(), file: f,
+		json: r.Mapping.NewReader(), values: sheet.Values{Calendar: r.rules.Calendar, Known: f.spelling},
+	}
 }
 
 // Ahead is for mapping.Importer.
@@ -87,7 +51,9 @@ func (c *checker) Ahead(spelled string) time.Duration {
 // Note is for mapping.Importer.
 func (c *checker) Note(text string) { c.Notes.add(text, 1) }
 
+// check fills the block's rows and names from its records.
 func (c *checker) check(b *block) {
+	c.block, b.rows, b.names = b, b.rows[:0], b.names[:0]
 	take, headers := c.take, c.trial.header
 	for i := range b.records {
 		c.record, c.timeFault = &b.records[i], nil
@@ -112,6 +78,7 @@ func (c *checker) finish() *findings {
 
 var errOutsideCut = errors.New("outside --from and --until")
 
+// take is the mapping.Emit of the current record.
 func (c *checker) take(d *event.Draft, err error) {
 	if err == nil {
 		err = c.accept(d)
@@ -129,47 +96,29 @@ func (c *checker) take(d *event.Draft, err error) {
 func (c *checker) accept(d *event.Draft) error {
 	at, err := c.timeOf(d)
 	if c.file.columns != nil {
-		// Even without a time, since one reading must find all that is unclear.
+		// Even without a time, since one reading must find all that is ambiguity.
 		err = cmp.Or(err, c.checkNotTotals(d), c.respell(d), c.timeFault)
 	}
 	if err != nil {
 		return err
 	}
 	c.prefixOrder(d)
-	spelled := d.Values[event.OccurredAt]
-	if !at.IsZero() {
-		d.Values[event.OccurredAt] = event.Value{}
-	}
-	e, err := c.rules.Check(d, at)
+	e, err := c.rules.CheckAt(d, at)
 	if err == nil && c.Kind == Products && e.Type != event.Updated {
 		err = &event.Rejection{Field: event.EventType.String(), Reason: fmt.Sprintf("%q is for import events", e.Type)}
 	}
 	if err != nil {
-		kept := c.keepRejected(d, at)
-		if waits(err.Error()) {
-			c.orderLines += max(len(d.Items), 1)
-			c.emptyQuantities = c.emptyQuantities || kept && isEmptyCell(d.Values[event.Quantity])
-		}
-		// A dead letter that is replayed knows nothing of this file's spelling.
-		if d.Values[event.OccurredAt] = spelled; !at.IsZero() {
-			d.Values[event.OccurredAt] = event.Value{Kind: event.Text, Text: at.In(c.rules.Calendar.Zone).Format(time.RFC3339Nano)}
-		}
-		if kept {
-			return err
-		}
-		c.out.free().rejection(c.located(err), d.JSON())
+		c.rejectByRules(d, at, err)
 		return nil
 	}
-	if c.SkipFree && e.Type == event.Ordered && e.Row && e.Items[0].Amount == 0 {
-		c.orderLines++
-		c.out.free().event(&e, c.record.Line) // another row may have its price
-	}
-	if e.Type == event.Ordered && !c.keepPriced(&e) {
+	row := entry{event: &e}
+	if !c.dropFreeLines(row) {
 		return nil
 	}
 	if e.Kind.OfOrder() {
 		c.noteOrder(d, &e)
-	} else if c.Kind == Products && !spelled.Blank() {
+		c.noteLinesToGather(&e)
+	} else if c.Kind == Products && !d.Values[event.OccurredAt].Blank() {
 		c.Note(noteCatalogTime)
 	}
 	if c.note(&e); e.Type == event.Viewed {
@@ -178,11 +127,23 @@ func (c *checker) accept(d *event.Draft) error {
 		c.Events.add(string(e.Type), 1)
 	}
 	c.noteCurrency(e.BookedCurrency(), c.record.Line)
-	c.out.event(&e, c.record.Line)
+	c.write(row)
 	if e.Type != event.Updated && !d.Values[event.ProductName].Blank() {
-		c.name(d, &e)
+		c.writeName(d, &e)
 	}
 	return nil
+}
+
+func (c *checker) write(row entry) { row.write(&c.block.rows, c.record.Line) }
+
+// prefixOrder puts the file's prefix before the order id. An id that the rules reject is left for them.
+func (c *checker) prefixOrder(d *event.Draft) {
+	if c.file.orderPrefix == "" || d.Values[event.OrderID].Blank() {
+		return
+	}
+	if id, valid := d.Values[event.OrderID].AsID(); valid {
+		d.Values[event.OrderID] = event.Value{Kind: event.Text, Text: c.file.orderPrefix + id}
+	}
 }
 
 // timeOf returns the zero time where it leaves the value to the rules.
@@ -213,9 +174,6 @@ func (c *checker) timeOf(d *event.Draft) (time.Time, error) {
 	return at, nil
 }
 
-// shortenedID is what a spreadsheet makes of a long number, dropping its last digits.
-var shortenedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
-
 // totalsLabel is what stands in the first column of a spreadsheet's row of sums.
 var totalsLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum):?$`)
 
@@ -228,109 +186,17 @@ func (c *checker) checkNotTotals(d *event.Draft) error {
 	return nil
 }
 
-var lineNumbers = []event.Field{event.Quantity, event.FinalAmount, event.UnitPrice, event.Discount}
-
-// respell rewrites a row's numbers, flags and further times as the rules read them.
-func (c *checker) respell(d *event.Draft) error {
-	for _, field := range [...]event.Field{event.ProductID, event.OrderID, event.ParentID} {
-		if id := d.Values[field].Text; len(id) > 6 && id[len(id)-3] == '+' && shortenedID.MatchString(id) {
-			return c.unreadable(field.String(), id, errors.New("is a long id that a spreadsheet has rounded: export the column as text"))
-		}
-	}
-	var (
-		numbers []event.Field
-		fault   error
-	)
-	switch event.Type(d.Values[event.EventType].Text) {
-	case event.OrderUpdated, event.LineUpdated:
-		numbers, fault = lineNumbers, c.respellTime(d, event.PlacedAt)
-	case event.Ordered, event.Refunded, event.Cancelled, event.Expired:
-		numbers = lineNumbers
-	case event.Updated:
-		numbers, fault = []event.Field{event.Price}, c.respellTime(d, event.LaunchedAt)
-		for _, field := range [...]event.Field{event.Hidden, event.InStock} {
-			d.Values[field].Text = sheet.Flag(d.Values[field].Text)
-		}
-	default: // views, likes and other signals have no numbers
-	}
-	for _, field := range numbers {
-		if spelled := d.Values[field].Text; spelled != "" {
-			// All are read, since a later one may hold the clue to an earlier.
-			if number, err := c.values.Number(spelled); err != nil {
-				fault = cmp.Or(fault, c.unreadable(field.String(), spelled, err))
-			} else {
-				d.Values[field].Text, fault = number, cmp.Or(fault, c.takeCurrency(d, field, spelled))
-			}
-		}
-	}
-	if c.Mapping.DiscountsTotals() {
-		fault = cmp.Or(fault, c.discountTotal(d))
-	}
-	return fault
-}
-
-func (c *checker) respellTime(d *event.Draft, field event.Field) error {
-	v := &d.Values[field]
-	if v.Blank() {
-		return nil
-	}
-	at, err := c.values.Time(v.Text)
-	if err != nil {
-		return c.unreadable(field.String(), v.Text, err)
-	}
-	v.Text = at.Format(time.RFC3339Nano)
-	return nil
-}
-
-func (c *checker) unreadable(field, spelled string, why error) error {
-	fault := &event.Rejection{Field: field, Reason: fmt.Sprintf("%.40q %v", spelled, why)}
-	switch {
-	case errors.Is(why, sheet.ErrAmbiguousDate) && c.unclearDate == nil:
-		c.unclearDate = new(c.located(fault))
-	case errors.Is(why, sheet.ErrAmbiguousNumber):
-		if c.unclearComma = c.unclearComma || strings.Contains(spelled, ","); c.unclearNumber == nil {
-			c.unclearNumber = new(c.located(fault))
-		}
-	}
-	return fault
-}
-
-func (c *checker) name(d *event.Draft, e *event.Event) {
+// writeName spools the product name that a row of events gives.
+func (c *checker) writeName(d *event.Draft, e *event.Event) {
 	id, name := e.ProductID, strings.TrimSpace(d.Values[event.ProductName].Text)
 	if len(e.Items) == 1 {
 		id = e.Items[0].ProductID
 	}
 	switch {
 	case id == "" || name == "":
-	case len(name) > event.MaxNameBytes || !utf8.ValidString(name) || strings.IndexByte(name, 0) >= 0:
-		c.BadNames++
+	case event.IsName(name):
+		c.block.names.Texts(id, name)
 	default:
-		c.named = true
-		c.out.name(id, name)
+		c.BadNames++
 	}
-}
-
-func (c *checker) located(err error) Rejection {
-	r := Rejection{File: c.file.name, Line: c.record.Line, Reason: err.Error()}
-	name := event.EventType.String()
-	if fault, known := errors.AsType[*event.Rejection](err); known {
-		name = fault.Field
-	}
-	if field, known := event.FieldNamed(name); known && c.file.columns != nil {
-		r.Column = c.file.columns.Column(field)
-	}
-	if strings.HasSuffix(r.Reason, "is not UTF-8") {
-		r.Reason += ": name the file's encoding with --encoding"
-	}
-	return r
-}
-
-// rejectRecord keeps only what the mapping read, since other columns may hold addresses and the like.
-func (c *checker) rejectRecord(d *event.Draft, err error) {
-	r, payload := c.located(err), []byte(c.record.JSON)
-	if d != nil {
-		payload = d.JSON()
-	}
-	c.reject(r)
-	c.out.rejection(r, payload[:min(len(payload), event.MaxBytes+1)])
 }

@@ -16,19 +16,17 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// completionName is that of a file without rows, which hides what a complete catalog lacks. As a source of its own, it
-// can follow files that were imported before, and a later catalog can tell what it hid from what somebody chose to hide.
+// completionName is the name of the stand-in file under which --complete hides products. It is a source of its own so that
+// it can follow files that were imported before, and so that a later catalog can tell what it hid from what a person hid.
 const completionName = "(--complete)"
-
-const productsPerPage = batchRows / 4
 
 // completion works out which products the files of a catalog lack, and which they bring back.
 type completion struct {
 	*Importer
 	*reading
-	segment     ranking.Segment
-	combination ranking.Combination
-	hiders      []ledger.Source // the completions of earlier imports
+	segment        ranking.Segment
+	combination    ranking.Combination
+	earlierSources []ledger.Source // of the completions of earlier imports
 
 	file               *file
 	lacking, returning int
@@ -38,8 +36,8 @@ func (im *Importer) newCompletion(ctx context.Context, r *reading, earlier []reg
 	switch {
 	case r.Complete && r.catalog.rows == 0:
 		return nil, errors.New("--complete would hide every product, since the files have no valid row for the shop or for --segment; nothing was booked")
-	case r.Complete && r.catalog.unnamed != nil:
-		return nil, fmt.Errorf("%s. --complete could hide that row's product, so nothing was booked: correct or remove the row", r.catalog.unnamed)
+	case r.Complete && r.catalog.firstNoID != nil:
+		return nil, fmt.Errorf("%s. --complete could hide that row's product, so nothing was booked: correct or remove the row", r.catalog.firstNoID)
 	}
 	shop, err := im.Ledger.Definitions(ctx)
 	if err != nil {
@@ -53,7 +51,7 @@ func (im *Importer) newCompletion(ctx context.Context, r *reading, earlier []reg
 	c.combination = shop.Segments.Number(c.segment)
 	for _, e := range earlier {
 		if e.Name == completionName {
-			c.hiders = append(c.hiders, e.Source)
+			c.earlierSources = append(c.earlierSources, e.Source)
 		}
 	}
 	if err := c.nameAncestors(ctx); err != nil {
@@ -65,24 +63,24 @@ func (im *Importer) newCompletion(ctx context.Context, r *reading, earlier []reg
 	return c, c.eachReturning(ctx, func(ids []string) error { c.returning += len(ids); return nil })
 }
 
-// nameAncestors counts as named all that stands above a product of the files, since hiding a parent hides its variants.
+// nameAncestors adds the ancestors of the files' products to the named ones, since hiding a parent hides its variants.
 // It follows the stored parents, except those that the files change.
 func (c *completion) nameAncestors(ctx context.Context) error {
 	var (
-		id, parent string
-		isMiddle   bool
-		reached    = map[string]bool{}
-		above      = map[string]string{} // the parents of products that have variants themselves
+		id, parent  string
+		hasVariants bool
+		reached     = map[string]bool{}
+		above       = map[string]string{} // the parents of products that have variants themselves
 	)
 	rows, _ := c.Pool.Query(ctx, `
 		select p.id, parent.id, exists (select from products where parent = p.number)
 		from products p join products parent on parent.number = p.parent`)
-	if _, err := pgx.ForEachRow(rows, []any{&id, &parent, &isMiddle}, func() error {
+	if _, err := pgx.ForEachRow(rows, []any{&id, &parent, &hasVariants}, func() error {
 		switch {
-		case c.catalog.placed.has(id):
+		case c.catalog.setsParent.has(id):
 		case c.catalog.named.has(id):
 			reached[parent] = true
-		case isMiddle:
+		case hasVariants:
 			above[id] = parent
 		}
 		return nil
@@ -105,8 +103,8 @@ func (r *reading) isCompletion(j *job) bool {
 	return r.completion != nil && j.file == r.completion.file
 }
 
-// place adds the completion to a plan, if it has work or was interrupted.
-func (c *completion) place(p *plan) {
+// addTo adds the completion to a plan, if it has work or was interrupted.
+func (c *completion) addTo(p *plan) {
 	j := &job{file: c.file}
 	for _, e := range p.earlier {
 		if e.State == "started" && e.Name == completionName && slices.Equal(e.Digest, c.file.digest) {
@@ -131,7 +129,7 @@ func (c *completion) eachLacking(ctx context.Context, do func(ids []string) erro
 	}
 	for {
 		var ids []string
-		rows, _ := c.Pool.Query(ctx, `select number, id, availability from products where number > $1 and not hidden order by number limit $2`, number, productsPerPage)
+		rows, _ := c.Pool.Query(ctx, `select number, id, availability from products where number > $1 and not hidden order by number limit $2`, number, batchProducts)
 		read, err := pgx.ForEachRow(rows, []any{&number, &id, &availability}, func() error {
 			if !c.catalog.named.has(id) && !slices.ContainsFunc(availability, hiddenHere) {
 				ids = append(ids, id)
@@ -141,7 +139,7 @@ func (c *completion) eachLacking(ctx context.Context, do func(ids []string) erro
 		if err != nil {
 			return fmt.Errorf("read products: %w", err)
 		}
-		if err := do(ids); err != nil || read.RowsAffected() < productsPerPage {
+		if err := do(ids); err != nil || read.RowsAffected() < batchProducts {
 			return err
 		}
 	}
@@ -149,7 +147,7 @@ func (c *completion) eachLacking(ctx context.Context, do func(ids []string) erro
 
 // eachReturning calls do with pages of the products in the files that are hidden only because an earlier catalog lacked them.
 func (c *completion) eachReturning(ctx context.Context, do func(ids []string) error) error {
-	if len(c.hiders) == 0 {
+	if len(c.earlierSources) == 0 {
 		return nil
 	}
 	var (
@@ -157,7 +155,7 @@ func (c *completion) eachReturning(ctx context.Context, do func(ids []string) er
 		id     string
 		stored []byte
 	)
-	rows, _ := c.Pool.Query(ctx, `select id, facts from catalog_facts where sources && $1`, c.hiders)
+	rows, _ := c.Pool.Query(ctx, `select id, facts from catalog_facts where sources && $1`, c.earlierSources)
 	_, err := pgx.ForEachRow(rows, []any{&id, &stored}, func() error {
 		if !c.catalog.named.has(id) {
 			return nil
@@ -169,7 +167,7 @@ func (c *completion) eachReturning(ctx context.Context, do func(ids []string) er
 				inForce = v
 			}
 		}
-		if inForce.Text == "true" && slices.Contains(c.hiders, inForce.Source) {
+		if inForce.Text == "true" && slices.Contains(c.earlierSources, inForce.Source) {
 			ids = append(ids, id)
 		}
 		return err
@@ -177,7 +175,7 @@ func (c *completion) eachReturning(ctx context.Context, do func(ids []string) er
 	if err != nil {
 		return fmt.Errorf("read hidden products: %w", err)
 	}
-	for page := range slices.Chunk(ids, productsPerPage) {
+	for page := range slices.Chunk(ids, batchProducts) {
 		if err := do(page); err != nil {
 			return err
 		}
@@ -185,26 +183,21 @@ func (c *completion) eachReturning(ctx context.Context, do func(ids []string) er
 	return nil
 }
 
-// book must follow the files, so that what their rows say of hiding stands.
+// book must run after the files are booked, so that a hidden value in their rows is kept.
 func (c *completion) book(ctx context.Context, j *job) error {
 	setHidden := func(text string) func([]string) error {
 		return func(ids []string) error {
 			if len(ids) == 0 {
 				return nil
 			}
-			batch := c.Ledger.NewBatch(j.source).PartOf(j.files)
-			batch.Advance(move(j.source, 0, 0))
-			for _, id := range ids {
-				batch.Add(&event.Event{
-					Type: event.Updated, Kind: event.IsUpdate, Segment: c.segment, At: c.rules.Now, ProductID: id,
-					Changes: []event.Change{{Field: event.Hidden, Text: text}},
-				})
-			}
-			_, err := c.Ledger.Book(ctx, batch)
-			if errors.Is(err, ledger.ErrFenced) {
-				return j.undoneMeanwhile()
-			}
-			return err
+			return c.bookAfterRows(ctx, j, func(batch *ledger.Batch) {
+				for _, id := range ids {
+					batch.Add(&event.Event{
+						Type: event.Updated, Kind: event.IsUpdate, Segment: c.segment, At: c.rules.Now, ProductID: id,
+						Changes: []event.Change{{Field: event.Hidden, Text: text}},
+					})
+				}
+			})
 		}
 	}
 	if err := c.eachReturning(ctx, setHidden("")); err != nil || !c.Complete {

@@ -11,16 +11,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-// Settlement says what stands when two files disagree on an order.
-type Settlement uint8
-
-// The settlements.
-const (
-	Refuse  Settlement = iota
-	Replace            // the later file has the order as it now stands
-	Keep               // of each product the earlier sale stands, then the larger
-)
-
 const (
 	// sameSaleWithin allows for exports in other zones, and for dates without a time.
 	sameSaleWithin     = 24 * time.Hour
@@ -28,45 +18,40 @@ const (
 	ordersPerQuery     = 5000
 )
 
-// disagreement is an order of which a file says something else than an earlier one.
+// disagreement is an order on which a file differs from an earlier one.
 type disagreement struct {
 	line int64
 	text string
 }
 
-// comparison holds the files of an import against each other, and against those of earlier imports.
+// comparison compares the files of an import with each other, and with those of earlier imports.
 type comparison struct {
 	ledger   *ledger.Ledger
 	files    []*file
-	earlier  []registered // a stored sale has the file ^i, where i is its place here
+	earlier  []registered // a sale of earlier[i] has ^i as its file
 	currency string       // the shop's
 }
 
-// reviewOrders finds what shows only when all the rows of an order are seen together. Without a ledger, files are not compared.
-func (r *reading) reviewOrders(ctx context.Context, c comparison) error {
-	var withOrders int
-	var emptyQuantities bool
+// chooseFiles marks the files that must be compared, and reports whether there are any. Without a ledger there are none.
+func (c comparison) chooseFiles() (anyChosen bool) {
+	if c.ledger == nil {
+		return false
+	}
+	var all idSet
 	for _, f := range c.files {
-		withOrders, emptyQuantities = withOrders+min(f.orderLines, 1), emptyQuantities || f.emptyQuantities
+		f.orderIDs.seal()
+		all = append(all, f.orderIDs...)
 	}
-	compares := c.ledger != nil && withOrders > 0 && withOrders+len(c.earlier) > 1
-	if !compares && !emptyQuantities {
-		return nil
-	}
-	err := r.eachPile(ctx, c, func(sales []sale) error {
-		if findUnitless(c.files, sales); !compares {
-			return nil
-		}
-		return c.compare(ctx, slices.DeleteFunc(sales, func(s sale) bool { return s.version != 0 || s.free || s.quantity < 0 || s.noQuantity }))
-	})
+	inSeveralFiles := all.seal()
 	for _, f := range c.files {
-		err = cmp.Or(err, r.tallyUnitless(ctx, f))
+		f.compared = f.orderLines > 0 && (len(c.earlier) > 0 || f.orderIDs.overlaps(inSeveralFiles))
+		f.orderIDs, anyChosen = nil, anyChosen || f.compared
 	}
-	return err
+	return anyChosen
 }
 
-// runs cuts sales into the runs that have one key.
-func runs[K comparable](sales []sale, key func(*sale) K) (all [][]sale) {
+// groupBy cuts sorted sales into groups that have one key.
+func groupBy[K comparable](sales []sale, key func(*sale) K) (all [][]sale) {
 	start := 0
 	for i := range sales {
 		if i+1 == len(sales) || key(&sales[i+1]) != key(&sales[i]) {
@@ -77,7 +62,7 @@ func runs[K comparable](sales []sale, key func(*sale) K) (all [][]sale) {
 }
 
 func (c comparison) compare(ctx context.Context, sales []sale) (err error) {
-	for orders := range slices.Chunk(runs(sales, func(s *sale) string { return s.order }), ordersPerQuery) {
+	for orders := range slices.Chunk(groupBy(sales, func(s *sale) string { return s.order }), ordersPerQuery) {
 		var stored map[string][]ledger.SaleInFile
 		if len(c.earlier) > 0 {
 			ids := make([]string, len(orders))
@@ -97,7 +82,7 @@ func (c comparison) compare(ctx context.Context, sales []sale) (err error) {
 	return nil
 }
 
-// fileOf returns the file that a sale of an earlier import has.
+// fileOf returns saleKey.file for a source of an earlier import.
 func (c comparison) fileOf(source ledger.Source) int {
 	at, found := slices.BinarySearchFunc(c.earlier, source, func(e registered, source ledger.Source) int { return cmp.Compare(e.Source, source) })
 	if !found {
@@ -111,12 +96,12 @@ func (c comparison) compareOrder(order []sale, stored []ledger.SaleInFile) {
 	for _, s := range stored {
 		known = append(known, sale{saleKey: saleKey{file: c.fileOf(s.Source), product: s.ProductID}, at: s.At, quantity: s.Quantity, amount: s.Amount, currency: s.Currency})
 	}
-	for _, said := range runs(order, func(s *sale) int { return s.file }) {
+	for _, inFile := range groupBy(order, func(s *sale) int { return s.file }) {
 		slices.SortStableFunc(known, func(a, b sale) int { return strings.Compare(a.product, b.product) })
-		if own, other, found := firstDisagreement(said, known); found && own.file >= 0 {
+		if own, other, found := firstDisagreement(inFile, known); found && own.file >= 0 {
 			c.note(own, other)
 		}
-		for _, s := range said {
+		for _, s := range inFile {
 			if s.quantity > 0 {
 				known = append(known, s)
 			}
@@ -126,13 +111,13 @@ func (c comparison) compareOrder(order []sale, stored []ledger.SaleInFile) {
 
 // firstDisagreement takes the known sales sorted by product. A further product is no disagreement
 // if it was sold at the order's time and in its currency: an export may be cut into files in the middle of an order.
-func firstDisagreement(said, known []sale) (own, other sale, found bool) {
+func firstDisagreement(inFile, known []sale) (own, other sale, found bool) {
 	if len(known) == 0 {
 		return own, other, false
 	}
 	byTime := func(a, b sale) int { return cmp.Compare(a.at, b.at) }
 	first, last, within := slices.MinFunc(known, byTime), slices.MaxFunc(known, byTime), int64(sameSaleWithin)
-	for _, s := range said {
+	for _, s := range inFile {
 		switch at, same := slices.BinarySearchFunc(known, s.product, func(k sale, product string) int { return strings.Compare(k.product, product) }); {
 		case same:
 			if k := known[at]; k.quantity != s.quantity || k.amount != s.amount || k.currency != s.currency || max(k.at-s.at, s.at-k.at) > within {
@@ -155,13 +140,13 @@ func (c comparison) note(own, other sale) {
 	f.disagreeing++
 	at, _ := slices.BinarySearchFunc(f.disagreements, own.line, func(d disagreement, line int64) int { return cmp.Compare(d.line, line) })
 	if at < disagreementsShown {
-		text := fmt.Sprintf("order %q: %s, but %s", own.order, c.spell(own, other), c.spell(other, own))
+		text := fmt.Sprintf("order %q: %s, but %s", own.order, c.describe(own, other), c.describe(other, own))
 		f.disagreements = slices.Insert(f.disagreements[:min(len(f.disagreements), disagreementsShown-1)], at, disagreement{own.line, text})
 	}
 }
 
-// spell names the currency of s only if the other sale has another.
-func (c comparison) spell(s, other sale) string {
+// describe names the currency of s only if the other sale has another.
+func (c comparison) describe(s, other sale) string {
 	amount := s.amount.Decimal(4)
 	if s.currency != other.currency {
 		amount += " " + cmp.Or(s.currency, c.currency)

@@ -11,7 +11,7 @@ type idSet []uint64
 
 func (s *idSet) add(id string) { *s = append(*s, xxh3.HashString(id)) }
 
-// seal returns, sealed, the ids that were added more than once.
+// seal sorts the set. It returns the ids that were added more than once, as a sealed set.
 func (s *idSet) seal() (repeated idSet) {
 	slices.Sort(*s)
 	for i := 1; i < len(*s); i++ {
@@ -23,7 +23,11 @@ func (s *idSet) seal() (repeated idSet) {
 	return slices.Compact(repeated)
 }
 
-func (s idSet) has(id string) bool {
-	_, found := slices.BinarySearch(s, xxh3.HashString(id))
+func (s idSet) has(id string) bool { return s.hasHash(xxh3.HashString(id)) }
+
+func (s idSet) overlaps(other idSet) bool { return slices.ContainsFunc(s, other.hasHash) }
+
+func (s idSet) hasHash(hash uint64) bool {
+	_, found := slices.BinarySearch(s, hash)
 	return found
 }

@@ -1,3 +1,7 @@
+// Package importer books files of events and products, exactly once and so that they can be undone.
+//
+// Every file is first read to its end, checked and put in a spool, so whatever refuses an
+// import does so before anything is booked. Then each file is booked as a source of its own.
 package importer
 
 import (
@@ -17,65 +21,6 @@ type Importer struct {
 	Ledger *ledger.Ledger
 }
 
-// Report says what an import did, or in a dry run would do.
-type Report struct {
-	Tally                 // of the files that were not imported before
-	Files        int      // how many those are
-	Imports      []int    // that the files belong to: a new one, and any that was resumed
-	Known        []Known  // the other files
-	Unused       []string // columns that nothing reads
-	Absent       []string // optional columns of the mapping that a table lacks
-	AssumedPoint bool     // numbers such as 1.234 were taken for decimals, with no other number to show it
-
-	// Of the valid events, those that this run booked. Another run booked the rest.
-	Counted, Duplicates int
-	Erased, Refused     int // as in ledger.Result; the refused are among Rejected too
-	Conflicts           int
-
-	Disagreeing int      // orders of which two files say different things, settled as the request asked
-	SharedIDs   []string // that several products of a catalog claim
-	// Lacking products are on show and not in a catalog's files; a complete catalog hides them.
-	// Returning ones were hidden in that way, and are in the files.
-	Lacking, Returning int
-}
-
-// Known is a file whose bytes were imported before.
-type Known struct {
-	File   string
-	Import int // 0 if it is given twice in this command
-}
-
-func (r *Report) include(f *file) {
-	r.Files, r.Disagreeing = r.Files+1, r.Disagreeing+f.disagreeing
-	r.add(&f.Tally)
-	if f.columns == nil {
-		return
-	}
-	r.AssumedPoint = r.AssumedPoint || f.assumedPoint
-	r.Unused, r.Absent = appendNew(r.Unused, f.columns.Unused(f.ignores)...), appendNew(r.Absent, f.columns.Absent()...)
-}
-
-// ignores reports whether none of the file's valid events is of a kind that has the field.
-func (f *file) ignores(field event.Field) bool {
-	switch updates := f.Events[string(event.Updated)]; {
-	case f.Events.Total() == 0 || field == event.ProductName:
-		return false
-	case field > event.ProductName:
-		return updates == 0
-	default:
-		return updates == f.Events.Total() && !slices.Contains([]event.Field{event.ProductID, event.EventType, event.Currency}, field)
-	}
-}
-
-func appendNew[T comparable](list []T, values ...T) []T {
-	for _, v := range values {
-		if !slices.Contains(list, v) {
-			list = append(list, v)
-		}
-	}
-	return list
-}
-
 // Run imports the files of q. After an interruption, the same request goes on where that one stopped.
 func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 	shop, err := im.Ledger.Definitions(ctx)
@@ -87,14 +32,15 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 	if err := r.readFiles(ctx); err != nil {
 		return Report{}, err
 	}
-	draft, err := im.plan(ctx, r, nil)
+	// The review is too slow to run under the lock that planning takes, so the files are planned before it and again after it.
+	reviewed, err := im.plan(ctx, r, nil)
 	if err != nil {
 		return Report{}, err
 	}
-	if err := im.review(ctx, r, draft); err != nil {
+	if err := im.review(ctx, r, reviewed); err != nil {
 		return Report{}, err
 	}
-	p, err := im.plan(ctx, r, &draft)
+	p, err := im.plan(ctx, r, &reviewed)
 	if err != nil {
 		return Report{}, err
 	}
@@ -103,34 +49,16 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 		return report, nil
 	}
 	if len(p.jobs) > 0 {
-		err = im.carryOut(ctx, r, p, &report)
+		err = im.execute(ctx, r, p, &report)
 	}
-	// Also for files that were imported before, since that run may have been interrupted here.
+	// A new parent changes how orders count. This runs for files that were imported before too, since that run may have ended here.
 	if err == nil && slices.ContainsFunc(r.files, func(f *file) bool { return f.Events[string(event.Updated)] > 0 }) {
 		_, err = im.Ledger.Recount(ctx)
 	}
 	return report, err
 }
 
-func (r *reading) report(p plan) Report {
-	report := Report{Known: p.known, SharedIDs: r.catalog.shared}
-	if r.completion != nil {
-		report.Lacking = r.completion.lacking
-	}
-	for _, j := range p.jobs {
-		if r.isCompletion(j) {
-			report.Returning = r.completion.returning
-		} else {
-			report.include(j.file)
-		}
-		if j.importID != 0 {
-			report.Imports = appendNew(report.Imports, j.importID)
-		}
-	}
-	return report
-}
-
-func (im *Importer) carryOut(ctx context.Context, r *reading, p plan, report *Report) error {
+func (im *Importer) execute(ctx context.Context, r *reading, p plan, report *Report) error {
 	if shop, err := im.Ledger.ClaimCurrency(ctx, r.rules.Shop.Currency); err != nil {
 		return err
 	} else if read := r.rules.Shop.Currency; read != "" && read != shop.Currency {

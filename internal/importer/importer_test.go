@@ -230,3 +230,11 @@ func TestUndoStopsARunningImport(t *testing.T) {
 	q.Progress = afterABatch(func() { must(s.Undo(t.Context(), 1, ledger.Apply)) })
 	s.refuses(q, "undone while it ran")
 }
+
+func TestAnImportedViewRepeatsAnIDOnlyWithinItsHour(t *testing.T) {
+	s := newShop(t)
+	s.run(request(t, importer.Events, "eventType,eventId,productId,occurredAt\n"+
+		"PRODUCT_VIEWED,1,a,2020-02-03 10:00\nPRODUCT_VIEWED,1,a,2020-02-03 10:30\nPRODUCT_VIEWED,1,a,2020-02-04 10:00\n"))
+	s.expect(countsQuery, "2020-02-03 a 1 0 0 0 0", "2020-02-04 a 1 0 0 0 0")
+	s.expect(`select id from view_ids`)
+}

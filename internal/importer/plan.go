@@ -30,18 +30,18 @@ type job struct {
 	*file
 	importID int // 0 until it is registered
 	source   ledger.Source
-	files    facts.Import
+	partOf   facts.Import
 }
 
 // registered is a file of an earlier import that has not been undone.
 type registered struct {
-	Source               ledger.Source
-	Import               int
-	Name, State          string
-	Digest               []byte
-	Mapping, OrderPrefix string
-	SameCut, Booked      bool
-	Views, LoneOrders    pgtype.Range[time.Time]
+	Source                 ledger.Source
+	Import                 int
+	Name, State            string
+	Digest                 []byte
+	Mapping, OrderPrefix   string
+	SameCut, Booked        bool
+	Views, OrdersWithoutID pgtype.Range[time.Time]
 }
 
 // segment returns the labels that all its events were given; see Request.fingerprint.
@@ -50,9 +50,9 @@ func (e registered) segment() ranking.Segment {
 	return ranking.Segment(labels)
 }
 
-// plan applies the rules on repeats and overlaps. The plan that follows a draft has what the
-// review of the draft's files found, and registers the new files unless it is a dry run.
-func (im *Importer) plan(ctx context.Context, r *reading, draft *plan) (p plan, err error) {
+// plan decides which files to book, by the rules on repeats and overlaps. Given an earlier plan whose files
+// have been reviewed, it also applies what the review found, and registers the new files unless it is a dry run.
+func (im *Importer) plan(ctx context.Context, r *reading, reviewed *plan) (p plan, err error) {
 	coverage, err := im.Ledger.Coverage(ctx)
 	if err != nil {
 		return p, err
@@ -80,22 +80,24 @@ func (im *Importer) plan(ctx context.Context, r *reading, draft *plan) (p plan, 
 		for i, f := range r.files {
 			if slices.ContainsFunc(r.files[:i], func(other *file) bool { return bytes.Equal(other.digest, f.digest) }) {
 				p.known = append(p.known, Known{File: f.name})
-			} else if err := p.place(f, fingerprint, earlier); err != nil {
+			} else if err := p.add(f, fingerprint, earlier); err != nil {
 				return err
 			}
 		}
-		earlier = slices.DeleteFunc(earlier, func(e registered) bool { return slices.Contains(p.replaced, e.Source) || apart(e.segment(), segment) })
+		earlier = slices.DeleteFunc(earlier, func(e registered) bool {
+			return slices.Contains(p.replaced, e.Source) || disjoint(e.segment(), segment)
+		})
 		for _, j := range p.jobs {
 			if j.importID == 0 && !r.AllowOverlap {
-				if err := overlap(j.file, earlier, coverage, im.Ledger.Calendar.Zone); err != nil {
+				if err := refuseOverlap(j.file, earlier, coverage, im.Ledger.Calendar.Zone); err != nil {
 					return err
 				}
 			}
 		}
-		if err := im.checkRoom(ctx, tx, p.jobs); err != nil || draft == nil {
+		if err := im.checkRoom(ctx, tx, p.jobs); err != nil || reviewed == nil {
 			return err
 		}
-		if err := p.takeReview(r, draft); err != nil || r.DryRun {
+		if err := p.applyReview(r, reviewed); err != nil || r.DryRun {
 			return err
 		}
 		return p.register(ctx, tx, r)
@@ -103,13 +105,13 @@ func (im *Importer) plan(ctx context.Context, r *reading, draft *plan) (p plan, 
 	return p, err
 }
 
-func (p *plan) takeReview(r *reading, draft *plan) error {
+func (p *plan) applyReview(r *reading, reviewed *plan) error {
 	if r.Kind == Products {
-		r.completion.place(p)
+		r.completion.addTo(p)
 		return nil
 	}
 	for _, j := range p.jobs {
-		if !slices.ContainsFunc(draft.jobs, func(reviewed *job) bool { return reviewed.file == j.file }) {
+		if !slices.ContainsFunc(reviewed.jobs, func(other *job) bool { return other.file == j.file }) {
 			return fmt.Errorf("%s: its import has just been undone: run the command again", j.name)
 		}
 	}
@@ -119,7 +121,8 @@ func (p *plan) takeReview(r *reading, draft *plan) error {
 	return nil
 }
 
-func (p *plan) place(f *file, fingerprint string, earlier []registered) error {
+// add makes f a job or a known file, or refuses it, by the earlier imports of the same bytes.
+func (p *plan) add(f *file, fingerprint string, earlier []registered) error {
 	j := &job{file: f}
 	for _, e := range earlier {
 		switch readOtherwise := e.Mapping != fingerprint || e.OrderPrefix != f.orderPrefix; {
@@ -138,7 +141,7 @@ func (p *plan) place(f *file, fingerprint string, earlier []registered) error {
 		}
 	}
 	p.jobs = append(p.jobs, j)
-	return f.unclear
+	return f.ambiguity
 }
 
 func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
@@ -162,7 +165,7 @@ func (p *plan) register(ctx context.Context, tx pgx.Tx, r *reading) error {
 		batch.Queue(`
 			insert into import_files (import, name, digest, events, rejected, views, lone_orders, order_prefix, segments)
 			values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning source`,
-			id, strings.ToValidUTF8(j.name, "?"), j.digest, j.Events.Total(), j.Rejected.Total(), j.views.stored(), j.loneOrders.stored(),
+			id, strings.ToValidUTF8(j.name, "?"), j.digest, j.Events.Total(), j.Rejected.Total(), j.views.stored(), j.ordersWithoutID.stored(),
 			j.orderPrefix, slices.Sorted(maps.Keys(j.Segments)),
 		).QueryRow(func(row pgx.Row) error { return row.Scan(&j.source) })
 	}
@@ -176,47 +179,4 @@ func optional(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: 
 
 func (s Span) stored() pgtype.Range[time.Time] {
 	return pgtype.Range[time.Time]{Lower: s.First, Upper: s.Last, LowerType: pgtype.Inclusive, UpperType: pgtype.Inclusive, Valid: !s.First.IsZero()}
-}
-
-// overlap refuses a file whose views, further signals or id-less orders may have been counted already. An earlier file
-// covers all from its first to its last such event. Kafka is taken day by day, since one late event
-// would otherwise cover a year.
-func overlap(f *file, earlier []registered, coverage []ledger.Covered, zone *time.Location) error {
-	for _, kind := range [...]ledger.Covers{ledger.CoversViews, ledger.CoversOrders} {
-		own, what := f.views, "views"
-		if kind == ledger.CoversOrders {
-			own, what = f.loneOrders, "orders without an id"
-		}
-		own.First = own.First.Truncate(time.Microsecond) // as PostgreSQL keeps the others
-		var (
-			taken Span
-			whose []string
-		)
-		meet := func(other Span, name string) {
-			if own.overlaps(other) {
-				if taken.add(other); !slices.Contains(whose, name) {
-					whose = append(whose, name)
-				}
-			}
-		}
-		for _, e := range earlier {
-			span := e.Views
-			if kind == ledger.CoversOrders {
-				span = e.LoneOrders
-			}
-			meet(Span{span.Lower, span.Upper}, fmt.Sprintf("import %d", e.Import))
-		}
-		for _, c := range coverage {
-			if c.Source == ledger.Kafka && c.Kind == kind {
-				meet(Span{c.First, c.Last}, "Kafka")
-			}
-		}
-		if whose != nil {
-			spell := func(t time.Time) string { return t.In(zone).Format(time.RFC3339Nano) }
-			return fmt.Errorf("%s: its %s (%s to %s) overlap in time with those of %s (%s to %[7]s), and could count twice; nothing was booked. "+
-				"Cut the file with --until %[6]s or --from %[8]s, or pass --allow-overlap if these are other events",
-				f.name, what, spell(own.First), spell(own.Last), strings.Join(whose, " and "), spell(taken.First), spell(taken.Last), spell(taken.Last.Add(time.Microsecond)))
-		}
-	}
-	return nil
 }

@@ -42,11 +42,11 @@ func ReadRates(name string, table sheet.Options, spelling sheet.Spelling, calend
 		return nil, err
 	}
 	rates, err := f.readRates(table, calendar)
-	if f.unclearDate == nil && f.unclearNumber == nil {
+	if f.ambiguousDate == nil && f.ambiguousNumber == nil {
 		return rates, err
 	}
-	if f.settleSpelling(f.clues); f.unclear != nil {
-		return nil, f.unclear
+	if f.resolveSpelling(f.clues); f.ambiguity != nil {
+		return nil, f.ambiguity
 	}
 	return f.readRates(table, calendar)
 }

@@ -1,11 +1,11 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shelfrank/shelfrank/internal/event"
-	"github.com/shelfrank/shelfrank/internal/mapping"
 	"github.com/shelfrank/shelfrank/internal/sheet"
+	"github.com/shelfrank/shelfrank/internal/varint"
 )
 
 // A block ends at either size. An interrupted import goes on from the end of a block,
@@ -24,71 +24,17 @@ const (
 	blockBytes   = 1 << 20
 )
 
-// file is one file of an import.
-type file struct {
-	name string
-	copy *os.File // of a pipe, which could not be read twice
-	size int64
-
-	orderPrefix string
-	spelling    sheet.Spelling
-	delimiter   rune
-	columns     *mapping.Table // nil for JSON
-	digest      []byte
-	chunks      []chunk
-	findings
-	assumedPoint bool  // nothing but its delimiter says that 1.234 is a decimal
-	unclear      error // why it cannot be booked without a flag
-
-	// What the review has found.
-	unitless      idSet
-	pricedApart   idSet // the sales whose units and price stand in different rows, under --skip-free
-	disagreeing   int   // orders
-	disagreements []disagreement
-}
-
 // block is a run of records on its way to a checker.
 type block struct {
 	records []sheet.Record
-	firsts  [][]string // of each row's group
-	cells   []string
-	through int64
+	firsts  [][]string // for each row, the first row of its group
+	cells   []string   // of all rows
+	through int64      // as in chunk
+
+	rows, names varint.Writer // what the checker makes of the records
 }
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
-
-func (f *file) prepare() error {
-	source := os.Stdin
-	if f.name != "-" {
-		opened, err := os.Open(f.name)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = opened.Close() }()
-		source = opened
-	}
-	info, err := source.Stat()
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return fmt.Errorf("%s is a folder: name the files in it", f.name)
-	case info.Mode().IsRegular() && f.name != "-":
-		f.size = info.Size()
-		return nil
-	}
-	if f.copy, err = sheet.ScratchFile(); err == nil {
-		f.size, err = io.Copy(f.copy, source)
-	}
-	return err
-}
-
-func (f *file) open() (io.ReadCloser, error) {
-	if f.copy != nil {
-		return io.NopCloser(io.NewSectionReader(f.copy, 0, f.size)), nil
-	}
-	return os.Open(f.name)
-}
 
 // readAll reads files side by side, and reports the fault of the first that has one.
 func (r *reading) readAll(ctx context.Context, stage string, files []*file) error {
@@ -134,6 +80,7 @@ func (r *reading) read(ctx context.Context, f *file, advance func(int64)) error 
 		return err
 	}
 	defer func() { _ = source.Close() }()
+	// If rows can refer to other rows, the mapping must learn them all in a pass of its own.
 	learning := source.Header != nil && f.columns == nil && r.Mapping.HasLookups()
 	if source.Header != nil && f.columns == nil {
 		if f.columns, err = r.bind(source.Header); err != nil {
@@ -143,7 +90,7 @@ func (r *reading) read(ctx context.Context, f *file, advance func(int64)) error 
 	if f.columns != nil {
 		source.SetColumnUse(f.columns.Unused(func(event.Field) bool { return false }), f.columns.Column(event.Categories))
 	}
-	f.delimiter, f.chunks, f.findings = source.Delimiter, nil, findings{}
+	f.delimiter, f.chunks, f.nameChunks, f.findings = source.Delimiter, nil, nil, findings{}
 
 	group, running := errgroup.WithContext(ctx)
 	work := make(chan *block, 4)
@@ -153,7 +100,7 @@ func (r *reading) read(ctx context.Context, f *file, advance func(int64)) error 
 	}
 	group.Go(func() error {
 		defer close(work)
-		return f.cut(running, source, learning, work)
+		return f.sendBlocks(running, source, learning, work)
 	})
 	if err := group.Wait(); err != nil {
 		return err
@@ -161,13 +108,15 @@ func (r *reading) read(ctx context.Context, f *file, advance func(int64)) error 
 	if learning {
 		return r.read(ctx, f, func(int64) {})
 	}
-	slices.SortFunc(f.chunks, func(a, b chunk) int { return int(a.through - b.through) })
+	inFileOrder := func(a, b chunk) int { return cmp.Compare(a.through, b.through) }
+	slices.SortFunc(f.chunks, inFileOrder)
+	slices.SortFunc(f.nameChunks, inFileOrder)
 	f.digest = source.Digest()
 	return nil
 }
 
-// cut hands the file's records out in blocks. While learning, it only shows them to the mapping.
-func (f *file) cut(ctx context.Context, source *sheet.File, learning bool, work chan<- *block) error {
+// sendBlocks sends the file's records to the checkers. While learning, it only shows them to the mapping.
+func (f *file) sendBlocks(ctx context.Context, source *sheet.File, learning bool, work chan<- *block) error {
 	var through int64
 	for ended := false; !ended; {
 		b := blocks.Get().(*block)
@@ -220,52 +169,25 @@ func (f *file) keepRow(b *block, record *sheet.Record, learning bool) (size int)
 	return size
 }
 
+// checkBlocks checks blocks and spools the results, and at the end adds what it found to f.
 func (r *reading) checkBlocks(f *file, work <-chan *block, merging *sync.Mutex) error {
-	c := checker{reading: r, rules: r.rules, file: f, json: r.Mapping.NewReader(), values: sheet.Values{Calendar: r.rules.Calendar, Known: f.spelling}}
-	var written []chunk
+	c := r.newChecker(f)
+	var chunks, nameChunks []chunk
 	for b := range work {
-		c.out.Writer = c.out.Writer[:0]
 		c.check(b)
-		done, err := r.spool.write(c.out.Writer, b.through)
-		if err != nil {
+		rows, rowsErr := r.spool.write(b.rows, b.through)
+		names, namesErr := r.spool.write(b.names, b.through)
+		if err := cmp.Or(rowsErr, namesErr); err != nil {
 			return err
 		}
-		written = append(written, done)
+		if chunks = append(chunks, rows); names.size > 0 {
+			nameChunks = append(nameChunks, names)
+		}
 		blocks.Put(b)
 	}
 	merging.Lock()
 	defer merging.Unlock()
-	f.chunks = append(f.chunks, written...)
+	f.chunks, f.nameChunks = append(f.chunks, chunks...), append(f.nameChunks, nameChunks...)
 	f.add(c.finish())
 	return nil
-}
-
-func (r *reading) scoreHeader(row []string) (int, bool) {
-	recognised := r.Mapping.Recognises(row)
-	if recognised == 0 {
-		return 0, false
-	}
-	_, err := r.bind(row)
-	return recognised, err == nil
-}
-
-// bind refuses a table of which every row would be rejected for want of a column.
-func (r *reading) bind(header []string) (*mapping.Table, error) {
-	columns, err := r.Mapping.Bind(header)
-	if err != nil {
-		return nil, err
-	}
-	var missing event.Field
-	switch {
-	case !columns.Has(event.ProductID) && (r.Kind == Products || !columns.Has(event.OrderID)):
-		missing = event.ProductID
-	case r.Kind == Events && !columns.Has(event.OccurredAt):
-		missing = event.OccurredAt
-	case r.Kind == Events && !columns.Has(event.EventType):
-		return nil, errors.New("no column gives eventType: type every row with --type, or name the column with --column eventType=HEADER")
-	default:
-		return columns, nil
-	}
-	return nil, fmt.Errorf("no column gives %s: name one with --column %[1]s=HEADER, or use --preset or --header; its columns are %.60q",
-		missing, header[:min(len(header), 100)])
 }

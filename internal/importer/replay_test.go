@@ -101,3 +101,16 @@ func TestAReplayBooksNoProductWhoseQuantitiesAreAllEmpty(t *testing.T) {
 	s.expect(countsQuery, "2020-02-03 b 0 0 1 2 7", "2020-02-03 z 0 0 1 1 1")
 	s.expect(`select (reason like '%quantity is empty%')::text from dead_letters`, "true", "true", "false", "false")
 }
+
+func TestARowThatTheLedgerRefusedIsReplayedAsARow(t *testing.T) {
+	s := newShop(t)
+	s.run(request(t, importer.Events, salesIn("EUR", "0,2020-02-03,z,1,1")))
+	s.replayInDollars()
+	// Rows in two currencies cannot add up, so the ledger refuses those in dollars.
+	s.run(request(t, importer.Events, salesIn("EUR", "1,2020-02-03,a,2,10")+"USD,ORDER_CREATED,1,2020-02-03,a,,3\nUSD,ORDER_CREATED,1,2020-02-03,a,5,40\n"))
+	for range 2 {
+		s.replayInDollars()
+		s.expect(countsQuery, "2020-02-03 a 0 0 1 2 10", "2020-02-03 z 0 0 1 1 1")
+		s.expect(`select concat(p ->> 'quantity', '|', p ->> 'finalAmount') from (select convert_from(payload, 'UTF8')::json as p from dead_letters) l`, "|3", "5|40")
+	}
+}

@@ -3,11 +3,10 @@ package importer
 import (
 	"cmp"
 	"context"
-
-	"github.com/shelfrank/shelfrank/internal/event"
+	"slices"
 )
 
-// review finds what no single row shows, in the files that a plan would book. It can take long, so it holds no lock.
+// review checks what no single row can show, in the files that a plan would book. It can take long, so it holds no lock.
 func (im *Importer) review(ctx context.Context, r *reading, p plan) (err error) {
 	if r.Kind == Products {
 		if err = r.reviewCatalog(ctx); err == nil {
@@ -22,53 +21,41 @@ func (im *Importer) review(ctx context.Context, r *reading, p plan) (err error) 
 	return r.reviewOrders(ctx, c)
 }
 
-// replayAll gives the entries of a file as they were read.
-func (r *reading) replayAll(ctx context.Context, f *file, to listener) error {
-	for _, c := range f.chunks {
-		if err := cmp.Or(ctx.Err(), r.spool.replay(c, to)); err != nil {
-			return err
-		}
+// reviewOrders looks at the rows of each order together, for products without a quantity and for files that disagree.
+func (r *reading) reviewOrders(ctx context.Context, c comparison) error {
+	compares := c.chooseFiles()
+	if !slices.ContainsFunc(c.files, (*file).mustGather) {
+		return nil
 	}
-	return nil
+	err := r.eachShard(ctx, c, func(sales []sale) error {
+		if findWithoutUnits(c.files, sales); !compares {
+			return nil
+		}
+		return c.compare(ctx, slices.DeleteFunc(sales, func(s sale) bool { return s.version != 0 || s.free || s.quantity < 0 || s.noQuantity }))
+	})
+	for _, f := range c.files {
+		err = cmp.Or(err, r.correctTally(ctx, f))
+	}
+	return err
 }
 
-func (r *reading) eachEvent(ctx context.Context, f *file, do func(*event.Event)) error {
-	return r.replayAll(ctx, f, listener{event: do})
-}
-
-// reviewed returns a listener that passes on to another what the review has left of a file's entries.
-func (r *reading) reviewed(f *file, to listener) listener {
-	if len(f.unitless)+len(f.pricedApart)+len(r.catalog.onShow) == 0 {
-		return to
+// eachReviewed is eachEntry with what the review has found applied. An entry that has a rejection must not be booked.
+func (r *reading) eachReviewed(ctx context.Context, f *file, chunks []chunk, do func(*entry)) error {
+	if len(f.withoutUnits)+len(r.catalog.winners) == 0 && !r.SkipFree {
+		return r.eachEntry(ctx, f, chunks, do)
 	}
-	take, reject := to.event, to.filled().rejection
-	to.event = func(e *event.Event) {
-		if r.isUnitless(f, e) {
-			d := e.Draft(r.rules.Calendar.Zone)
-			d.Items[0][event.Quantity] = event.Value{Kind: event.Text}
-			reject(f.unitlessRejection(e), string(d.JSON()))
-		} else if !r.catalog.outclaimed(e) {
-			take(e)
-		}
-	}
-	// A replay sees one row at a time, so a waiting row that must never count gets the reason that lasts.
-	to.rejection = func(row Rejection, payload string) {
-		if e := r.waitingEvent(row, payload); r.isUnitless(f, e) {
-			row = f.unitlessRejection(e)
-		}
-		reject(row, payload)
-	}
-	to.free = &listener{
-		event: func(e *event.Event) {
-			if r.isPricedApart(f, e) {
-				take(e)
+	return r.eachEntry(ctx, f, chunks, func(row *entry) {
+		switch e := row.event; {
+		case e == nil:
+		case row.free && !r.isPricedElsewhere(f, e), r.catalog.losesID(e):
+			return
+		case r.isWithoutUnits(f, e):
+			if row.rejection == nil {
+				row.payload = string(e.Draft(r.rules.Calendar.Zone).JSON())
 			}
-		},
-		rejection: func(row Rejection, payload string) {
-			if r.isPricedApart(f, r.waitingEvent(row, payload)) {
-				reject(row, payload)
-			}
-		},
-	}
-	return to
+			// A waiting row gets this reason too, since a replay sees one row at a time and would book it.
+			row.rejection = new(f.withoutUnitsRejection(e))
+		}
+		do(row)
+	})
 }

@@ -36,7 +36,7 @@ func TestWhatCountsAsADisagreement(t *testing.T) {
 	check()
 }
 
-func TestOrdersAreComparedAcrossPiles(t *testing.T) {
+func TestOrdersAreComparedAcrossShards(t *testing.T) {
 	rows := make([]string, 80_000)
 	for i := range rows {
 		rows[i] = fmt.Sprintf("%d,2020-02-03,a,1,5", i%40_000)

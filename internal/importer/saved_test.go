@@ -162,8 +162,8 @@ func orderLine(price, date string) string {
 }
 
 func TestAmbiguousFilesNeedAFlagOrAClue(t *testing.T) {
-	unclear := orderHeader + orderRow("1,234", "02/03/2020")
-	q := request(t, importer.Events, unclear)
+	ambiguous := orderHeader + orderRow("1,234", "02/03/2020")
+	q := request(t, importer.Events, ambiguous)
 	refused := func(want ...string) {
 		t.Helper()
 		_, err := try(t, q)
@@ -179,8 +179,8 @@ func TestAmbiguousFilesNeedAFlagOrAClue(t *testing.T) {
 	q.Spelling.Decimal = sheet.Comma
 	expect(t, q, orderLine("1.234", "2020-03-02"))
 
-	expect(t, request(t, importer.Events, unclear, orderHeader+orderRow("2.5", "02/13/2020")), orderLine("1234", "2020-02-03"), orderLine("2.5", "2020-02-13"))
-	q = request(t, importer.Events, unclear+orderRow("2.5", "02/13/2020")+orderRow("2.5", "13/02/2020"))
+	expect(t, request(t, importer.Events, ambiguous, orderHeader+orderRow("2.5", "02/13/2020")), orderLine("1234", "2020-02-03"), orderLine("2.5", "2020-02-13"))
+	q = request(t, importer.Events, ambiguous+orderRow("2.5", "02/13/2020")+orderRow("2.5", "13/02/2020"))
 	refused("--dates")
 	expect(t, request(t, importer.Events, strings.ReplaceAll(orderHeader+orderRow("1.234", "2020-02-03"), ";", ",")), orderLine("1.234", "2020-02-03"))
 }

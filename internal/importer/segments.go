@@ -78,8 +78,8 @@ func (im *Importer) checkRoom(ctx context.Context, tx pgx.Tx, jobs []*job) error
 	return nil
 }
 
-// apart reports whether no event can be in both segments, because they give one name different values.
-func apart(a, b ranking.Segment) bool {
+// disjoint reports whether no event can be in both segments, because they give one name different values.
+func disjoint(a, b ranking.Segment) bool {
 	others := b.Values()
 	for l := range a.Labels() {
 		if other, named := others[l.Name]; named && other != l.Value {

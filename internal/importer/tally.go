@@ -26,7 +26,9 @@ type Rejection struct {
 
 func (r Rejection) String() string { return r.origin() + ": " + r.cause() }
 
-func (r Rejection) origin() string { return fmt.Sprintf("%s:%d", r.File, r.Line) }
+func (r Rejection) origin() string {
+	return event.Origin{Stream: r.File, Partition: event.InFile, Offset: int64(r.Line)}.String()
+}
 
 func (r Rejection) cause() string {
 	if r.Column == "" {
@@ -64,8 +66,7 @@ func (c *Counter) add(name string, count int) {
 	(*c)[name] += count
 }
 
-// take takes one from a count.
-func (c Counter) take(name string) {
+func (c Counter) decrement(name string) {
 	if c[name] == 0 {
 		name = "other"
 	}
@@ -84,7 +85,7 @@ func (c Counter) Total() (total int) {
 	return total
 }
 
-// Tally is what reading found.
+// Tally counts what became of the records of one or more files.
 type Tally struct {
 	Events   Counter // the valid ones, by type
 	Skipped  Counter // by reason
@@ -96,7 +97,7 @@ type Tally struct {
 	Times    Span
 	Segments SegmentCounter // of the valid events that name one
 
-	views, loneOrders Span
+	views, ordersWithoutID Span
 }
 
 func (t *Tally) add(other *Tally) {
@@ -114,22 +115,22 @@ func (t *Tally) add(other *Tally) {
 	}
 	t.Times.add(other.Times)
 	t.views.add(other.views)
-	t.loneOrders.add(other.loneOrders)
+	t.ordersWithoutID.add(other.ordersWithoutID)
 }
 
-// particulars are the values in a reason, without which rejections of one kind read the same.
-var particulars = regexp.MustCompile(` "(?:[^"\\]|\\.)*"| \d{4}-\S+Z|, not .*`)
+// reasonValues matches the values in a reason. Without them, rejections of one kind have the same text.
+var reasonValues = regexp.MustCompile(` "(?:[^"\\]|\\.)*"| \d{4}-\S+Z|, not .*`)
 
 func (r Rejection) kind() string {
 	if strings.ContainsAny(r.Reason, `",Z`) {
-		return particulars.ReplaceAllString(r.Reason, "")
+		return reasonValues.ReplaceAllString(r.Reason, "")
 	}
 	return r.Reason
 }
 
 // unreject takes back a rejection.
 func (t *Tally) unreject(r Rejection) {
-	t.Rejected.take(r.kind())
+	t.Rejected.decrement(r.kind())
 	t.Examples = slices.DeleteFunc(t.Examples, func(e Rejection) bool { return e.Line == r.Line && e.Reason == r.Reason })
 }
 
@@ -148,6 +149,6 @@ func (t *Tally) note(e *event.Event) {
 	if e.Kind == event.IsSignal {
 		t.views.add(at)
 	} else if e.Kind == event.IsOrder && e.OrderID == "" {
-		t.loneOrders.add(at)
+		t.ordersWithoutID.add(at)
 	}
 }

@@ -44,23 +44,28 @@ func Try(ctx context.Context, q Request, trial Trial) (report Report, err error)
 	if report.SharedIDs = r.catalog.shared; err != nil {
 		return report, err
 	}
-	show := func(e *event.Event) {
-		if e.At.Equal(r.rules.Now) {
-			e.At = time.Time{}
-		}
-		trial.Event(e)
-	}
 	for _, f := range r.files {
-		if f.unclear != nil {
-			return report, f.unclear
+		if f.ambiguity != nil {
+			return report, f.ambiguity
 		}
 		report.include(f)
-		to := listener{event: show, rejection: func(r Rejection, _ string) { r.File = f.name; trial.Rejection(r) }}
-		if err := r.replayAll(ctx, f, r.reviewed(f, to)); err != nil {
+		if err := r.eachReviewed(ctx, f, f.chunks, r.show); err != nil {
 			return report, err
 		}
 	}
 	return report, nil
+}
+
+// show gives an entry to the trial. A row is shown in the shape of a message, with its product under items.
+func (r *reading) show(row *entry) {
+	if row.rejection != nil {
+		r.trial.Rejection(*row.rejection)
+		return
+	}
+	if row.event.Row = false; row.event.At.Equal(r.rules.Now) {
+		row.event.At = time.Time{}
+	}
+	r.trial.Event(row.event)
 }
 
 func (t *Trial) header(name string) string {

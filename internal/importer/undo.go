@@ -2,47 +2,12 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
-
-// Import is the record of one import.
-type Import struct {
-	ID         int        `json:"id"`
-	Kind       Kind       `json:"kind"`
-	State      string     `json:"state"` // unfinished, done, half undone or undone
-	StartedAt  time.Time  `json:"startedAt"`
-	From       *time.Time `json:"from"`
-	Until      *time.Time `json:"until"`
-	Files      []string   `json:"files"`
-	Events     int64      `json:"events"` // the valid ones in its files, duplicates included
-	Duplicates int64      `json:"duplicates"`
-	Rejected   int64      `json:"rejected"`
-}
-
-// Undone is the State of an import of which nothing is left.
-const Undone = "undone"
-
-// List returns all imports, oldest first.
-func (im *Importer) List(ctx context.Context) ([]Import, error) {
-	rows, _ := im.Pool.Query(ctx, `
-		select i.id, i.kind,
-		       case when bool_and(f.state = 'undone') then 'undone' when bool_or(f.state = 'undoing') then 'half undone'
-		            when bool_or(f.state = 'started') then 'unfinished' else 'done' end,
-		       i.started_at, i.cut_from, i.cut_until, array_agg(f.name order by f.source),
-		       sum(f.events)::bigint, sum(f.duplicates)::bigint, sum(f.rejected)::bigint
-		from imports i join import_files f on f.import = i.id group by i.id order by i.id`)
-	imports, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Import])
-	if err != nil {
-		return nil, fmt.Errorf("list imports: %w", err)
-	}
-	return imports, nil
-}
 
 // Undo withdraws exactly what an import booked, so that its files can be imported again.
 // If it is interrupted, call it again.
@@ -86,14 +51,14 @@ func (im *Importer) releaseCurrency(ctx context.Context) error {
 	rows, _ := im.Pool.Query(ctx, `
 		select id from imports i
 		where currency is not null and not exists (select from import_files where state = 'started' or import = i.id and state <> 'undone')`)
-	givers, err := pgx.CollectRows(rows, pgx.RowTo[int])
-	if err != nil || len(givers) == 0 {
+	undone, err := pgx.CollectRows(rows, pgx.RowTo[int])
+	if err != nil || len(undone) == 0 {
 		return err
 	}
 	if released, err := im.Ledger.ReleaseCurrency(ctx); err != nil || !released {
 		return err
 	}
-	_, err = im.Pool.Exec(ctx, `update imports set currency = null where id = any($1)`, givers)
+	_, err = im.Pool.Exec(ctx, `update imports set currency = null where id = any($1)`, undone)
 	return err
 }
 
@@ -112,19 +77,4 @@ func (im *Importer) undoFile(ctx context.Context, source ledger.Source, mode led
 		return removed, fmt.Errorf("finish undoing: %w", err)
 	}
 	return removed, nil
-}
-
-// fence stops any run that is still booking the file.
-func (im *Importer) fence(ctx context.Context, source ledger.Source) error {
-	for {
-		positions, err := im.positions(ctx, source)
-		if err != nil {
-			return err
-		}
-		batch := im.Ledger.NewBatch(source)
-		batch.Advance(move(source, positions[stream(source)], withdrawn))
-		if _, err := im.Ledger.Book(ctx, batch); !errors.Is(err, ledger.ErrFenced) {
-			return err
-		}
-	}
 }

@@ -58,7 +58,7 @@ func (v Value) spelled() any {
 	return v.Text
 }
 
-// Draft returns a draft that says what e says, with its time in a zone.
+// Draft returns a draft from which the rules make e again. Its times are written in zone.
 func (e *Event) Draft(zone *time.Location) *Draft {
 	var d Draft
 	for field, text := range map[Field]string{
@@ -81,15 +81,13 @@ func (e *Event) Draft(zone *time.Location) *Draft {
 		d.Labels = append(d.Labels, DraftLabel{l.Name, Value{Text, l.Value}})
 	}
 	for _, item := range e.Items {
-		line := func(quantity int64, amount Value) {
-			d.Items = append(d.Items, DraftItem{ProductID: {Text, item.ProductID}, Quantity: {Number, strconv.FormatInt(quantity, 10)}, FinalAmount: amount})
-		}
-		if item.Unpriced != 0 {
-			line(item.Unpriced, Value{})
-		}
-		if item.Unpriced == 0 || item.Quantity > item.Unpriced || item.Amount != 0 {
-			line(item.Quantity-item.Unpriced, Value{Number, item.Amount.String()})
-		}
+		d.Items = append(d.Items, item.lines()...)
+	}
+	if e.Row && len(d.Items) == 1 {
+		// Only in this shape is it read as a row again, which adds to the other rows of its order.
+		d.Items[0][Currency] = d.Values[Currency]
+		copy(d.Values[:], d.Items[0][:])
+		d.Items = nil
 	}
 	for _, change := range e.Changes {
 		switch v := &d.Values[change.Field]; {
@@ -108,4 +106,22 @@ func (e *Event) Draft(zone *time.Location) *Draft {
 		}
 	}
 	return &d
+}
+
+// lines returns a line for the units that have no amount, and one for the others, unless there are none.
+func (item Item) lines() (lines []DraftItem) {
+	add := func(units int64, amount Value) {
+		quantity := Value{Number, strconv.FormatInt(units, 10)}
+		if item.NoQuantity {
+			quantity = Value{Kind: Text} // a quantity of 0 would void the amount
+		}
+		lines = append(lines, DraftItem{ProductID: {Text, item.ProductID}, Quantity: quantity, FinalAmount: amount})
+	}
+	if item.Unpriced != 0 {
+		add(item.Unpriced, Value{})
+	}
+	if item.Unpriced == 0 || item.Quantity > item.Unpriced || item.Amount != 0 {
+		add(item.Quantity-item.Unpriced, Value{Number, item.Amount.String()})
+	}
+	return lines
 }

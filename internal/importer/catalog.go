@@ -10,19 +10,19 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// catalog is what the files of a catalog import say when they are read together.
+// catalog is what the review finds in the files of a catalog import.
 type catalog struct {
-	named   idSet // in a row, valid or not, or as a parent; a completion adds those above them
-	placed  idSet // whose parent a row sets or clears
-	hidden  idSet
-	rows    int        // valid ones, of the import's own segment
-	unnamed *Rejection // the first rejected row whose product is unknown
+	named      idSet // in a row, valid or not, or as a parent; a completion adds their ancestors
+	setsParent idSet // whose parent a row sets or clears
+	hidden     idSet
+	rows       int        // valid ones, of the import's own segment
+	firstNoID  *Rejection // the first rejected row whose product is unknown
 
-	onShow map[string]claim // of each id that has several rows, the last that is on show
-	shared []string         // the ids that several products claim
+	shared  []string         // the ids that several products claim
+	winners map[string]claim // for each of those, the last claim that is on show, if there is one
 }
 
-// claim is what tells the product of one row from another with the same id.
+// claim is a row's claim to its id: the fields that tell two products with one id apart.
 type claim struct{ parent, name, hidden string }
 
 func claimOf(e *event.Event) (c claim) {
@@ -43,22 +43,22 @@ func (c claim) clone() claim {
 	return claim{strings.Clone(c.parent), strings.Clone(c.name), strings.Clone(c.hidden)}
 }
 
-// rivals reports whether two rows describe different products. Otherwise the later only changes the earlier.
-func (c claim) rivals(other claim) bool {
+// conflictsWith reports whether two rows describe different products. Otherwise the later only changes the earlier.
+func (c claim) conflictsWith(other claim) bool {
 	if c.parent != "" && other.parent != "" && c.parent != other.parent {
 		return true
 	}
 	return c.name != other.name && !slices.Contains([]string{c.name, other.name, c.hidden, other.hidden}, "")
 }
 
-func (c *catalog) shows(claim claim) bool {
+func (c *catalog) isShown(claim claim) bool {
 	return claim.hidden != "true" && !c.hidden.has(claim.parent)
 }
 
-// outclaimed reports whether e is of a hidden product whose id belongs to one on show.
-func (c *catalog) outclaimed(e *event.Event) bool {
-	winner, contested := c.onShow[e.ProductID]
-	return contested && e.Segment == "" && !c.shows(claimOf(e)) && winner.rivals(claimOf(e))
+// losesID reports whether e is of a hidden product whose id belongs to one on show.
+func (c *catalog) losesID(e *event.Event) bool {
+	winner, contested := c.winners[e.ProductID]
+	return contested && e.Segment == "" && !c.isShown(claimOf(e)) && winner.conflictsWith(claimOf(e))
 }
 
 // reviewCatalog reads all the files, those that were imported before included.
@@ -66,9 +66,12 @@ func (r *reading) reviewCatalog(ctx context.Context) error {
 	var claimed idSet
 	c, segment := &r.catalog, r.Mapping.FixedSegment()
 	for _, f := range r.files {
-		err := r.replayAll(ctx, f, listener{
-			event:     func(e *event.Event) { c.note(e, segment, &claimed) },
-			rejection: func(rejection Rejection, payload string) { rejection.File = f.name; c.noteRejected(rejection, payload) },
+		err := r.eachEntry(ctx, f, f.chunks, func(row *entry) {
+			if row.rejection != nil {
+				c.noteRejected(*row.rejection, row.payload)
+			} else {
+				c.note(row.event, segment, &claimed)
+			}
 		})
 		if err != nil {
 			return err
@@ -76,9 +79,9 @@ func (r *reading) reviewCatalog(ctx context.Context) error {
 	}
 	c.named.seal()
 	c.hidden.seal()
-	c.placed.seal()
+	c.setsParent.seal()
 	if repeated := claimed.seal(); len(repeated) > 0 {
-		return r.settleClaims(ctx, repeated)
+		return r.resolveClaims(ctx, repeated)
 	}
 	return nil
 }
@@ -95,7 +98,7 @@ func (c *catalog) note(e *event.Event, segment ranking.Segment, claimed *idSet) 
 		return
 	}
 	if slices.ContainsFunc(e.Changes, func(change event.Change) bool { return change.Field == event.ParentID }) {
-		c.placed.add(e.ProductID)
+		c.setsParent.add(e.ProductID)
 	}
 	if claimed.add(e.ProductID); own.hidden == "true" {
 		c.hidden.add(e.ProductID)
@@ -107,37 +110,38 @@ func (c *catalog) noteRejected(r Rejection, payload string) {
 	if d.ReadJSON(payload) == nil && !d.Values[event.ProductID].Blank() && !strings.HasPrefix(r.Reason, event.ProductID.String()) {
 		c.named.add(d.Values[event.ProductID].Text)
 		c.named.add(d.Values[event.ParentID].Text)
-	} else if c.unnamed == nil {
-		c.unnamed = &r
+	} else if c.firstNoID == nil {
+		c.firstNoID = &r
 	}
 }
 
-func (r *reading) settleClaims(ctx context.Context, repeated idSet) error {
+// resolveClaims decides which product has each id that stands in several rows.
+func (r *reading) resolveClaims(ctx context.Context, repeated idSet) error {
 	c, last, shared := &r.catalog, map[string]claim{}, map[string]bool{}
-	c.onShow = map[string]claim{}
+	c.winners = map[string]claim{}
 	for _, f := range r.files {
 		err := r.eachEvent(ctx, f, func(e *event.Event) {
 			if e.Segment != "" || !repeated.has(e.ProductID) {
 				return
 			}
 			id, own := strings.Clone(e.ProductID), claimOf(e).clone()
-			if own.rivals(last[id]) {
+			if own.conflictsWith(last[id]) {
 				shared[id] = true
 			}
-			if last[id] = own; c.shows(own) {
-				c.onShow[id] = own
+			if last[id] = own; c.isShown(own) {
+				c.winners[id] = own
 			}
 		})
 		if err != nil {
 			return err
 		}
 	}
-	maps.DeleteFunc(c.onShow, func(id string, _ claim) bool { return !shared[id] })
+	maps.DeleteFunc(c.winners, func(id string, _ claim) bool { return !shared[id] })
 	c.shared = slices.Sorted(maps.Keys(shared))
 	for _, f := range r.files {
 		err := r.eachEvent(ctx, f, func(e *event.Event) {
-			if c.outclaimed(e) {
-				f.Events.take(string(e.Type))
+			if c.losesID(e) {
+				f.Events.decrement(string(e.Type))
 				f.Skipped.add("a hidden product, whose id one on show has too", 1)
 			}
 		})
@@ -146,4 +150,13 @@ func (r *reading) settleClaims(ctx context.Context, repeated idSet) error {
 		}
 	}
 	return nil
+}
+
+// eachEvent calls do with the valid events of f.
+func (r *reading) eachEvent(ctx context.Context, f *file, do func(*event.Event)) error {
+	return r.eachEntry(ctx, f, f.chunks, func(row *entry) {
+		if row.rejection == nil {
+			do(row.event)
+		}
+	})
 }

@@ -2,9 +2,7 @@ package importer
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
 )
@@ -22,24 +20,6 @@ const (
 	noteCatalogTime   = "with an occurredAt, which a catalog ignores: every row has the time of its import"
 )
 
-const skippedFree = "priced 0"
-
-// prefixOrder makes the order id that of one store. An id that the rules reject is left for them.
-func (c *checker) prefixOrder(d *event.Draft) {
-	id := &d.Values[event.OrderID]
-	if c.file.orderPrefix == "" || id.Blank() || id.Kind != event.Text && id.Kind != event.Number {
-		return
-	}
-	if id.Kind == event.Number {
-		whole, fraction, _ := strings.Cut(id.Text, ".")
-		if strings.Trim(fraction, "0") != "" || strings.ContainsAny(whole, "eE") {
-			return
-		}
-		id.Text = whole
-	}
-	*id = event.Value{Kind: event.Text, Text: c.file.orderPrefix + id.Text}
-}
-
 // noteOrder counts what the rules have filled in or passed over in a valid event of an order.
 func (c *checker) noteOrder(d *event.Draft, e *event.Event) {
 	switch {
@@ -51,10 +31,12 @@ func (c *checker) noteOrder(d *event.Draft, e *event.Event) {
 	if e.Kind == event.IsCancel || e.Kind == event.IsRefund || len(e.Items) == 0 {
 		return
 	}
-	if isGathered(e) {
-		c.orderLines += len(e.Items)
+	for _, item := range e.Items {
+		if e.Type == event.Ordered && isFree(item) {
+			c.Free++
+		}
 	}
-	if c.emptyQuantities = c.emptyQuantities || e.Items[0].NoQuantity; len(d.Items) == 0 {
+	if len(d.Items) == 0 {
 		c.noteLine(d.Values[:], "")
 	}
 	for i := range d.Items {
@@ -101,40 +83,4 @@ func (c *checker) otherPriceNote(field event.Field, path string) string {
 		c.priceNote = fmt.Sprintf(noteOtherPrice, name, path+event.UnitPrice.String(), name, path+event.FinalAmount.String())
 	}
 	return c.priceNote
-}
-
-// keepPriced counts the lines that are priced 0, and reports whether any line is left to book.
-func (c *checker) keepPriced(e *event.Event) bool {
-	lines := len(e.Items)
-	free := func(item event.Item) bool { return item.Amount == 0 }
-	if !c.SkipFree {
-		for _, item := range e.Items {
-			if free(item) {
-				c.Free++
-			}
-		}
-		return true
-	}
-	if e.Items = slices.DeleteFunc(e.Items, free); len(e.Items) < lines {
-		c.Skipped.add(skippedFree, lines-len(e.Items))
-	}
-	return len(e.Items) > 0
-}
-
-// keepRejected applies --skip-free to an order whose time or currency was rejected, because
-// a replay of its dead letter does not. It reports whether any line is left.
-func (c *checker) keepRejected(d *event.Draft, at time.Time) bool {
-	if !c.SkipFree {
-		return true
-	}
-	later := event.Rules{Calendar: c.rules.Calendar, Now: at, File: true}
-	e, err := later.Check(d, at)
-	if err != nil || e.Type != event.Ordered {
-		return true
-	}
-	lines := len(e.Items)
-	if c.keepPriced(&e) && len(e.Items) < lines {
-		*d = *e.Draft(c.rules.Calendar.Zone)
-	}
-	return len(e.Items) > 0
 }

@@ -123,7 +123,7 @@ func (d *Draft) readItems(items gjson.Result) error {
 		return len(d.Items) <= MaxItems
 	})
 	if !wellFormed {
-		return &Rejection{Field: "items", Reason: "must be an array of objects"}
+		return ErrMalformedItems
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -15,10 +14,10 @@ import (
 )
 
 // The rows of an order may lie anywhere in a file. To see them together in bounded memory,
-// they are dealt by order id into piles in the spool, and one pile is loaded at a time.
+// they are spread over shards in the spool by a hash of the order id, and one shard is loaded at a time.
 const (
-	pileLines   = 1 << 16
-	pileBuffers = 8 << 20 // bytes, of all piles together
+	shardLines   = 1 << 16
+	shardBuffers = 8 << 20 // bytes, of all shards together
 )
 
 // saleKey is shared by the rows that add up.
@@ -26,24 +25,24 @@ type saleKey struct {
 	order   string
 	file    int // its place among the files; negative for an earlier import's
 	product string
-	version int64 // the time of an ORDER_UPDATED, or early, and else 0
+	version int64 // the time of an ORDER_UPDATED, or inFuture, and else 0
 	free    bool  // of rows that --skip-free has left out
 }
 
-// early is the version of rows whose time has not come. They lend no unit to the rows that are booked, and are not compared.
-const early = -1
+// inFuture is the version of rows that are too far ahead to be booked. They add no units to the other rows, and are not compared.
+const inFuture = -1
 
 func (r *reading) keyOf(e *event.Event, file int, product string) saleKey {
 	key := saleKey{order: e.OrderID, file: file, product: product}
 	if e.Kind == event.IsOrderUpdate {
 		key.version = e.At.UnixNano()
-	} else if e.At.Sub(r.rules.Now) > time.Hour {
-		key.version = early
+	} else if e.At.Sub(r.rules.Now) > event.MaxAhead {
+		key.version = inFuture
 	}
 	return key
 }
 
-// sale is what one file says of one product of an order.
+// sale is the sum of one file's rows for one product of an order.
 type sale struct {
 	saleKey
 	line, at, quantity int64
@@ -62,21 +61,21 @@ func (s *sale) add(other sale) {
 	}
 }
 
-type pile struct {
+type shard struct {
 	chunks []chunk
 	buffer varint.Writer
 }
 
-// eachPile calls do with the sales of some files, sorted by order, file and product. No order is in two calls.
-func (r *reading) eachPile(ctx context.Context, of comparison, do func([]sale) error) error {
-	piles, err := r.deal(ctx, of)
+// eachShard calls do with the sales of some files, sorted by order, file and product. No order is in two calls.
+func (r *reading) eachShard(ctx context.Context, c comparison, do func([]sale) error) error {
+	shards, err := r.spread(ctx, c)
 	if err != nil {
 		return err
 	}
-	advance := r.progress("checking orders", int64(len(piles)))
+	advance := r.progress("checking orders", int64(len(shards)))
 	var sales []sale
 	places := map[saleKey]int{}
-	for _, p := range piles {
+	for _, part := range shards {
 		sales = sales[:0]
 		clear(places)
 		load := func(written []byte) {
@@ -89,14 +88,14 @@ func (r *reading) eachPile(ctx context.Context, of comparison, do func([]sale) e
 				}
 			}
 		}
-		for _, c := range p.chunks {
-			written, err := r.spool.read(c)
+		for _, stored := range part.chunks {
+			written, err := r.spool.read(stored)
 			if err != nil {
 				return err
 			}
 			load(written)
 		}
-		load(p.buffer)
+		load(part.buffer)
 		slices.SortFunc(sales, func(a, b sale) int {
 			if a.order != b.order {
 				return strings.Compare(a.order, b.order)
@@ -111,55 +110,64 @@ func (r *reading) eachPile(ctx context.Context, of comparison, do func([]sale) e
 	return nil
 }
 
-func (r *reading) deal(ctx context.Context, c comparison) (piles []pile, err error) {
+// spread writes the sales that must be gathered into shards.
+func (r *reading) spread(ctx context.Context, c comparison) (shards []shard, err error) {
 	waiting, err := c.countWaiting(ctx)
 	if err != nil {
 		return nil, err
 	}
 	lines := waiting
 	for _, f := range c.files {
-		lines += f.orderLines
+		if f.mustGather() {
+			lines += f.orderLines
+		}
 	}
-	piles = make([]pile, lines/pileLines+1)
-	full := max(pileBuffers/len(piles), 4<<10)
-	var writing error
-	add := func(file int, e *event.Event, free bool) {
-		if e == nil || !isGathered(e) || writing != nil {
+	shards = make([]shard, lines/shardLines+1)
+	bufferBytes := max(shardBuffers/len(shards), 4<<10)
+	var writeErr error
+	add := func(file int, row *entry) {
+		e := row.event
+		if e == nil || !isGathered(e) || writeErr != nil {
 			return
 		}
-		p := &piles[xxh3.HashString(e.OrderID)%uint64(len(piles))]
+		s := &shards[xxh3.HashString(e.OrderID)%uint64(len(shards))]
 		if e.Currency == c.currency {
 			e.Currency = ""
 		}
 		for _, item := range e.Items {
 			key := r.keyOf(e, file, item.ProductID)
-			key.free = free
-			writeSale(&p.buffer, key, e, item)
+			key.free = row.free
+			writeSale(&s.buffer, key, e, item)
 		}
-		if len(p.buffer) >= full {
+		if len(s.buffer) >= bufferBytes {
 			var written chunk
-			written, writing = r.spool.write(p.buffer, 0)
-			p.chunks, p.buffer = append(p.chunks, written), p.buffer[:0]
+			written, writeErr = r.spool.write(s.buffer, 0)
+			s.chunks, s.buffer = append(s.chunks, written), s.buffer[:0]
 		}
 	}
 	if waiting > 0 {
-		err = c.eachWaiting(ctx, func(file int, payload string) { add(file, r.onceReplayed(payload, 0), false) })
+		err = c.eachWaiting(ctx, r.laterRules(), func(file int, e *event.Event) { add(file, &entry{event: e}) })
 	}
 	for i, f := range c.files {
-		if f.orderLines == 0 || err != nil {
-			continue
+		if err == nil && f.mustGather() {
+			err = r.eachEntry(ctx, f, f.chunks, func(row *entry) { add(i, row) })
 		}
-		to := r.everyRow(func(e *event.Event, _ *Rejection) { add(i, e, false) })
-		if f.emptyQuantities {
-			to.free = r.everyRow(func(e *event.Event, _ *Rejection) {
-				if hasUnits(e) {
-					add(i, e, true)
-				}
-			})
-		}
-		err = r.replayAll(ctx, f, *to)
 	}
-	return piles, cmp.Or(err, writing)
+	return shards, cmp.Or(err, writeErr)
+}
+
+func (f *file) mustGather() bool { return f.compared || f.emptyQuantities }
+
+// noteLinesToGather keeps what the review needs to decide whether the file's orders must be gathered.
+func (c *checker) noteLinesToGather(e *event.Event) {
+	if !isGathered(e) {
+		return
+	}
+	c.orderLines, c.emptyQuantities = c.orderLines+len(e.Items), c.emptyQuantities || e.Items[0].NoQuantity
+	if len(c.Files) > 1 && e.OrderID != c.lastOrder {
+		c.orderIDs.add(e.OrderID)
+		c.lastOrder = e.OrderID
+	}
 }
 
 // isGathered reports whether e has lines that others may add to or disagree with.
