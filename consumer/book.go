@@ -13,7 +13,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/partitions"
-	"github.com/shelfrank/shelfrank/internal/records"
 )
 
 // slowBooking is when the ledger starts to cut a writer off. The error may then be no more than a closed connection.
@@ -22,53 +21,8 @@ const slowBooking = 9 * time.Second
 // errSplit ends the attempts to book a batch as a whole.
 var errSplit = errors.New("the batch must be split")
 
-// gathering is a batch with the records that it will move the positions past.
-type gathering struct {
-	*ledger.Batch
-	ledger  *ledger.Ledger
-	moves   map[partitions.ID]ledger.Move
-	records [][]*kgo.Record // each of one partition; kept in case the batch must be split
-	count   int
-	bytes   int
-	started time.Time
-}
-
-func (s *session) newGathering() *gathering {
-	return &gathering{Batch: s.Ledger.NewBatch(ledger.Kafka), ledger: s.Ledger, moves: map[partitions.ID]ledger.Move{}, started: time.Now()}
-}
-
-// add decodes the records that follow a position, and returns the position after them.
-func (g *gathering) add(ctx context.Context, decoder records.Decoder, from ledger.Position, added []*kgo.Record) (ledger.Position, error) {
-	if err := decoder.Decode(ctx, g.ledger, added, g.Batch); err != nil {
-		return from, err
-	}
-	g.records, g.count = append(g.records, added), g.count+len(added)
-	for _, record := range added {
-		g.bytes += len(record.Value) + recordBytes
-	}
-	last := added[len(added)-1]
-	id := partitionOf(last)
-	move, moved := g.moves[id]
-	if !moved {
-		move = partitions.MoveFrom(from)
-	}
-	move.To.Next, move.To.LeaderEpoch = last.Offset+1, last.LeaderEpoch
-	g.moves[id] = move
-	return move.To, nil
-}
-
-// startOf returns the position at which a move starts.
-func startOf(move ledger.Move) ledger.Position {
-	move.To.Next, move.To.LeaderEpoch = move.From, move.FromEpoch
-	return move.To
-}
-
-func partitionOf(record *kgo.Record) partitions.ID {
-	return partitions.ID{Topic: record.Topic, Partition: record.Partition}
-}
-
-// book tries until a batch without events is booked or fenced.
-func (s *session) book(ctx context.Context, batch *ledger.Batch) error {
+// bookMoves tries until a batch without events is booked or fenced.
+func (s *session) bookMoves(ctx context.Context, batch *ledger.Batch) error {
 	return ops.Retry(ctx, "book", func(ctx context.Context) error {
 		_, err := s.Ledger.Book(ctx, batch)
 		return err
@@ -77,19 +31,19 @@ func (s *session) book(ctx context.Context, batch *ledger.Batch) error {
 
 // bookRecords tries until the records are booked or fenced. Meanwhile reading stops at one more batch, which
 // bounds memory. A batch that fails for its size or content is booked in halves.
-func (s *session) bookRecords(ctx context.Context, g *gathering) error {
-	for _, move := range g.moves {
-		g.Advance(move)
+func (s *session) bookRecords(ctx context.Context, b *recordBatch) error {
+	for _, move := range b.moves {
+		b.Advance(move)
 	}
-	if g.count == 1 {
-		return s.bookOne(ctx, g)
+	if b.count == 1 {
+		return s.bookOne(ctx, b)
 	}
 	err := ops.Retry(ctx, "book", func(ctx context.Context) error {
 		started := time.Now()
-		_, err := s.Ledger.Book(ctx, g.Batch)
+		_, err := s.Ledger.Book(ctx, b.Batch)
 		if err != nil && !errors.Is(err, ledger.ErrFenced) && ctx.Err() == nil &&
 			(ledger.Unbookable(err) || ledger.TimedOut(err) || time.Since(started) >= slowBooking) {
-			slog.WarnContext(ctx, "booking a batch in halves", "records", g.count, "cause", err)
+			slog.WarnContext(ctx, "booking a batch in halves", "records", b.count, "cause", err)
 			return errSplit
 		}
 		return err
@@ -97,18 +51,18 @@ func (s *session) bookRecords(ctx context.Context, g *gathering) error {
 	if !errors.Is(err, errSplit) {
 		return err
 	}
-	return s.bookHalves(ctx, g)
+	return s.bookHalves(ctx, b)
 }
 
-// bookHalves is safe even if the whole was booked without this process hearing of it: the first half is then fenced.
-func (s *session) bookHalves(ctx context.Context, whole *gathering) error {
+// bookHalves is safe even if the whole was booked and this process never got the answer: the first half is then fenced.
+func (s *session) bookHalves(ctx context.Context, whole *recordBatch) error {
 	positions := map[partitions.ID]ledger.Position{}
 	for id, move := range whole.moves {
 		positions[id] = startOf(move)
 	}
 	whole.Batch = nil // so that only the halves take memory
 	for rest := range slices.Chunk(slices.Concat(whole.records...), (whole.count+1)/2) {
-		half := s.newGathering()
+		half := s.newRecordBatch()
 		for len(rest) > 0 {
 			id := partitionOf(rest[0])
 			length := slices.IndexFunc(rest, func(record *kgo.Record) bool { return partitionOf(record) != id })
@@ -129,11 +83,11 @@ func (s *session) bookHalves(ctx context.Context, whole *gathering) error {
 }
 
 // bookOne books a single record, or keeps it as a dead letter if it is at fault.
-func (s *session) bookOne(ctx context.Context, g *gathering) error {
-	record := g.records[0][0]
-	move := g.moves[partitionOf(record)]
+func (s *session) bookOne(ctx context.Context, b *recordBatch) error {
+	record := b.records[0][0]
+	move := b.moves[partitionOf(record)]
 	return ops.Retry(ctx, "book", func(ctx context.Context) error {
-		atFault, err := s.tryRecord(ctx, g.Batch)
+		atFault, err := s.tryRecord(ctx, b.Batch)
 		if !atFault {
 			return err
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
-// commitTrouble is forgotten in time, since a member that has lost its partitions commits no more.
+// commitTrouble expires by itself, since a member that has lost its partitions makes no commit that could clear it.
 var commitTrouble = ops.RequestTrouble("commit group offsets")
 
 // noteCommit reports how a commit of the group's offsets went. The client repeats one that failed.

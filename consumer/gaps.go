@@ -38,7 +38,7 @@ func truncated(id partitions.ID, offset int64, epoch int32) loss {
 
 // lossOf finds the loss in a fetch's error. Records that came before the error must be booked first.
 func lossOf(p kgo.FetchTopicPartition) (loss, bool) {
-	id := partitions.ID{Topic: p.Topic, Partition: p.Partition}
+	id := fetchedFrom(p)
 	if lost, is := errors.AsType[*kgo.ErrDataLoss](p.Err); is {
 		return truncated(id, lost.ResetTo, lost.ResetToEpoch), true
 	}
@@ -52,10 +52,7 @@ func lossOf(p kgo.FetchTopicPartition) (loss, bool) {
 // skipLosses moves the positions to where the logs can be read again. All that was gathered must be booked.
 func (s *session) skipLosses(ctx context.Context) error {
 	for id, lost := range s.losses {
-		s.mu.Lock()
-		position := s.positions[id]
-		s.mu.Unlock()
-		if _, err := s.skipGap(ctx, position, lost); err != nil {
+		if _, err := s.skipGap(ctx, s.position(id), lost); err != nil {
 			return err
 		}
 	}
@@ -91,7 +88,7 @@ func (s *session) skipGap(ctx context.Context, from ledger.Position, lost loss) 
 	batch := s.Ledger.NewBatch(ledger.Kafka)
 	batch.Advance(move)
 	batch.Reject(ledger.DeadLetter{Stream: from.Stream, Origin: where, Reason: lost.reason, Gap: true})
-	if err := s.book(ctx, batch); err != nil {
+	if err := s.bookMoves(ctx, batch); err != nil {
 		return from, err
 	}
 	gaps.Inc()

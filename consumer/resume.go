@@ -54,7 +54,7 @@ func (s *session) resume(ctx context.Context, assigned offsets) (offsets, error)
 				starts.Advance(ledger.Move{To: position})
 			} else if position, err = s.reconcile(ctx, position, log); errors.Is(err, errLossUnknown) {
 				waiting[log.ID] = true
-				s.noteFailed(log.ID, err)
+				s.noteFailure(log.ID, err)
 				continue
 			} else if err != nil {
 				return nil, err
@@ -63,7 +63,7 @@ func (s *session) resume(ctx context.Context, assigned offsets) (offsets, error)
 		}
 	}
 	if anyNew {
-		if err := s.book(ctx, starts); err != nil {
+		if err := s.bookMoves(ctx, starts); err != nil {
 			return nil, err
 		}
 	}
@@ -83,10 +83,10 @@ func (s *session) readStored(ctx context.Context) (partitions.Stored, error) {
 	return partitions.ReadStored(ctx, s.Ledger, s.Topics)
 }
 
-// audit fails if the ledger has lost what this session booked, as after a restore or a failover.
-// New records would be fenced, but a quiet partition would stay short for good. No booking may be under way.
-func (s *session) audit(ctx context.Context) error {
-	defer func() { s.lastAudited = time.Now() }()
+// checkStored fails if the ledger has lost what this session booked, as after a restore or a failover.
+// New records would be fenced, but the lost records of a quiet partition would never be booked again. No booking may be under way.
+func (s *session) checkStored(ctx context.Context) error {
+	defer func() { s.lastChecked = time.Now() }()
 	s.mu.Lock()
 	held := maps.Clone(s.positions)
 	s.mu.Unlock()
@@ -95,11 +95,11 @@ func (s *session) audit(ctx context.Context) error {
 			held[id] = startOf(move)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, auditPause)
+	ctx, cancel := context.WithTimeout(ctx, checkInterval)
 	defer cancel()
-	stored, unread := s.readStored(ctx) // watch reports an outage
+	stored, err := s.readStored(ctx) // watch reports an outage
 	for id, position := range held {
-		if next := stored.Positions[id].Next; unread == nil && next < position.Next {
+		if next := stored.Positions[id].Next; err == nil && next < position.Next {
 			return fmt.Errorf("%w: %s went back from %d to %d", ledger.ErrFenced, id, position.Next, next)
 		}
 	}

@@ -17,22 +17,16 @@ import (
 // retryTime is the longest that the client waits before it repeats a failed fetch, with some to spare.
 const retryTime = 8 * time.Second
 
-// fetchFailure is the last error of a partition's fetches.
-type fetchFailure struct {
-	err error
-	at  time.Time
-}
-
 // watch reports the topics and partitions that cannot be booked, and returns when the session must start again.
 // It runs beside the reading, which a silent broker would otherwise hold up.
 func (s *session) watch(ctx context.Context) error {
 	var known []string
-	for ops.Sleep(ctx, auditPause) == nil {
-		stored, unread := s.readStored(ctx)
-		topics, undescribed := s.cluster.Describe(ctx, s.Topics...)
+	for ops.Sleep(ctx, checkInterval) == nil {
+		stored, storedErr := s.readStored(ctx)
+		topics, topicsErr := s.cluster.Describe(ctx, s.Topics...)
 		var problems []string
 		for _, topic := range topics {
-			failures, outdated := s.checkTopic(topic, unread == nil && stored.Replaced(topic) == nil)
+			failures, outdated := s.checkTopic(topic, storedErr == nil && stored.Replaced(topic) == nil)
 			if outdated != nil {
 				return outdated
 			}
@@ -48,7 +42,7 @@ func (s *session) watch(ctx context.Context) error {
 		known = problems
 
 		// Until it has joined the group, the session has not shown that an earlier failure is over.
-		err := cmp.Or(unread, undescribed, summary(problems))
+		err := cmp.Or(storedErr, topicsErr, summary(problems))
 		if _, generation := s.kafka.GroupMetadata(); err != nil || generation >= 0 {
 			trouble.Note(ctx, err)
 		}

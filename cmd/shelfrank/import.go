@@ -93,7 +93,8 @@ func (c *importProductsCmd) Run(ctx context.Context, out io.Writer) error {
 	})
 }
 
-func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind, complete func(*importer.Request, ranking.Calendar) error) error {
+// run carries out an import. configure adds the flags of its kind to the request.
+func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind, configure func(*importer.Request, ranking.Calendar) error) error {
 	q, err := f.request(kind)
 	if err != nil {
 		return err
@@ -103,7 +104,7 @@ func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind
 		return err
 	}
 	defer pool.Close()
-	if err := complete(&q, shop.Calendar); err != nil {
+	if err := configure(&q, shop.Calendar); err != nil {
 		return err
 	}
 	definitions, err := shop.Definitions(ctx)
@@ -113,8 +114,9 @@ func (f *importFlags) run(ctx context.Context, out io.Writer, kind importer.Kind
 	if err := q.Mapping.CheckTypes(&definitions.Shop); err != nil {
 		return usageError("%w", err)
 	}
+	q.DryRun = f.DryRun
 	var bar progressBar
-	if q.DryRun = f.DryRun; term.IsTerminal(int(os.Stderr.Fd())) {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
 		q.Progress = bar.start
 	}
 	report, err := (&importer.Importer{Pool: pool, Ledger: shop}).Run(ctx, q)

@@ -29,7 +29,7 @@ type fileFlags struct {
 	spellingFlags `embed:""`
 }
 
-// spellingFlags say what a file cannot say of itself.
+// spellingFlags say how to read a file, where that cannot be detected.
 type spellingFlags struct {
 	Header    []string `placeholder:"A,B,C" group:"Spelling" help:"The column names of files that have no header."`
 	Sheet     string   `placeholder:"NAME" group:"Spelling" help:"The sheet to read, of a workbook in which several have data."`

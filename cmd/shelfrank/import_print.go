@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shelfrank/shelfrank/internal/importer"
@@ -32,7 +33,11 @@ func printImport(out io.Writer, report importer.Report, q importer.Request, cale
 
 	title, valid := "Dry run, nothing booked", report.Events.Total()
 	if !q.DryRun {
-		title = "Import " + strings.ReplaceAll(strings.Trim(fmt.Sprint(report.Imports), "[]"), " ", " and ")
+		var ids []string
+		for _, id := range report.Imports {
+			ids = append(ids, strconv.Itoa(id))
+		}
+		title = "Import " + strings.Join(ids, " and ")
 	}
 	fmt.Fprintf(out, "%s: %s", title, counted(report.Files, "file"))
 	if valid > 0 && q.Kind == importer.Events {
@@ -74,7 +79,8 @@ func printImport(out io.Writer, report importer.Report, q importer.Request, cale
 
 // printKnownOnly is for an import of which every file was imported before.
 func printKnownOnly(out io.Writer, report importer.Report, q importer.Request) {
-	if printCatalog(out, report, q); len(report.Imports) > 0 {
+	printCatalog(out, report, q)
+	if len(report.Imports) > 0 {
 		fmt.Fprintf(out, "That is import %d.\n", report.Imports[0])
 	} else {
 		fmt.Fprintln(out, "Nothing changed.")

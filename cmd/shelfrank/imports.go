@@ -10,37 +10,11 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/importer"
-	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 type importsCmd struct {
 	List importsListCmd `cmd:"" default:"withargs" help:"List the imports, oldest first."`
 	Undo importsUndoCmd `cmd:"" help:"Withdraw exactly what an import booked, so that its files can be imported again."`
-}
-
-// confirmation makes a correction a preview until it is given.
-type confirmation struct {
-	Yes bool `help:"Do it. Without this flag the command only shows what it would do, and exits with 2."`
-}
-
-func (c confirmation) mode() ledger.Mode { return ledger.Mode(c.Yes) }
-
-// say prints what was done, or what would be; then the error is the reminder of --yes.
-func (c confirmation) say(out io.Writer, done, would, what string) error {
-	if c.Yes {
-		fmt.Fprintln(out, done, what+".")
-		return nil
-	}
-	fmt.Fprintf(out, "This would %s %s.\nNothing has changed: add --yes to do it.\n", would, what)
-	return &exitError{status: exitUsage}
-}
-
-// viewsAndSignals spells "3 views", or "3 views, 2 further signals" if there are carts or the like.
-func viewsAndSignals(removed ledger.Removed) string {
-	if removed.Signals == 0 {
-		return counted(removed.Views, "view")
-	}
-	return counted(removed.Views, "view") + ", " + counted(removed.Signals, "further signal")
 }
 
 type importsListCmd struct {
@@ -86,7 +60,7 @@ type importsUndoCmd struct {
 }
 
 func (*importsUndoCmd) Help() string {
-	return `What Kafka or another import said too stays. If it is interrupted, run it again.
+	return `An event that also came from Kafka or from another import is kept. If the command is interrupted, run it again.
 
 	shelfrank imports undo last
 	shelfrank imports undo 12 --yes`

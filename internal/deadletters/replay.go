@@ -57,7 +57,7 @@ func (r Replayer) Replay(ctx context.Context, filter ledger.LetterFilter) (Outco
 		if other := slices.IndexFunc(letters, func(l ledger.StoredLetter) bool { return l.Source != letters[0].Source }); other > 0 {
 			letters = letters[:other]
 		}
-		// Fenced, it reads again what another replay has left.
+		// If another replay has taken some of these letters, the batch is fenced, and those that are left are read again.
 		if err := r.replay(ctx, letters, &outcome); err == nil {
 			after = letters[len(letters)-1].ID
 		} else if !errors.Is(err, ledger.ErrFenced) {
@@ -87,14 +87,14 @@ func (r Replayer) replay(ctx context.Context, letters []ledger.StoredLetter, out
 	}
 	if revived := len(letters) - len(reasons); revived > 0 {
 		result, err := r.Ledger.Book(ctx, batch)
-		switch half := len(letters) / 2; {
-		case half > 0 && (ledger.Unbookable(err) || ledger.WorkedTooLong(err)):
+		switch half, refused := len(letters)/2, ledger.Unbookable(err) || ledger.WorkedTooLong(err); {
+		case refused && half > 0:
 			// One letter that the ledger refuses must not keep the others from counting.
 			if err := r.replay(ctx, letters[:half], outcome); err != nil {
 				return err
 			}
 			return r.replay(ctx, letters[half:], outcome)
-		case ledger.Unbookable(err) || ledger.WorkedTooLong(err):
+		case refused:
 			outcome.stay(err.Error())
 			return nil
 		case err != nil:
@@ -147,7 +147,7 @@ func (r Replayer) addRow(ctx context.Context, letter ledger.StoredLetter, batch 
 		return err.Error(), nil
 	case err != nil:
 		return "", err
-	case !passingReason.MatchString(letter.Reason):
+	case !temporaryReason.MatchString(letter.Reason):
 		return "the import refused it: correct the row and import it", nil
 	}
 	line, _ := strconv.ParseInt(strings.TrimPrefix(letter.Origin, letter.Stream+":"), 10, 64) // it only names the row
@@ -156,6 +156,6 @@ func (r Replayer) addRow(ctx context.Context, letter ledger.StoredLetter, batch 
 	return "", nil
 }
 
-// passingReason matches the reasons that time or a change to the shop can end. An import also refuses what only
+// temporaryReason matches the rejections that time or a change to the shop can end. An import also rejects what only
 // it can see, such as an id that a spreadsheet has rounded, and the rules would let that through.
-var passingReason = regexp.MustCompile(`" is unknown$|is more than an hour ahead$|currency is [A-Z]{3}, but |^orderId would have |^segment is past `)
+var temporaryReason = regexp.MustCompile(`" is unknown$|is more than an hour ahead$|currency is [A-Z]{3}, but |^orderId would have |^segment is past `)

@@ -37,15 +37,21 @@ func TestWhatCountsAsADisagreement(t *testing.T) {
 }
 
 func TestOrdersAreComparedAcrossShards(t *testing.T) {
-	rows := make([]string, 80_000)
+	rows := make([]string, 34_000) // twice that is more than one shard holds
 	for i := range rows {
-		rows[i] = fmt.Sprintf("%d,2020-02-03,a,1,5", i%40_000)
+		rows[i] = fmt.Sprintf("%d,2020-02-03,a,1,5", i%17_000)
 	}
 	q := request(t, importer.Events, sales(rows...), sales(rows[7:]...))
 	q.DryRun, q.Settlement = true, importer.Keep
 	if report := newShop(t).run(q); report.Disagreeing != 7 {
 		t.Errorf("%d orders disagree, want 7", report.Disagreeing)
 	}
+}
+
+func TestADisagreementIsFoundAmongFilesThatShareNoOtherOrder(t *testing.T) {
+	newShop(t).refuses(request(t, importer.Events,
+		sales("1,2020-02-03,a,1,5", "2,2020-02-03,a,1,5", "1,2020-02-03,b,1,5"), sales("3,2020-02-03,a,1,5"), sales("4,2020-02-03,a,1,5", "2,2020-02-03,a,2,5")),
+		`2.csv:3 has 2 x "a"`)
 }
 
 func TestAnInterruptedReplaceGoesOnReplacing(t *testing.T) {
@@ -180,7 +186,7 @@ bad,B,8,10,someday,
 	}
 
 	german := request(t, importer.Products, "Artikelnummer,Name,Regulärer Preis\nA,Tasse,3\n")
-	german.Mapping = q.Mapping
+	german.Mapping = must(q.Mapping.With(mapping.Shorthand{})) // as the command does
 	if _, err := try(t, german); err == nil || !strings.Contains(err.Error(), `aliases: {"SKU": YOUR HEADER}`) {
 		t.Errorf("translated headers: %v", err)
 	}

@@ -26,8 +26,8 @@ func (c *condition) check() error {
 
 // wanted reports whether the mapping reads the record at all.
 func (r *record) wanted() bool {
-	w := &r.mapping.written
-	return r.holds(w.When) && (len(w.Unless) == 0 || !r.holds(w.Unless))
+	doc := &r.mapping.doc
+	return r.holds(doc.When) && (len(doc.Unless) == 0 || !r.holds(doc.Unless))
 }
 
 func (r *record) holds(when conditions) bool {
@@ -42,14 +42,14 @@ func (r *record) holds(when conditions) bool {
 			!strings.HasPrefix(v.Text, c.Prefix),
 			c.Positive && !positive(v.Text),
 			c.Contains != nil && !containsAny(v.Text, c.Contains),
-			c.Time != "" && !v.Blank() && !r.liesIn(c.Time, v.Text):
+			c.Time != "" && !v.Blank() && !r.timeIs(c.Time, v.Text):
 			return false
 		}
 	}
 	return true
 }
 
-// positive needs no knowledge of the decimal mark.
+// positive reports whether a number is above 0, whichever its decimal mark.
 func positive(number string) bool {
 	first := strings.IndexAny(number, "123456789")
 	return first >= 0 && !strings.ContainsAny(number[:first], "-−(")
@@ -60,16 +60,16 @@ func containsAny(value string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(value, strings.ToLower(part)) })
 }
 
-// liesIn takes today's date, without a time of day, for both past and future. It never
-// holds in JSON, because a record of a topic must give the same events whenever it is read.
-func (r *record) liesIn(side, spelled string) bool {
+// timeIs reports whether a time is past, future or current. Today's date without a time of day is both past
+// and future. It never holds in JSON, because a record of a topic must give the same events whenever it is read.
+func (r *record) timeIs(side, spelled string) bool {
 	if r.importer == nil {
 		return false
 	}
 	if side == current {
 		start, end, _ := strings.Cut(spelled, "/")
 		start, end = strings.TrimSpace(start), strings.TrimSpace(end)
-		return (start == "" || r.liesIn(past, start)) && (end == "" || r.liesIn(future, end))
+		return (start == "" || r.timeIs(past, start)) && (end == "" || r.timeIs(future, end))
 	}
 	ahead := r.importer.Ahead(spelled)
 	if side == past {

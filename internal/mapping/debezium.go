@@ -63,7 +63,7 @@ func (r *Reader) readChange(object gjson.Result, headers Headers, emit Emit) {
 		if c.op == "u" && !order.Blank() && c.before != "null" {
 			// A line that moves to another order must leave the first.
 			r.readRow(&c, c.before, headers, func(d *event.Draft, err error) {
-				if err == nil && typeOf(d) == event.LineUpdated && known(d.Values[event.OrderID]) && known(d.Values[event.LineID]) &&
+				if err == nil && typeOf(d) == event.LineUpdated && isLogged(d.Values[event.OrderID]) && isLogged(d.Values[event.LineID]) &&
 					(d.Values[event.OrderID] != order || d.Values[event.LineID] != line) {
 					removing(emit)(d, nil)
 				}
@@ -126,7 +126,7 @@ func removing(emit Emit) Emit {
 		}
 		removal.Values[event.EventType] = text(string(eventType))
 		for _, id := range ids {
-			if removal.Values[id] = d.Values[id]; !known(d.Values[id]) {
+			if removal.Values[id] = d.Values[id]; !isLogged(d.Values[id]) {
 				emit(nil, &event.Rejection{Field: id.String(), Reason: "is missing from the deleted row: set REPLICA IDENTITY FULL on its table"})
 				return
 			}
@@ -135,9 +135,9 @@ func removing(emit Emit) Emit {
 	}
 }
 
-// known reports whether an old row really has an id. Where PostgreSQL logs only the key,
+// isLogged reports whether an old row really has an id. Where PostgreSQL logs only the key,
 // Debezium fills the other columns with null, or with 0 or "" if they cannot be null.
-func known(id event.Value) bool { return !id.Blank() && id.Text != "0" }
+func isLogged(id event.Value) bool { return !id.Blank() && id.Text != "0" }
 
 // parseChange reads a change event with or without Kafka Connect's schema, whole or flattened.
 func parseChange(object gjson.Result) (c change, err error) {
@@ -152,10 +152,10 @@ func parseChange(object gjson.Result) (c change, err error) {
 	}
 	before, after, source := object.Get("before"), object.Get("after"), object.Get("source")
 	if c.op = object.Get("op").Str; c.op != "" && (before.Exists() || after.Exists() || source.IsObject()) {
-		c.at, c.source = changeTime(stamp(source, "ts_"), stamp(object, "ts_")), cmp.Or(source.Raw, "null")
+		c.at, c.source = changeTime(timestamp(source, "ts_"), timestamp(object, "ts_")), cmp.Or(source.Raw, "null")
 		schema = schema.Get(`fields.#(field=="after")`)
 	} else { // ExtractNewRecordState has left the row alone
-		c.at, c.source = changeTime(stamp(object, "__source_ts_"), stamp(object, "__ts_")), "null"
+		c.at, c.source = changeTime(timestamp(object, "__source_ts_"), timestamp(object, "__ts_")), "null"
 		before, after = gjson.Result{}, object
 		if c.op = cmp.Or(object.Get("__op").Str, "u"); c.op == "d" || object.Get("__deleted").Bool() {
 			c.op, before, after = "d", after, before
@@ -168,8 +168,8 @@ func parseChange(object gjson.Result) (c change, err error) {
 	return c, err
 }
 
-// stamp returns the finest of the times that Debezium gives under a prefix, or the zero time.
-func stamp(object gjson.Result, prefix string) time.Time {
+// timestamp returns the finest of the times that Debezium gives under a prefix, or the zero time.
+func timestamp(object gjson.Result, prefix string) time.Time {
 	for _, unit := range [...]struct {
 		name string
 		size time.Duration

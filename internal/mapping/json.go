@@ -43,12 +43,12 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 		emit(nil, m.unreadable(object, headers, err))
 		return
 	}
-	if m.written.Envelope == debezium {
+	if m.doc.Envelope == debezium {
 		r.readChange(object, headers, emit)
 		return
 	}
 	whole := record{mapping: m, object: object, outer: object, headers: headers}
-	batch, _ := whole.value(m.written.Each)
+	batch, _ := whole.value(m.doc.Each)
 	if batch.Kind != event.Nested || batch.Text[0] != '[' {
 		r.read(&whole, emit)
 		return
@@ -66,16 +66,17 @@ func (r *Reader) ReadJSON(text string, headers Headers, emit Emit) {
 	}
 }
 
+// keepsOwnShape reports whether the mapping changes nothing, so that the faster Draft.ReadJSON can read its records.
 func (m *Mapping) keepsOwnShape() bool {
-	w := &m.written
-	return len(w.Fields)+len(w.Types)+len(w.Items)+len(w.Events)+len(w.When)+len(w.Unwrap)+len(w.Each)+len(w.Unless)+len(w.Envelope) == 0 && w.WholeCancels == nil &&
-		len(w.Rest) == 1 && w.Rest[0].From == wholeRecord
+	doc := &m.doc
+	return len(doc.Fields)+len(doc.Types)+len(doc.Items)+len(doc.Events)+len(doc.When)+len(doc.Unwrap)+len(doc.Each)+len(doc.Unless)+len(doc.Envelope) == 0 && doc.WholeCancels == nil &&
+		len(doc.Rest) == 1 && doc.Rest[0].From == wholeRecord
 }
 
 // unwrap parses a record, and puts the objects that its strings hold in their places.
 func (m *Mapping) unwrap(text string) (gjson.Result, error) {
 	object, err := event.ParseObject(text)
-	for _, path := range m.written.Unwrap {
+	for _, path := range m.doc.Unwrap {
 		var inner string
 		switch {
 		case path == wholeRecord && err != nil && len(text) <= event.MaxBytes && json.Unmarshal([]byte(text), &inner) == nil:
@@ -119,19 +120,19 @@ func (r *Reader) read(from *record, emit Emit) {
 func (r *Reader) draftOf(from *record, rule *boundRule) error {
 	m, d := r.mapping, &r.draft
 	*d = event.Draft{}
-	rest, _ := from.value(m.written.Rest)
+	rest, _ := from.value(m.doc.Rest)
 	if rest.Kind == event.Nested {
 		if err := d.ReadJSON(rest.Text); err != nil {
 			return err
 		}
 	}
 	from.fill(d, rule)
-	if err := m.settleType(d); err != nil {
+	if err := m.applyType(d); err != nil {
 		return err
 	}
 	switch kind, builtIn := kindOf(d); {
 	case kind == event.IsCancel && rule.wholeCancels:
-		rule.settleCancel(d)
+		rule.dropCancelledItems(d)
 	case m.lines != nil:
 		if err := r.readItems(from); err != nil {
 			if builtIn {
@@ -157,14 +158,14 @@ func (r *Reader) readItems(from *record) error {
 		return nil
 	}
 	if lines.Kind != event.Nested || lines.Text[0] != '[' {
-		return &event.Rejection{Field: "items", Reason: "must be an array of objects"}
+		return event.ErrMalformedItems
 	}
 	if d.Items = nil; kind.OfOrder() {
 		d.Items = []event.DraftItem{} // an update with an empty array empties its order
 	}
 	for _, line := range gjson.Parse(lines.Text).Array() {
 		if len(d.Items) == event.MaxItems {
-			return &event.Rejection{Field: "items", Reason: fmt.Sprintf("has more than %d lines", event.MaxItems)}
+			return event.TooManyItems(event.MaxItems)
 		}
 		var item event.DraftItem
 		of := record{mapping: r.mapping, object: line, outer: from.outer, headers: from.headers}

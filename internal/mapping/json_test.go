@@ -18,7 +18,7 @@ var (
 	rules = event.Rules{Calendar: ranking.Calendar{Zone: time.UTC}, Now: now}
 )
 
-// outcomes spells each event of a record on one line, and checks that OwnShape loses nothing of it.
+// outcomes spells each event of a record on one line, and checks that Draft.JSON loses nothing of it.
 func outcomes(t *testing.T, m *mapping.Mapping, record string, headers map[string]string) (lines []string, ids []string) {
 	t.Helper()
 	m.NewReader().ReadJSON(record, func(name string) string { return headers[name] }, func(d *event.Draft, err error) {

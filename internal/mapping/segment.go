@@ -41,9 +41,9 @@ func (s Shorthand) fixLabels(fields map[string]source) error {
 // FixedSegment returns the labels that every event gets, whatever its record says.
 func (m *Mapping) FixedSegment() ranking.Segment {
 	var fixed []ranking.Label
-	for name, from := range m.written.Fields {
+	for name, from := range m.doc.Fields {
 		label, isLabel := strings.CutPrefix(name, event.SegmentPrefix)
-		if !isLabel || slices.ContainsFunc(m.written.Events, func(r rule) bool { return r.Fields[name] != nil }) {
+		if !isLabel || slices.ContainsFunc(m.doc.Events, func(r rule) bool { return r.Fields[name] != nil }) {
 			continue
 		}
 		if len(from) == 1 && from[0].Value != nil && from[0].When == nil {
@@ -67,7 +67,7 @@ func (t *Table) bindLabels() error {
 		if !isLabel { // a header that was capitalised as a whole
 			name, isLabel = strings.CutPrefix(strings.ToLower(title), event.SegmentPrefix)
 		}
-		if !isLabel || m.written.Rest == nil || m.written.Fields[event.SegmentPrefix+name] != nil || t.used[place] {
+		if !isLabel || m.doc.Rest == nil || m.doc.Fields[event.SegmentPrefix+name] != nil || t.used[place] {
 			continue
 		}
 		if err := ranking.CheckSegmentName(name); err != nil {

@@ -38,13 +38,13 @@ type Importer interface {
 	Note(text string)
 }
 
-// ownColumn is one that bears the name of a field.
+// ownColumn is a column that has the name of a field.
 type ownColumn struct {
 	field event.Field
 	place int
 }
 
-// reference names a row by its value in a column.
+// reference is the key of a lookup: a column, and a row's value in it.
 type reference struct{ column, value string }
 
 // HeaderKey makes "Product ID", "product_id" and "productId" one name.
@@ -59,7 +59,7 @@ func HeaderKey(name string) string {
 
 // placesOf returns where header has the column. An exact spelling wins over a loose one.
 func (m *Mapping) placesOf(header []string, column string) []int {
-	for _, name := range append([]string{column}, m.written.Aliases[column]...) {
+	for _, name := range append([]string{column}, m.doc.Aliases[column]...) {
 		var exact, loose []int
 		key := HeaderKey(name)
 		for place, title := range header {
@@ -84,7 +84,7 @@ func (m *Mapping) placesOf(header []string, column string) []int {
 func (m *Mapping) ownFields() []event.Field {
 	var fields []event.Field
 	for field := range event.FieldCount {
-		if m.written.Rest != nil && field != event.Segment && field != event.Discount && m.written.Fields[field.String()] == nil {
+		if m.doc.Rest != nil && field != event.Segment && field != event.Discount && m.doc.Fields[field.String()] == nil {
 			fields = append(fields, field)
 		}
 	}
@@ -119,7 +119,7 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 			t.used[places[0]] = true
 			return places[0]
 		}
-		if !optional && !slices.Contains(m.written.Optional, column) && !slices.Contains(missing, column) {
+		if !optional && !slices.Contains(m.doc.Optional, column) && !slices.Contains(missing, column) {
 			missing = append(missing, column)
 		}
 		return -1
@@ -137,8 +137,8 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 			t.own = append(t.own, ownColumn{field, at})
 		}
 	}
-	if m.written.Group != "" {
-		t.groupBy = place(m.written.Group, false)
+	if m.doc.Group != "" {
+		t.groupBy = place(m.doc.Group, false)
 	}
 	if missing != nil {
 		return nil, fmt.Errorf("it has no column %q; its columns are %.60q%s", missing, header[:min(len(header), 100)], m.aliasAdvice(missing[0]))
@@ -149,7 +149,7 @@ func (m *Mapping) Bind(header []string) (*Table, error) {
 
 // aliasAdvice is for a preset, whose headers the user did not choose.
 func (m *Mapping) aliasAdvice(column string) string {
-	if m.written.Description == "" {
+	if m.doc.Description == "" {
 		return ""
 	}
 	return fmt.Sprintf(". If the headers are in another language, export in English, or pass --mapping a file with "+
@@ -242,7 +242,7 @@ func (t *Table) Read(cells, first []string, d *event.Draft, importer Importer, e
 	m, matched := t.mapping, false
 	row := record{mapping: m, importer: importer, table: t, cells: cells, first: first}
 	wanted := row.wanted()
-	for note, when := range m.written.Notes {
+	for note, when := range m.doc.Notes {
 		if wanted && row.holds(when) {
 			importer.Note(note)
 		}
@@ -269,10 +269,10 @@ func (t *Table) Read(cells, first []string, d *event.Draft, importer Importer, e
 				*listed, d.Categories = event.Value{}, split(listed.Text, "|")
 			}
 		}
-		if err := m.settleType(d); err != nil {
+		if err := m.applyType(d); err != nil {
 			emit(nil, err)
 		} else {
-			m.rules[i].settleCancel(d)
+			m.rules[i].dropCancelledItems(d)
 			emit(d, nil)
 		}
 	}

@@ -16,7 +16,7 @@ const skipType = "skip"
 // CheckTypes returns an error if the mapping gives an event type that the shop does not count.
 // Parsing cannot tell, since a shop adds signals of its own.
 func (m *Mapping) CheckTypes(shop *event.Shop) error {
-	given := slices.Sorted(maps.Values(m.written.Types))
+	given := slices.Sorted(maps.Values(m.doc.Types))
 	for _, r := range m.rules {
 		for _, f := range r.fields {
 			for _, c := range f.from {
@@ -35,7 +35,7 @@ func (m *Mapping) CheckTypes(shop *event.Shop) error {
 }
 
 func (m *Mapping) compileTypes() {
-	for name := range m.written.Types {
+	for name := range m.doc.Types {
 		if suffix, wild := strings.CutPrefix(name, "*"); wild {
 			m.suffixes = append(m.suffixes, suffix)
 		}
@@ -45,7 +45,7 @@ func (m *Mapping) compileTypes() {
 
 // translateType returns the event type for a source's name, skipType, or else the name itself.
 func (m *Mapping) translateType(name string) string {
-	if meant, listed := m.written.Types[name]; listed {
+	if meant, listed := m.doc.Types[name]; listed {
 		return meant
 	}
 	if len(m.suffixes) > 0 {
@@ -55,15 +55,15 @@ func (m *Mapping) translateType(name string) string {
 	}
 	for _, suffix := range m.suffixes {
 		if strings.HasSuffix(name, suffix) {
-			return m.written.Types["*"+suffix]
+			return m.doc.Types["*"+suffix]
 		}
 	}
 	return name
 }
 
-// settleType translates the type of d, or returns a *Skipped.
-func (m *Mapping) settleType(d *event.Draft) error {
-	if len(m.written.Types) == 0 {
+// applyType translates the type of d, or returns a *Skipped.
+func (m *Mapping) applyType(d *event.Draft) error {
+	if len(m.doc.Types) == 0 {
 		return nil
 	}
 	name := d.Values[event.EventType].Text

@@ -7,7 +7,7 @@ import (
 )
 
 // Unreadable is the rejection of a record whose data is no JSON object, but whose headers or wrapping name its type.
-// If the shop does not count that type, the record is somebody else's.
+// If the shop does not count that type, the record is skipped.
 type Unreadable struct {
 	Type   string
 	Reason error
@@ -18,7 +18,7 @@ func (u *Unreadable) Unwrap() error { return u.Reason }
 
 // unreadable returns the outcome of a record that could not be unwrapped. outer is as much of it as could.
 func (m *Mapping) unreadable(outer gjson.Result, headers Headers, reason error) error {
-	if len(m.written.Events) > 0 {
+	if len(m.doc.Events) > 0 {
 		return reason // which rule applies may depend on the data
 	}
 	var d event.Draft
@@ -26,7 +26,7 @@ func (m *Mapping) unreadable(outer gjson.Result, headers Headers, reason error) 
 	if d.Values[event.EventType].Blank() {
 		return reason
 	}
-	if skipped := m.settleType(&d); skipped != nil {
+	if skipped := m.applyType(&d); skipped != nil {
 		return skipped
 	}
 	return &Unreadable{d.Values[event.EventType].Text, reason}

@@ -1,8 +1,6 @@
 package mapping
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -23,22 +21,23 @@ type record struct {
 	outer   gjson.Result // the whole record, when object is an element of it
 	headers Headers
 
-	inOnly bool // the conditions of only see every value, so that they cannot ask for each other without end
+	inOnly bool // set while a condition of Only is tested, which skips Only so that it cannot recurse
 }
 
-func (r *record) at(c *choice) event.Value {
-	h := &r.mapping.written.habits
-	if when := h.Only[c.From]; when != nil && !r.inOnly {
+// column returns the value of a choice's column or path, after the source's conventions.
+func (r *record) column(c *choice) event.Value {
+	doc := &r.mapping.doc
+	if when := doc.Only[c.From]; when != nil && !r.inOnly {
 		tester := *r
 		if tester.inOnly = true; !tester.holds(when) {
 			return event.Value{}
 		}
 	}
-	return h.plain(r.written(c))
+	return doc.clean(r.raw(c))
 }
 
-// written returns a value as its source spells it.
-func (r *record) written(c *choice) event.Value {
+// raw returns a value as its source spells it.
+func (r *record) raw(c *choice) event.Value {
 	if r.table != nil {
 		v := cell(r.cells, r.table.places[c.column])
 		if c.First && v.Blank() && r.first != nil {
@@ -88,10 +87,11 @@ func (r *record) value(from source) (event.Value, *choice) {
 	return blank, nil
 }
 
+// chosen returns the value of one choice, converted.
 func (r *record) chosen(c *choice) (v event.Value) {
 	switch {
 	case c.From != "":
-		v = r.at(c)
+		v = r.column(c)
 	case c.Value != nil:
 		v = text(*c.Value)
 	case c.Join != nil:
@@ -112,51 +112,7 @@ func (r *record) chosen(c *choice) (v event.Value) {
 	if v.Blank() {
 		return v
 	}
-	v = c.convertColumn(v)
-	v.Text = strings.TrimPrefix(v.Text, c.Strip)
-	if meant, listed := c.Translate[v.Text]; listed {
-		v = text(meant)
-	}
-	if c.Lookup != "" && r.table != nil {
-		if product, found := r.table.products[reference{c.Lookup, v.Text}]; found {
-			v = text(product)
-		}
-	}
-	if c.Divide > 1 {
-		v.Text = c.divided(v.Text)
-	}
-	if c.Digest {
-		v = text(digest(v.Text))
-	}
-	if c.Shorten && len(v.Text) > event.MaxIDBytes {
-		end := "~" + digest(v.Text)
-		v = text(strings.ToValidUTF8(v.Text[:event.MaxIDBytes-len(end)], "") + end)
-	}
-	return v
-}
-
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:16])
-}
-
-// split cuts list at each separator that has no backslash before it.
-func split(list, separator string) []string {
-	var parts []string
-	open := false
-	for part := range strings.SplitSeq(list, separator) {
-		if open {
-			last := &parts[len(parts)-1]
-			*last = strings.TrimSuffix(*last, `\`) + separator + part
-		} else {
-			parts = append(parts, part)
-		}
-		open = strings.HasSuffix(part, `\`)
-		if len(parts) > 4*event.MaxCategories {
-			break // far past what any event may have
-		}
-	}
-	return parts
+	return c.convert(v, r.table)
 }
 
 // fill sets the mapped fields of d. What d holds already stays where the mapping finds nothing.
@@ -175,12 +131,4 @@ func (r *record) fill(d *event.Draft, rule *boundRule) {
 			d.Values[field] = c.firstPart(v)
 		}
 	}
-}
-
-// firstPart applies Split for a field that has one value.
-func (c *choice) firstPart(v event.Value) event.Value {
-	if c.Split == "" || v.Kind != event.Text {
-		return v
-	}
-	return text(strings.TrimSpace(split(v.Text, c.Split)[0]))
 }

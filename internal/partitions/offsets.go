@@ -1,6 +1,7 @@
 package partitions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -16,6 +17,8 @@ const (
 	latest   = -1
 	earliest = -2
 )
+
+var errNoAnswer = errors.New("its leader does not answer")
 
 // Offset is a place in a log, or the reason why it is unknown.
 type Offset struct {
@@ -40,8 +43,8 @@ func (c Cluster) listOffsets(ctx context.Context, logs []Log, timestamp int64) m
 	defer cancel()
 	offsets, byLeader := map[ID]Offset{}, map[int32][]Log{}
 	for _, log := range logs {
-		if offsets[log.ID] = (Offset{Err: log.Err}); log.Err == nil {
-			offsets[log.ID] = Offset{Err: Unreadable(log.ID, errors.New("its leader does not answer"))}
+		offsets[log.ID] = Offset{Err: cmp.Or(log.Err, Unreadable(log.ID, errNoAnswer))} // until an answer takes its place
+		if log.Err == nil {
 			byLeader[log.leader] = append(byLeader[log.leader], log)
 		}
 	}

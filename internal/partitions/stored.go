@@ -13,7 +13,7 @@ import (
 type Stored struct {
 	Positions map[ID]ledger.Position
 
-	// originals maps a topic that was never read to the one that its name makes it a mirror of.
+	// originals maps a topic that was never read to the one that, going by its name, it may be a mirror of.
 	originals map[string]string
 }
 
@@ -89,7 +89,7 @@ func (s Stored) Problems(topic Topic) (problems []error) {
 	return problems
 }
 
-// MoveFrom returns a move that starts at a position, and as yet ends there too.
+// MoveFrom returns a move that starts and ends at p. The caller then changes its end.
 func MoveFrom(p ledger.Position) ledger.Move {
 	return ledger.Move{From: p.Next, FromStreamID: p.StreamID, FromEpoch: p.LeaderEpoch, To: p}
 }

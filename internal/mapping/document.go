@@ -12,8 +12,8 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// file is a mapping as it is written. docs/mappings.md describes each key.
-type file struct {
+// document is the content of a mapping file. docs/mappings.md describes each key.
+type document struct {
 	Description string `json:"-"`
 	Extends     string `json:"-"`
 
@@ -35,12 +35,12 @@ type file struct {
 
 	Additions *additions `json:",omitempty"`
 
-	Unless conditions `json:",omitempty"`
-	habits `yaml:",inline"`
+	Unless      conditions `json:",omitempty"`
+	conventions `yaml:",inline"`
 }
 
-// habits say how a source writes, whichever field is read from it.
-type habits struct {
+// conventions are the rules of a source that hold for all its fields.
+type conventions struct {
 	Blank        texts                 `json:",omitempty"`
 	Unescape     bool                  `json:",omitempty"`
 	WholeCancels *bool                 `json:",omitempty" yaml:"wholeCancels"`
@@ -52,21 +52,21 @@ type habits struct {
 
 // additions are what a preset has gained since its first release. An entry of the same name in the file itself wins.
 type additions struct {
-	Optional []string
-	Types    map[string]string
-	Fields   map[string]source
-	Aliases  map[string]texts
-	habits   `yaml:",inline"`
+	Optional    []string
+	Types       map[string]string
+	Fields      map[string]source
+	Aliases     map[string]texts
+	conventions `yaml:",inline"`
 }
 
-func (f file) withAdditions() file {
-	if added := f.Additions; added != nil {
-		f.Optional, f.Types, f.Fields = slices.Concat(f.Optional, added.Optional), merged(added.Types, f.Types), merged(added.Fields, f.Fields)
-		f.Aliases, f.Only, f.Notes = merged(added.Aliases, f.Aliases), merged(added.Only, f.Only), merged(added.Notes, f.Notes)
-		f.Blank, f.Unescape, f.WholeCancels = slices.Concat(f.Blank, added.Blank), f.Unescape || added.Unescape, cmp.Or(f.WholeCancels, added.WholeCancels)
-		f.DiscountFromTotal = f.DiscountFromTotal || added.DiscountFromTotal
+func (d document) withAdditions() document {
+	if added := d.Additions; added != nil {
+		d.Optional, d.Types, d.Fields = slices.Concat(d.Optional, added.Optional), merged(added.Types, d.Types), merged(added.Fields, d.Fields)
+		d.Aliases, d.Only, d.Notes = merged(added.Aliases, d.Aliases), merged(added.Only, d.Only), merged(added.Notes, d.Notes)
+		d.Blank, d.Unescape, d.WholeCancels = slices.Concat(d.Blank, added.Blank), d.Unescape || added.Unescape, cmp.Or(d.WholeCancels, added.WholeCancels)
+		d.DiscountFromTotal = d.DiscountFromTotal || added.DiscountFromTotal
 	}
-	return f
+	return d
 }
 
 func merged[V any](below, above map[string]V) map[string]V {
@@ -123,10 +123,10 @@ type condition struct {
 
 type texts []string
 
-func (f *file) decode(text []byte) error {
+func (d *document) decode(text []byte) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
-	err := decoder.Decode(f)
+	err := decoder.Decode(d)
 	if errors.Is(err, io.EOF) {
 		return errors.New("the file is empty")
 	}
