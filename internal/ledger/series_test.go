@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/audit"
 	"github.com/shelfrank/shelfrank/internal/boards"
+	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/health"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/postgres"
@@ -248,4 +249,23 @@ func TestAProcessOfFormat1CanNeitherBookNorRead(t *testing.T) {
 			t.Errorf("%s: got %v, want an error about %s", statement, err, want)
 		}
 	}
+}
+
+func TestABatchCanBeBookedAfterItsSignalWasRemoved(t *testing.T) {
+	s := newShop(t)
+	s.Must(s.Ledger.AddSignal(t.Context(), "share", "SHARED", "test"))
+	batch := s.Ledger.NewBatch(ledger.Kafka)
+	for _, e := range []event.Event{{Type: "SHARED"}, {Type: "SHARED", ID: "1", Timeless: true}, {Type: "SHARED", Visitor: "v"}, {Type: event.Viewed, ID: "1"}} {
+		e.Kind, e.ProductID, e.At = event.IsSignal, "A", s.Now
+		batch.Add(&e)
+	}
+	const counts = `select signal, count from product_signals_daily order by 1`
+
+	s.Must(s.Ledger.RemoveSignal(t.Context(), "share", ledger.Apply, "test"))
+	book(t, s.Ledger, batch)
+	s.Expect("without the signal", s.SQL(counts), "view 1")
+
+	s.Must(s.Ledger.AddSignal(t.Context(), "share", "SHARED", "test"))
+	book(t, s.Ledger, batch)
+	s.Expect("no id or visitor of it was remembered", s.SQL(counts), "share 3, view 1")
 }

@@ -43,23 +43,35 @@ func (c *change) bookSignals(ctx context.Context, b *Batch, outcome *facts.Outco
 	}
 	c.countSignals(b.plainSignals, products, seriesOf)
 
-	key, err := fingerprint.NewKey(c.userKey)
+	marked, err := c.underShopKey(b)
 	if err != nil {
 		return err
 	}
-	// Prints go by the signal's number, so that a signal which is removed and added again starts afresh.
-	numbers := make([]uint64, len(b.signalTypes))
+	return c.countOnce(ctx, b.source, marked, products, seriesOf, outcome)
+}
+
+// underShopKey returns a copy of a batch's marked signals, with their fingerprints as they are stored.
+// It leaves out those of a signal that was removed after the batch was built.
+func (c *change) underShopKey(b *Batch) (markedSignals, error) {
+	key, err := fingerprint.NewKey(c.userKey)
+	if err != nil {
+		return markedSignals{}, err
+	}
+	defined := make([]*ranking.Signal, len(b.signalTypes))
 	for i, eventType := range b.signalTypes {
-		signal, _ := c.Signals.OfEventType(string(eventType))
-		numbers[i] = uint64(signal.Number)
+		defined[i], _ = c.Signals.OfEventType(string(eventType))
 	}
 	signals := slices.Clone(b.marked.signals)
-	for i := range signals {
-		for j, p := range signals[i].prints {
-			signals[i].prints[j] = key.Apply(p, numbers[signals[i].where.series.Signal()])
-		}
+	if slices.Contains(defined, nil) {
+		signals = slices.DeleteFunc(signals, func(s markedSignal) bool { return defined[s.where.series.Signal()] == nil })
 	}
-	return c.countOnce(ctx, b.source, markedSignals{signals, b.marked.ids}, products, seriesOf, outcome)
+	for i := range signals {
+		s := &signals[i]
+		// A fingerprint depends on the signal's number, so a signal that is removed and added again starts afresh.
+		number := uint64(defined[s.where.series.Signal()].Number)
+		s.prints[0], s.prints[1] = key.Apply(s.prints[0], number), key.Apply(s.prints[1], number)
+	}
+	return markedSignals{signals, b.marked.ids}, nil
 }
 
 // countSignals adds to the delta one cell for each spot and product.

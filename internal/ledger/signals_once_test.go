@@ -47,7 +47,7 @@ func anotherProcess(t *testing.T, s *testshop.Shop) *ledger.Ledger {
 	return l
 }
 
-func book(t *testing.T, l *ledger.Ledger, batch *ledger.Batch) {
+func book(t testing.TB, l *ledger.Ledger, batch *ledger.Batch) {
 	t.Helper()
 	if _, err := l.Book(t.Context(), batch); err != nil {
 		t.Fatal(err)
