@@ -4,12 +4,12 @@ import "github.com/shelfrank/shelfrank/internal/cells"
 
 // Limits on chains of parents.
 const (
-	// MaxParentSteps is how far up a chain counts go.
-	MaxParentSteps = 4
-	// MaxLoop is the longest loop of parents that is known for one. A longer one is taken for a chain.
-	MaxLoop = 16
+	// maxParentSteps is how far up a chain counts go.
+	maxParentSteps = 4
+	// maxLoop is the longest loop of parents that is detected. A longer one is treated as a chain.
+	maxLoop = 16
 	// ParentReach is how many steps away a parent can be that matters to a product's top.
-	ParentReach = MaxParentSteps + MaxLoop
+	ParentReach = maxParentSteps + maxLoop
 )
 
 // Parents holds the parent that the catalog names for each product that has one.
@@ -17,7 +17,7 @@ type Parents map[cells.Product]cells.Product
 
 // Top returns the product that p's counts go to, or 0 if they stay with p. A product in a loop has no parent.
 func (parents Parents) Top(p cells.Product) (top cells.Product) {
-	for range MaxParentSteps {
+	for range maxParentSteps {
 		if parents[p] == 0 || parents.inLoop(p) {
 			break
 		}
@@ -28,8 +28,9 @@ func (parents Parents) Top(p cells.Product) (top cells.Product) {
 
 func (parents Parents) inLoop(p cells.Product) bool {
 	above := p
-	for range MaxLoop {
-		if above = parents[above]; above == p || above == 0 {
+	for range maxLoop {
+		above = parents[above]
+		if above == p || above == 0 {
 			return above == p
 		}
 	}

@@ -27,45 +27,45 @@ var shop = facts.Shop{
 
 func onDay(day int) time.Time { return start.AddDate(0, 0, day) }
 
-// said is an event and its source. Each source but Kafka is a file, whose events are rows.
-type said struct {
+// sourcedEvent is an event and its source. Each source but Kafka is a file, whose events are rows.
+type sourcedEvent struct {
 	source facts.Source
 	event  *event.Event
 }
 
-func says(day int, eventType event.Type, fields string) said {
+func parse(day int, eventType event.Type, fields string) sourcedEvent {
 	calendar, _ := ranking.NewCalendar("UTC") // it always exists
 	rules := event.Rules{Calendar: calendar, Now: onDay(100)}
 	e, err := rules.Parse(fmt.Sprintf(`{"eventType":%q,%s}`, eventType, fields), onDay(day))
 	if err != nil {
 		panic(fmt.Sprint(fields, ": ", err))
 	}
-	return said{facts.Kafka, &e}
+	return sourcedEvent{facts.Kafka, &e}
 }
 
-func (s said) with(change func(*event.Event)) said {
+func (s sourcedEvent) with(change func(*event.Event)) sourcedEvent {
 	s.event = new(*s.event)
 	change(s.event)
 	return s
 }
 
-func (s said) from(source facts.Source) said {
+func (s sourcedEvent) from(source facts.Source) sourcedEvent {
 	s.source = source
 	return s.with(func(e *event.Event) { e.Row = source != facts.Kafka })
 }
 
-func (s said) in(segment ranking.Segment) said {
+func (s sourcedEvent) in(segment ranking.Segment) sourcedEvent {
 	return s.with(func(e *event.Event) { e.Segment = segment })
 }
 
-func (s said) paidIn(currency string) said {
+func (s sourcedEvent) paidIn(currency string) sourcedEvent {
 	return s.with(func(e *event.Event) { e.Currency = currency })
 }
 
-func (s said) String() string { return fmt.Sprintf("source %d: %+v\n", s.source, *s.event) }
+func (s sourcedEvent) String() string { return fmt.Sprintf("source %d: %+v\n", s.source, *s.event) }
 
-func without(source facts.Source, all []said) []said {
-	return slices.DeleteFunc(slices.Clone(all), func(s said) bool { return s.source == source })
+func without(source facts.Source, all []sourcedEvent) []sourcedEvent {
+	return slices.DeleteFunc(slices.Clone(all), func(s sourcedEvent) bool { return s.source == source })
 }
 
 // spell gives counts as "A day 0 market:de: 1 2 20", with the orders, units and revenue.
@@ -97,7 +97,7 @@ func shuffled[T any](random *rand.Rand, list []T) []T {
 }
 
 // batches cuts events into runs of one source, with up to size in each.
-func batches(all []said, size int, apply func(facts.Source, []*event.Event)) {
+func batches(all []sourcedEvent, size int, apply func(facts.Source, []*event.Event)) {
 	var run []*event.Event
 	for i, s := range all {
 		if run = append(run, s.event); len(run) == size || i+1 == len(all) || all[i+1].source != s.source {

@@ -15,7 +15,7 @@ type Like struct {
 	Combination ranking.Combination
 }
 
-// beats is the rule: the later event counts, and at equal times the unlike.
+// beats reports whether a counts in place of b: the later event counts, and at equal times the unlike.
 func (a Like) beats(b Like, segments *ranking.Segments) bool {
 	switch {
 	case a.At != b.At:

@@ -8,7 +8,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Order is everything known of one order id.
+// Order is everything known of one order id. To change one, call Apply or Forget, then SetRates and SetFamilies.
+// Counts then gives what it adds to the ledger.
 type Order struct {
 	lines       []line // from ORDER_CREATED, sorted by product
 	updates     []update
@@ -44,14 +45,14 @@ func (g goods) compareSize(other goods) int {
 type line struct {
 	goods
 	source   Source
-	rows     bool
+	rows     bool // it is the sum of a file's rows, and not one message
 	at       int64
 	currency string // empty for the shop's
 	// updatedAt is set in a line that was made of updates, to the time of the latest.
 	updatedAt int64
 }
 
-// repeats reports whether two lines of one product tell of the same sale or the same return.
+// repeats reports whether two lines of one product are the same sale or the same return.
 func (l line) repeats(other line) bool {
 	return l.isSale() == other.isSale() && (l.isSale() || l.at == other.at)
 }
@@ -70,9 +71,11 @@ type cancel struct {
 // unknownTime is that of a cancel in format 1, which stored none.
 const unknownTime = 0
 
-// replacement says that a file holds the order as it now stands, together with the other files of its import.
+// replacement says that a file was imported with --replace. It holds the current version of the order, together
+// with the other files of its import.
 type replacement struct{ source, firstOfImport Source }
 
+// namedSegment is the segment of a source's earliest event that names one.
 type namedSegment struct {
 	source      Source
 	at          int64

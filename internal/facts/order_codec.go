@@ -23,6 +23,9 @@ const (
 	familyFact         = 13
 )
 
+// usualLineBytes is room for most stored lines, so that encoding an order allocates once.
+const usualLineBytes = 16
+
 // Encode returns the order as it is stored.
 func (o *Order) Encode() Stored {
 	var (
@@ -30,6 +33,7 @@ func (o *Order) Encode() Stored {
 		last     line // products and times are gaps from the line before, which mostly take one byte
 		currency string
 	)
+	w.Writer = make(varint.Writer, 0, (1+len(o.lines))*usualLineBytes)
 	useCurrency := func(next string) {
 		if next != currency {
 			w.fact(currencyFact, Kafka)
@@ -69,7 +73,7 @@ func (o *Order) Encode() Stored {
 	for _, u := range o.updates {
 		useCurrency(u.currency)
 		w.fact(updateFact, u.source)
-		w.Texts(u.spelling)
+		w.Texts(u.tieBreaker)
 		w.Ints(varint.Flag(u.rows), u.at-last.at, int64(len(u.goods)))
 		for _, g := range u.goods {
 			w.goods(g)
@@ -120,7 +124,8 @@ func DecodeOrder(stored []byte) (o Order, err error) {
 		case lineFact:
 			last = line{source: source, currency: currency, rows: r.Bool(), goods: goods{product: last.product + cells.Product(r.Int())}, at: last.at + r.Int()}
 			last.quantity, last.amount = r.Int(), r.amount()
-			if o.lines = append(o.lines, last); last.product <= 0 {
+			o.lines = append(o.lines, last)
+			if last.product <= 0 {
 				r.Fail()
 			}
 		case timelessCancelFact:
@@ -134,7 +139,7 @@ func DecodeOrder(stored []byte) (o Order, err error) {
 			}
 			o.refunds = append(o.refunds, read)
 		case updateFact:
-			read := update{source: source, currency: currency, spelling: r.Text(), rows: r.Bool(), at: last.at + r.Int()}
+			read := update{source: source, currency: currency, tieBreaker: r.Text(), rows: r.Bool(), at: last.at + r.Int()}
 			for left := r.Int(); left > 0 && !r.Damaged(); left-- {
 				read.add(r.goods())
 			}

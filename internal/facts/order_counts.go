@@ -16,48 +16,53 @@ func (o *Order) Counts() iter.Seq[Count] {
 			return
 		}
 		lines := o.currentLines()
-		taken, whole := o.takenBack(lines)
-		if whole {
+		taken, refundedWhole := o.takenBack(lines)
+		if refundedWhole {
 			return
 		}
-		var (
-			where    ranking.Combination
-			families map[cells.Product][]Count // the sales of each family that has several products here
-		)
-		if len(o.segments) > 0 {
-			where = o.segments[0].combination
-		}
+		series := ranking.SeriesOf(ranking.CoreSignals, o.combination())
+		families := map[cells.Product][]Count{} // the sales of each family that has several products here
 		for _, l := range lines {
-			count := Count{At: l.at, Series: ranking.SeriesOf(ranking.CoreSignals, where), Product: l.product}
-			if !l.isSale() {
-				count.Counts.Units, count.Counts.Revenue = o.net(l, nil)
-			} else if count.Counts = o.sale(l, taken[l.product]); count.Counts.Units <= 0 {
-				continue
-			} else if top, found := o.familyOf(l.product); found {
-				if families == nil {
-					families = map[cells.Product][]Count{}
+			count := Count{At: l.at, Series: series, Product: l.product}
+			if l.isSale() {
+				count.Counts = o.sale(l, taken[l.product])
+				if count.Counts.Units <= 0 {
+					continue
 				}
-				families[top] = append(families[top], count)
+				if top, found := o.familyOf(l.product); found {
+					families[top] = append(families[top], count)
+				}
+			} else {
+				count.Counts.Units, count.Counts.Revenue = o.net(l, nil)
 			}
 			if !yield(count) {
 				return
 			}
 		}
 		for _, sales := range families {
-			if !countOnce(sales, yield) {
+			if !yieldFamilyCorrections(sales, yield) {
 				return
 			}
 		}
 	}
 }
 
+// combination returns the segment in which the order counts.
+func (o *Order) combination() ranking.Combination {
+	if len(o.segments) == 0 {
+		return ranking.WholeShop
+	}
+	return o.segments[0].combination
+}
+
 // sale returns what is left of a sale. Of what was refunded and what was cancelled, the larger is withdrawn.
 func (o *Order) sale(l line, taken takenBack) ranking.Counts {
 	units, amount := o.net(l, taken.refunded)
 	if len(taken.cancelled) > 0 {
-		uncancelled, worth := o.net(l, taken.cancelled)
-		if units = min(units, uncancelled); worth.Compare(amount) < 0 {
-			amount = worth
+		uncancelledUnits, uncancelledAmount := o.net(l, taken.cancelled)
+		units = min(units, uncancelledUnits)
+		if uncancelledAmount.Compare(amount) < 0 {
+			amount = uncancelledAmount
 		}
 	}
 	return ranking.Counts{Orders: 1, Logs: ranking.AmountLog(amount), Units: units, Revenue: amount}
@@ -70,23 +75,27 @@ func (o *Order) net(l line, refunds []currencyRefunds) (units int64, amount rank
 	}
 	units = l.quantity
 	rate := int64(o.rate(l.currency, l.at))
-	var unpriced int64
+	var (
+		unpriced int64
+		refunded ranking.Int128 // times its rate
+	)
 	for _, r := range refunds {
 		units, unpriced = units-r.quantity, unpriced+r.unpriced
-		amount = amount.Add(r.amount.Mul(int64(o.rate(cmp.Or(r.currency, l.currency), l.at))))
+		refunded = refunded.Add(r.amount.Mul(int64(o.rate(cmp.Or(r.currency, l.currency), l.at))))
 	}
 	if len(refunds) == 0 || units <= 0 || !l.amount.Positive() {
 		return units, l.amount.Mul(rate).Div(int64(ranking.Parity))
 	}
 	share := l.amount.Mul(unpriced).Div(l.quantity)
-	if left := l.amount.Add(share.Neg()).Mul(rate).Add(amount.Neg()); left.Positive() {
+	if left := l.amount.Add(share.Neg()).Mul(rate).Add(refunded.Neg()); left.Positive() {
 		return units, left.Div(int64(ranking.Parity))
 	}
 	return units, ranking.Int128{}
 }
 
-// countOnce yields the corrections by which the sales of one family add up to one order, at the time of the first, with the logarithm of their total.
-func countOnce(sales []Count, yield func(Count) bool) bool {
+// yieldFamilyCorrections makes the sales of one family add up to one order, at the time of the first sale,
+// with the logarithm of their total.
+func yieldFamilyCorrections(sales []Count, yield func(Count) bool) bool {
 	first := slices.MinFunc(sales, func(a, b Count) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Product, b.Product)) })
 	var total ranking.Int128
 	for _, sale := range sales {

@@ -10,8 +10,9 @@ import (
 // member is a product that shares its family with another product of the order.
 type member struct{ product, top cells.Product }
 
-// Companions returns, in order, the products that the order sells, if there are several. Only their parents matter to it.
-func (o *Order) Companions() []cells.Product {
+// SoldTogether returns, sorted, the products that the order sells, or nil unless there are several.
+// Only then do their parents matter to it.
+func (o *Order) SoldTogether() []cells.Product {
 	if len(o.lines) < 2 && len(o.updates)+len(o.lineUpdates) == 0 {
 		return nil
 	}
@@ -22,21 +23,24 @@ func (o *Order) Companions() []cells.Product {
 			products = append(products, l.product)
 		}
 	}
-	if slices.Sort(products); len(products) < 2 {
+	if len(products) < 2 {
 		return nil
 	}
+	slices.Sort(products)
 	return products
 }
 
-// SetFamilies makes the order count once for each family, and reports whether its families were others before.
-// tops holds the top parent of each of its Companions that has one.
+// SetFamilies makes the order count once for each family, and reports whether that changed its families.
+// tops holds the top parent of each product of SoldTogether that has one.
 func (o *Order) SetFamilies(tops map[cells.Product]cells.Product) (changed bool) {
 	before := o.families
-	if o.families = nil; len(tops) > 0 {
+	o.families = nil
+	if len(tops) > 0 {
 		sizes := map[cells.Product]int{}
-		for _, p := range o.Companions() {
+		for _, p := range o.SoldTogether() {
 			top := cmp.Or(tops[p], p)
-			o.families, sizes[top] = append(o.families, member{p, top}), sizes[top]+1
+			o.families = append(o.families, member{p, top})
+			sizes[top]++
 		}
 		o.families = slices.DeleteFunc(o.families, func(m member) bool { return sizes[m.top] < 2 })
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/varint"
 )
 
-// currentLines returns one line for each sale and each return of the order as it now stands. The caller must not change them.
+// currentLines returns one line for each sale and each return of the order's current version. The caller must not change them.
 func (o *Order) currentLines() []line {
 	created := distinct(o.notReplaced())
 	updated, isUpdated := o.updatedLines()
@@ -26,7 +26,8 @@ func (o *Order) currentLines() []line {
 	}
 	placed := o.placedAt(created)
 	for _, l := range updated {
-		if l.at = placed; l.quantity != 0 {
+		l.at = placed
+		if l.quantity != 0 {
 			lines = append(lines, l)
 		}
 	}
@@ -39,7 +40,7 @@ func (o *Order) notReplaced() []line {
 		return o.lines
 	}
 	last := slices.MaxFunc(o.replacing, func(a, b replacement) int { return cmp.Compare(a.source, b.source) })
-	lastFile := map[cells.Product]Source{} // of that import, to have each product
+	lastFile := map[cells.Product]Source{} // to sell each product, up to the end of that import
 	for _, l := range o.lines {
 		if l.source <= last.source && l.isSale() {
 			lastFile[l.product] = max(lastFile[l.product], l.source)
@@ -66,7 +67,7 @@ func distinct(lines []line) []line {
 	return slices.CompactFunc(lines, func(a, b line) bool { return a.product == b.product && a.repeats(b) })
 }
 
-// Sale is one product that a file says an order has.
+// Sale is one product of an order, as a file gave it.
 type Sale struct {
 	Source   Source
 	Product  cells.Product
@@ -76,9 +77,10 @@ type Sale struct {
 	Currency string // empty for the shop's
 }
 
-// SalesInFiles returns the sales by which files have created the order: of each product, the one that counts among them.
+// SalesInFiles returns the order's sales that came from files: of each product, the one that would count without Kafka.
 func (o *Order) SalesInFiles() (sales []Sale) {
-	for _, l := range distinct(slices.DeleteFunc(slices.Clone(o.notReplaced()), func(l line) bool { return l.source == Kafka || !l.isSale() })) {
+	inFiles := slices.DeleteFunc(slices.Clone(o.notReplaced()), func(l line) bool { return l.source == Kafka || !l.isSale() })
+	for _, l := range distinct(inFiles) {
 		sales = append(sales, Sale{l.source, l.product, l.at, l.quantity, l.amount, l.currency})
 	}
 	return sales

@@ -39,8 +39,10 @@ func (o *Order) SetRates(rateOf RateOf) {
 	taken, _ := o.takenBack(lines)
 	for _, l := range lines {
 		need(l.currency, l.at)
-		for _, r := range slices.Concat(taken[l.product].refunded, taken[l.product].cancelled) {
-			need(r.currency, l.at)
+		if back, found := taken[l.product]; found {
+			for _, r := range slices.Concat(back.refunded, back.cancelled) {
+				need(r.currency, l.at)
+			}
 		}
 	}
 	slices.SortFunc(o.rates, AppliedRate.compare)

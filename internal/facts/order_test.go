@@ -21,15 +21,15 @@ func item(product string, quantity int, amount string) string {
 	return fmt.Sprintf(`{"productId":%q,"quantity":%d,"finalAmount":%s}`, product, quantity, amount)
 }
 
-func order(day int, items ...string) said {
-	return says(day, event.Ordered, `"orderId":1,"items":[`+strings.Join(items, ",")+`]`)
+func order(day int, items ...string) sourcedEvent {
+	return parse(day, event.Ordered, `"orderId":1,"items":[`+strings.Join(items, ",")+`]`)
 }
 
-func refund(day int, id string, items ...string) said {
-	return says(day, event.Refunded, `"orderId":1,"eventId":"`+id+`","items":[`+strings.Join(items, ",")+`]`)
+func refund(day int, id string, items ...string) sourcedEvent {
+	return parse(day, event.Refunded, `"orderId":1,"eventId":"`+id+`","items":[`+strings.Join(items, ",")+`]`)
 }
 
-func cancel(day int) said { return says(day, event.Cancelled, `"orderId":1`) }
+func cancel(day int) sourcedEvent { return parse(day, event.Cancelled, `"orderId":1`) }
 
 // rates has a euro at 0.85 on day 0 and at 0.9 later, and a dollar at 0.5.
 func rates(currency string, at int64) (ranking.Rate, bool) {
@@ -51,7 +51,7 @@ func stored(t *testing.T, o *facts.Order) *facts.Order {
 	return &read
 }
 
-func bookOrder(t *testing.T, batchSize int, events ...said) (o *facts.Order, outcome facts.Outcome) {
+func bookOrder(t *testing.T, batchSize int, events ...sourcedEvent) (o *facts.Order, outcome facts.Outcome) {
 	t.Helper()
 	o = new(facts.Order)
 	batches(events, batchSize, func(source facts.Source, batch []*event.Event) {
@@ -66,37 +66,37 @@ func counted(o *facts.Order) string { return spell(slices.Collect(o.Counts())...
 func TestWhatAnOrderCountsFor(t *testing.T) {
 	sale := order(0, item("A", 3, "30"))
 	for name, c := range map[string]struct {
-		events []said
+		events []sourcedEvent
 		want   string
 	}{
-		"each product is one order":     {[]said{order(0, item("A", 3, "30"), item("B", 1, "5"))}, "A day 0: 1 3 30, B day 0: 1 1 5"},
-		"a repeat counts once":          {[]said{sale, sale, sale.from(1)}, "A day 0: 1 3 30"},
-		"the earlier line wins":         {[]said{sale, order(1, item("A", 9, "90"))}, "A day 0: 1 3 30"},
-		"then the larger quantity":      {[]said{sale, order(0, item("A", 4, "1"))}, "A day 0: 1 4 1"},
-		"then the larger amount":        {[]said{sale, order(0, item("A", 3, "31"))}, "A day 0: 1 3 31"},
-		"rows of one file add up":       {[]said{sale.from(1), order(1, item("A", 1, "5")).from(1)}, "A day 0: 1 4 35"},
-		"rows of two files repeat":      {[]said{sale.from(1), sale.from(2)}, "A day 0: 1 3 30"},
-		"a cancel ends it":              {[]said{sale, cancel(1)}, ""},
-		"so does a whole refund":        {[]said{sale, refund(1, "r")}, ""},
-		"a refund is on the sale's day": {[]said{sale, refund(2, "r", item("A", 1, "4"))}, "A day 0: 1 2 26"},
-		"unpriced units take a share":   {[]said{order(0, item("A", 3, "10")), refund(1, "r", item("A", 1, ""))}, "A day 0: 1 2 6.6667"},
-		"refunds add up by id":          {[]said{sale, refund(1, "r", item("A", 1, "4")), refund(1, "r", item("A", 1, "4")), refund(1, "s", item("A", 0, "1"))}, "A day 0: 1 2 25"},
-		"no unit left is no order":      {[]said{sale, refund(1, "r", item("A", 5, "1"))}, ""},
-		"revenue stops at nothing":      {[]said{sale, refund(1, "r", item("A", 0, "99"))}, "A day 0: 1 3 0"},
-		"a refund of another product":   {[]said{sale, refund(1, "r", item("B", 1, "4"))}, "A day 0: 1 3 30"},
-		"a return is on its own day":    {[]said{sale, order(1, item("A", -1, "10")), order(1, item("A", -1, "10")), order(2, item("A", -1, "9"))}, "A day 0: 1 3 30, A day 1: 0 -1 -10, A day 2: 0 -1 -9"},
+		"each product is one order":     {[]sourcedEvent{order(0, item("A", 3, "30"), item("B", 1, "5"))}, "A day 0: 1 3 30, B day 0: 1 1 5"},
+		"a repeat counts once":          {[]sourcedEvent{sale, sale, sale.from(1)}, "A day 0: 1 3 30"},
+		"the earlier line wins":         {[]sourcedEvent{sale, order(1, item("A", 9, "90"))}, "A day 0: 1 3 30"},
+		"then the larger quantity":      {[]sourcedEvent{sale, order(0, item("A", 4, "1"))}, "A day 0: 1 4 1"},
+		"then the larger amount":        {[]sourcedEvent{sale, order(0, item("A", 3, "31"))}, "A day 0: 1 3 31"},
+		"rows of one file add up":       {[]sourcedEvent{sale.from(1), order(1, item("A", 1, "5")).from(1)}, "A day 0: 1 4 35"},
+		"rows of two files repeat":      {[]sourcedEvent{sale.from(1), sale.from(2)}, "A day 0: 1 3 30"},
+		"a cancel ends it":              {[]sourcedEvent{sale, cancel(1)}, ""},
+		"so does a whole refund":        {[]sourcedEvent{sale, refund(1, "r")}, ""},
+		"a refund is on the sale's day": {[]sourcedEvent{sale, refund(2, "r", item("A", 1, "4"))}, "A day 0: 1 2 26"},
+		"unpriced units take a share":   {[]sourcedEvent{order(0, item("A", 3, "10")), refund(1, "r", item("A", 1, ""))}, "A day 0: 1 2 6.6667"},
+		"refunds add up by id":          {[]sourcedEvent{sale, refund(1, "r", item("A", 1, "4")), refund(1, "r", item("A", 1, "4")), refund(1, "s", item("A", 0, "1"))}, "A day 0: 1 2 25"},
+		"no unit left is no order":      {[]sourcedEvent{sale, refund(1, "r", item("A", 5, "1"))}, ""},
+		"revenue stops at nothing":      {[]sourcedEvent{sale, refund(1, "r", item("A", 0, "99"))}, "A day 0: 1 3 0"},
+		"a refund of another product":   {[]sourcedEvent{sale, refund(1, "r", item("B", 1, "4"))}, "A day 0: 1 3 30"},
+		"a return is on its own day":    {[]sourcedEvent{sale, order(1, item("A", -1, "10")), order(1, item("A", -1, "10")), order(2, item("A", -1, "9"))}, "A day 0: 1 3 30, A day 1: 0 -1 -10, A day 2: 0 -1 -9"},
 
-		"the rate is that of the line's day":    {[]said{sale.paidIn("EUR"), order(1, item("B", 1, "10")).paidIn("EUR")}, "A day 0: 1 3 25.5, B day 1: 1 1 9"},
-		"the shop's currency has no rate":       {[]said{sale.paidIn("GBP")}, "A day 0: 1 3 30"},
-		"a refund has its line's currency":      {[]said{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10"))}, "A day 0: 1 2 17"},
-		"a refund can be in another":            {[]said{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10")).paidIn("USD")}, "A day 0: 1 2 20.5"},
-		"or in the shop's":                      {[]said{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10")).paidIn("GBP")}, "A day 0: 1 2 15.5"},
-		"a line and its refund round once":      {[]said{order(0, item("A", 2, "0.0004")).paidIn("USD"), refund(1, "r", item("A", 1, "0.0001"))}, "A day 0: 1 1 0.0002"},
-		"a return is converted":                 {[]said{order(1, item("A", -1, "10")).paidIn("EUR")}, "A day 1: 0 -1 -9"},
-		"the earliest event names the segment":  {[]said{sale.in("market:fr"), order(1, item("B", 1, "5")).in("market:de")}, "A day 0 market:fr: 1 3 30, B day 1 market:fr: 1 1 5"},
-		"a refund can be the first to name one": {[]said{sale, refund(1, "r", item("A", 1, "4")).in("market:de")}, "A day 0 market:de: 1 2 26"},
-		"at equal times the lower text does":    {[]said{sale.in("market:fr"), sale.in("market:de"), sale}, "A day 0 market:de: 1 3 30"},
-		"a segment without room is none":        {[]said{sale.in("market:xx")}, "A day 0: 1 3 30"},
+		"the rate is that of the line's day":    {[]sourcedEvent{sale.paidIn("EUR"), order(1, item("B", 1, "10")).paidIn("EUR")}, "A day 0: 1 3 25.5, B day 1: 1 1 9"},
+		"the shop's currency has no rate":       {[]sourcedEvent{sale.paidIn("GBP")}, "A day 0: 1 3 30"},
+		"a refund has its line's currency":      {[]sourcedEvent{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10"))}, "A day 0: 1 2 17"},
+		"a refund can be in another":            {[]sourcedEvent{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10")).paidIn("USD")}, "A day 0: 1 2 20.5"},
+		"or in the shop's":                      {[]sourcedEvent{sale.paidIn("EUR"), refund(2, "r", item("A", 1, "10")).paidIn("GBP")}, "A day 0: 1 2 15.5"},
+		"a line and its refund round once":      {[]sourcedEvent{order(0, item("A", 2, "0.0004")).paidIn("USD"), refund(1, "r", item("A", 1, "0.0001"))}, "A day 0: 1 1 0.0002"},
+		"a return is converted":                 {[]sourcedEvent{order(1, item("A", -1, "10")).paidIn("EUR")}, "A day 1: 0 -1 -9"},
+		"the earliest event names the segment":  {[]sourcedEvent{sale.in("market:fr"), order(1, item("B", 1, "5")).in("market:de")}, "A day 0 market:fr: 1 3 30, B day 1 market:fr: 1 1 5"},
+		"a refund can be the first to name one": {[]sourcedEvent{sale, refund(1, "r", item("A", 1, "4")).in("market:de")}, "A day 0 market:de: 1 2 26"},
+		"at equal times the lower text does":    {[]sourcedEvent{sale.in("market:fr"), sale.in("market:de"), sale}, "A day 0 market:de: 1 3 30"},
+		"a segment without room is none":        {[]sourcedEvent{sale.in("market:xx")}, "A day 0: 1 3 30"},
 	} {
 		for range 2 {
 			if o, _ := bookOrder(t, 1, c.events...); counted(o) != c.want {
@@ -109,13 +109,13 @@ func TestWhatAnOrderCountsFor(t *testing.T) {
 
 func TestARowInASecondCurrencyIsRefused(t *testing.T) {
 	sale := order(0, item("A", 3, "30"))
-	for name, row := range map[string]said{
+	for name, row := range map[string]sourcedEvent{
 		"order":  sale,
 		"refund": refund(1, "r", item("A", 1, "4")),
-		"cancel": says(1, event.Cancelled, `"orderId":1,"productId":"A","quantity":1,"finalAmount":4`),
-		"update": says(1, "ORDER_UPDATED", `"orderId":1,"productId":"A","finalAmount":4`),
+		"cancel": parse(1, event.Cancelled, `"orderId":1,"productId":"A","quantity":1,"finalAmount":4`),
+		"update": parse(1, "ORDER_UPDATED", `"orderId":1,"productId":"A","finalAmount":4`),
 	} {
-		first := []said{sale.from(1).paidIn("EUR"), row.from(1).paidIn("EUR")}
+		first := []sourcedEvent{sale.from(1).paidIn("EUR"), row.from(1).paidIn("EUR")}
 		want, _ := bookOrder(t, 1, first...)
 		for _, second := range []string{"USD", "GBP"} {
 			got, outcome := bookOrder(t, 1, append(first, row.from(1).paidIn(second))...)
@@ -129,8 +129,8 @@ func TestARowInASecondCurrencyIsRefused(t *testing.T) {
 }
 
 func TestUpdatesInTwoFilesTieByTheirBytes(t *testing.T) {
-	a, b := says(1, "ORDER_UPDATED", `"orderId":1,"productId":"A"`).from(2), says(1, "ORDER_UPDATED", `"orderId":1,"productId":"B"`).from(1)
-	for _, events := range [][]said{{a, b}, {b, a}} {
+	a, b := parse(1, "ORDER_UPDATED", `"orderId":1,"productId":"A"`).from(2), parse(1, "ORDER_UPDATED", `"orderId":1,"productId":"B"`).from(1)
+	for _, events := range [][]sourcedEvent{{a, b}, {b, a}} {
 		if o, _ := bookOrder(t, 1, events...); counted(o) != "A day 1: 1 1 0" {
 			t.Errorf("got %s from\n%v", counted(o), events)
 		}
@@ -155,11 +155,11 @@ func TestAnOrderKeepsItsRateUntilItIsSetAgain(t *testing.T) {
 }
 
 // randomOrder draws from few values, so that repeats and ties are common.
-func randomOrder(random *rand.Rand) (events []said) {
+func randomOrder(random *rand.Rand) (events []sourcedEvent) {
 	fileCurrencies := shuffled(random, []string{"", "GBP", "EUR", "USD"})
 	for range 1 + random.IntN(12) {
 		day, product, amount := random.IntN(3), pick(random, "A", "B", "C"), pick(random, "", "1", "9.9999", "25")
-		var s said
+		var s sourcedEvent
 		switch kind := random.IntN(40); {
 		case kind == 0:
 			s = cancel(day)
@@ -190,7 +190,7 @@ func TestAnOrderCountsTheSameInAnyOrderAndBatching(t *testing.T) {
 	})
 }
 
-func TestForgettingASourceIsAsIfItHadSaidNothingOfAnOrder(t *testing.T) {
+func TestForgettingASourceIsAsIfItHadNoEventsOfAnOrder(t *testing.T) {
 	forSeeds(t, func(random *rand.Rand) {
 		events := randomOrder(random)
 		got, _ := bookOrder(t, 2, events...)
@@ -207,7 +207,7 @@ func TestForgettingASourceIsAsIfItHadSaidNothingOfAnOrder(t *testing.T) {
 }
 
 func TestAnEventPastAnOrdersLimitsChangesNothing(t *testing.T) {
-	var returns, refunds []said
+	var returns, refunds []sourcedEvent
 	giveBack, back := order(0, item("A", -1, "1")), refund(1, "r", item("A", 0, "0.01"))
 	for i := range facts.MaxOrderLines {
 		returns = append(returns, giveBack.with(func(e *event.Event) { e.At = onDay(1).Add(-1e9 * (1 + time.Duration(i))) }))
@@ -216,8 +216,8 @@ func TestAnEventPastAnOrdersLimitsChangesNothing(t *testing.T) {
 		refunds = append(refunds, back.with(func(e *event.Event) { e.ID = fmt.Sprint(i) }))
 	}
 	for reason, c := range map[string]struct {
-		fitting []said
-		excess  said
+		fitting []sourcedEvent
+		excess  sourcedEvent
 	}{
 		"more than 30000 lines":  {returns[1:], order(0, item("B", 1, "1"), item("C", 1, "1"))},
 		"30000 lines; each":      {returns, back},
@@ -233,8 +233,8 @@ func TestAnEventPastAnOrdersLimitsChangesNothing(t *testing.T) {
 }
 
 func TestLinesOfOneProductInTwoCurrenciesAreNotAddedUp(t *testing.T) {
-	line := func(day int, id string) said {
-		return says(day, "ORDER_LINE_UPDATED", `"orderId":1,"productId":"A","finalAmount":4,"lineId":`+id)
+	line := func(day int, id string) sourcedEvent {
+		return parse(day, "ORDER_LINE_UPDATED", `"orderId":1,"productId":"A","finalAmount":4,"lineId":`+id)
 	}
 	if _, outcome := bookOrder(t, 1, line(1, "1").paidIn("EUR"), line(1, "2").paidIn("USD")); len(outcome.Refused) != 1 {
 		t.Errorf("a second line: %+v", outcome)

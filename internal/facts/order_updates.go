@@ -20,21 +20,24 @@ type update struct {
 	currency string // empty for the shop's
 	goods    []goods
 	total    goods // of those, without a product
-	// spelling, of rows the lowest, settles a tie. Product numbers could not: they depend on the order of arrival.
-	spelling string
+	// tieBreaker is made of the items' text; of several rows it is the lowest. Product numbers
+	// could not break a tie, since they depend on the order of arrival.
+	tieBreaker string
 }
 
 func (u *update) add(g goods) {
-	u.goods, u.total = append(u.goods, g), goods{quantity: u.total.quantity + g.quantity, amount: u.total.amount.Add(g.amount)}
+	u.goods = append(u.goods, g)
+	u.total.quantity += g.quantity
+	u.total.amount = u.total.amount.Add(g.amount)
 }
 
 // compare puts first the update that counts: the later, then the larger, then the lower bytes.
 func (u *update) compare(other *update) int {
-	return cmp.Or(cmp.Compare(other.at, u.at), u.total.compareSize(other.total), cmp.Compare(u.spelling, other.spelling), cmp.Compare(u.currency, other.currency))
+	return cmp.Or(cmp.Compare(other.at, u.at), u.total.compareSize(other.total), cmp.Compare(u.tieBreaker, other.tieBreaker), cmp.Compare(u.currency, other.currency))
 }
 
-// spell returns the start of some items' text, and a checksum of the rest.
-func spell(items []event.Item) string {
+// tieBreakerOf returns the start of some items' text, and a checksum of the rest.
+func tieBreakerOf(items []event.Item) string {
 	const kept = 40
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -55,7 +58,7 @@ type lineUpdate struct {
 	id        string
 	at        int64
 	currency  string // empty for the shop's
-	productID string // settles a tie
+	productID string // breaks a tie
 }
 
 // compare puts first the version that counts, by the rule for updates.
@@ -63,15 +66,15 @@ func (u *lineUpdate) compare(other *lineUpdate) int {
 	return cmp.Or(cmp.Compare(other.at, u.at), u.compareSize(other.goods), cmp.Compare(u.productID, other.productID), cmp.Compare(u.currency, other.currency))
 }
 
-// updateTimes are what one source's updates of both kinds have said of time, also those that later ones replaced.
+// updateTimes are the times of one source's updates of both kinds, including updates that later ones replaced.
 type updateTimes struct {
 	source    Source
 	placedAt  int64 // the earliest, or 0
-	first     int64
-	lastWhole int64 // of an ORDER_UPDATED, or 0
+	first     int64 // of the earliest update
+	lastWhole int64 // of the latest ORDER_UPDATED, or 0
 }
 
-// earlier takes 0 for no time.
+// earlier returns the earlier of two times, where 0 stands for none.
 func earlier(a, b int64) int64 {
 	if a == 0 || b == 0 {
 		return a + b
@@ -116,10 +119,15 @@ func (o *Order) updatedLines() (lines []line, isUpdated bool) {
 	add := func(g goods, at int64, currency string) {
 		place, known := places[g.product]
 		if !known {
-			place, places[g.product], lines = len(lines), len(lines), append(lines, line{goods: goods{product: g.product}})
+			place = len(lines)
+			places[g.product] = place
+			lines = append(lines, line{goods: goods{product: g.product}})
 		}
 		l := &lines[place]
-		if l.quantity, l.amount, l.updatedAt = l.quantity+g.quantity, l.amount.Add(g.amount), max(l.updatedAt, at); g.quantity != 0 {
+		l.quantity += g.quantity
+		l.amount = l.amount.Add(g.amount)
+		l.updatedAt = max(l.updatedAt, at)
+		if g.quantity != 0 {
 			l.currency = max(l.currency, currency)
 		}
 	}
@@ -136,102 +144,4 @@ func (o *Order) updatedLines() (lines []line, isUpdated bool) {
 		add(u.goods, u.at, u.currency)
 	}
 	return lines, true
-}
-
-// noteUpdateTimes reports whether that changed anything.
-func (edit *orderEdit) noteUpdateTimes(e *event.Event) (isNew bool) {
-	own := slices.IndexFunc(edit.times, func(t updateTimes) bool { return t.source == edit.source })
-	if own < 0 {
-		own, edit.times = len(edit.times), append(edit.times, updateTimes{source: edit.source})
-	}
-	t, at := &edit.times[own], e.At.UnixNano()
-	before := *t
-	if t.first = earlier(t.first, at); !e.PlacedAt.IsZero() {
-		t.placedAt = earlier(t.placedAt, e.PlacedAt.UnixNano())
-	}
-	if e.Kind == event.IsOrderUpdate {
-		t.lastWhole = max(t.lastWhole, at)
-	}
-	return *t != before
-}
-
-// addUpdate takes an ORDER_UPDATED. One that names no items leaves the lines as they are.
-func (edit *orderEdit) addUpdate(e *event.Event) (isNew bool, err error) {
-	if e.Items == nil {
-		return edit.noteUpdateTimes(e), nil
-	}
-	added := update{source: edit.source, rows: e.Row, at: e.At.UnixNano(), currency: edit.currencyOf(e), spelling: spell(e.Items)}
-	for _, item := range e.Items {
-		added.add(edit.goodsOf(item))
-	}
-	var own *update
-	if at := slices.IndexFunc(edit.updates, func(u update) bool { return u.source == added.source && u.rows == added.rows }); at >= 0 {
-		own = &edit.updates[at]
-	}
-	sameVersion := own != nil && added.rows && own.at == added.at
-	isNew = sameVersion || !slices.ContainsFunc(edit.updates, func(u update) bool { return u.compare(&added) == 0 })
-
-	switch growth := len(added.goods); {
-	case own != nil && !sameVersion && added.compare(own) >= 0:
-	case own != nil && !sameVersion:
-		if err = edit.grow(growth - len(own.goods)); err == nil {
-			*own = added
-		}
-	case own == nil:
-		if err = edit.grow(growth); err == nil {
-			edit.updates = append(edit.updates, added)
-		}
-	case own.currency != added.currency:
-		err = secondCurrency(cmp.Or(added.currency, edit.shop.Currency), cmp.Or(own.currency, edit.shop.Currency))
-	default: // a further row
-		if err = edit.grow(growth); err == nil {
-			own.add(added.goods[0])
-			own.spelling = min(own.spelling, added.spelling)
-		}
-	}
-	if err == nil {
-		edit.noteUpdateTimes(e)
-	}
-	return isNew, err
-}
-
-// addLineUpdate takes an ORDER_LINE_UPDATED.
-func (edit *orderEdit) addLineUpdate(e *event.Event) (isNew bool, err error) {
-	added := lineUpdate{edit.goodsOf(e.Items[0]), edit.source, e.LineID, e.At.UnixNano(), edit.currencyOf(e), e.Items[0].ProductID}
-	var own *lineUpdate
-	isNew = true
-	for _, i := range edit.lineUpdatesByID[added.id] {
-		if isNew = isNew && added.compare(&edit.lineUpdates[i]) != 0; edit.lineUpdates[i].source == added.source {
-			own = &edit.lineUpdates[i]
-		}
-	}
-	if own == nil || added.compare(own) < 0 {
-		if other, mixes := edit.currencyBeside(added); mixes {
-			return false, secondCurrency(cmp.Or(added.currency, edit.shop.Currency), cmp.Or(other, edit.shop.Currency))
-		}
-	}
-	if own == nil {
-		if err := edit.grow(1); err != nil {
-			return false, err
-		}
-		edit.lineUpdatesByID[added.id], edit.lineUpdates = append(edit.lineUpdatesByID[added.id], len(edit.lineUpdates)), append(edit.lineUpdates, added)
-	} else if added.compare(own) < 0 {
-		*own = added
-	}
-	edit.lineCurrencies[added.currency] = true
-	edit.noteUpdateTimes(e)
-	return isNew, nil
-}
-
-// currencyBeside returns the currency of another line that added would add up with, if that is not its own.
-func (edit *orderEdit) currencyBeside(added lineUpdate) (currency string, mixes bool) {
-	if added.quantity == 0 || len(edit.lineCurrencies) == 1 && edit.lineCurrencies[added.currency] {
-		return "", false
-	}
-	for _, u := range edit.lineUpdates {
-		if u.product == added.product && u.id != added.id && u.quantity != 0 && u.currency != added.currency {
-			return u.currency, true
-		}
-	}
-	return "", false
 }

@@ -56,8 +56,8 @@ type Value struct {
 	At   int64 // Unix nanoseconds
 	Text string
 
-	// lastResort marks a value whose predecessors were dropped for ImportsKept.
-	lastResort bool
+	// oldestKept marks a value whose earlier values were dropped because of ImportsKept. An undo cannot go back past it.
+	oldestKept bool
 }
 
 // errNoRoom refuses an update whose segment the shop has no room for: its values must not become the whole shop's.
@@ -101,17 +101,17 @@ func (p Product) Apply(added []Value, from Import) Product {
 		return v.Source
 	}
 	kept := make(Product, 0, min(len(p), 4*int(FieldCount)))
-	var later []Source // of the field's values that were kept
+	var later []Source // of the field's later values that were kept
 	for i, v := range slices.Backward(p) {
 		if i+1 == len(p) || p[i+1].Key != v.Key {
 			later = later[:0]
 		}
-		switch own := slices.Index(later, undoneWith(v)); {
+		switch {
 		case slices.Contains(later, Kafka): // it is never undone, so nothing older can be in force again
-		case own >= 0:
-			kept[len(kept)-1].lastResort = kept[len(kept)-1].lastResort || v.lastResort
+		case slices.Contains(later, undoneWith(v)): // a later value of the same import outlasts it
+			kept[len(kept)-1].oldestKept = kept[len(kept)-1].oldestKept || v.oldestKept
 		case v.Source != Kafka && len(later) > ImportsKept:
-			kept[len(kept)-1].lastResort = true
+			kept[len(kept)-1].oldestKept = true
 		default:
 			kept, later = append(kept, v), append(later, undoneWith(v))
 		}
@@ -126,18 +126,20 @@ func (p Product) Apply(added []Value, from Import) Product {
 // product on show. stays reports whether that happened to a value in force.
 func (p Product) Forget(source Source) (_ Product, stays bool) {
 	for i := range p {
-		switch v := &p[i]; {
-		case v.Source != source || !v.lastResort:
-		case i+1 < len(p) && p[i+1].Key == v.Key:
-			p[i+1].lastResort = true
-		default:
-			v.Source, v.lastResort, stays = Kafka, false, true
+		v := &p[i]
+		if v.Source != source || !v.oldestKept {
+			continue
+		}
+		if i+1 < len(p) && p[i+1].Key == v.Key {
+			p[i+1].oldestKept = true
+		} else {
+			v.Source, v.oldestKept, stays = Kafka, false, true
 		}
 	}
 	return slices.DeleteFunc(p, func(v Value) bool { return v.Source == source }), stays
 }
 
-// Fields are the texts in force, by Field. FallbackName is folded into Name.
+// Fields are the texts in force, by Field. Name holds FallbackName if the catalog gives no name.
 type Fields [FieldCount]string
 
 // Fields returns the whole shop's values in force, and those of each segment that has any of its own.
@@ -152,8 +154,10 @@ func (p Product) Fields() (shop Fields, segments map[ranking.Combination]Fields)
 		}
 		own := segments[v.Combination]
 		own[v.Field] = v.Text
-		if segments[v.Combination] = own; own == (Fields{}) {
+		if own == (Fields{}) {
 			delete(segments, v.Combination)
+		} else {
+			segments[v.Combination] = own
 		}
 	}
 	shop[Name], shop[FallbackName] = cmp.Or(shop[Name], shop[FallbackName]), ""

@@ -7,7 +7,7 @@ import (
 
 // The kind of a stored value is its Field. These are the other kinds of a product's facts.
 const (
-	lastResortFact  = -1 // marks the value before it
+	oldestKeptFact  = -1 // marks the value before it
 	combinationFact = -2 // of the values after it
 )
 
@@ -25,9 +25,10 @@ func (p Product) Encode() Stored {
 		w.fact(int64(v.Field), v.Source)
 		w.Ints(v.At - last.At)
 		w.Texts(v.Text)
-		if last = v; v.lastResort {
-			w.fact(lastResortFact, v.Source)
+		if v.oldestKept {
+			w.fact(oldestKeptFact, v.Source)
 		}
+		last = v
 	}
 	return w.stored()
 }
@@ -43,8 +44,8 @@ func DecodeProduct(stored []byte) (p Product, err error) {
 		switch kind, source := r.fact(); {
 		case kind == combinationFact:
 			where = ranking.Combination(r.Int())
-		case kind == lastResortFact && len(p) > 0:
-			p[len(p)-1].lastResort = true
+		case kind == oldestKeptFact && len(p) > 0:
+			p[len(p)-1].oldestKept = true
 		case kind < 0 || kind >= int64(FieldCount):
 			r.Fail()
 		default:

@@ -13,10 +13,12 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func update(day int, fields string) said { return says(day, event.Updated, `"productId":"A",`+fields) }
+func update(day int, fields string) sourcedEvent {
+	return parse(day, event.Updated, `"productId":"A",`+fields)
+}
 
 // bookProduct takes each file for an import of its own, and stores the product after each batch.
-func bookProduct(t *testing.T, batchSize int, updates ...said) (p facts.Product, outcome facts.Outcome) {
+func bookProduct(t *testing.T, batchSize int, updates ...sourcedEvent) (p facts.Product, outcome facts.Outcome) {
 	t.Helper()
 	batches(updates, batchSize, func(source facts.Source, batch []*event.Event) {
 		p = p.Apply(facts.ValuesOf(shop, source, batch, &outcome), facts.Import{First: source, Last: source})
@@ -42,18 +44,18 @@ func inForce(p facts.Product) places {
 func TestWhichCatalogValuesAreInForce(t *testing.T) {
 	hat := update(1, `"productName":"Hat","price":5`)
 	for name, c := range map[string]struct {
-		updates []said
+		updates []sourcedEvent
 		want    places
 	}{
-		"the latest of each field":     {[]said{hat, update(0, `"price":4,"brandName":"Acme"`)}, places{"": {facts.Name: "Hat", facts.Price: "5", facts.Brand: "Acme"}}},
-		"at equal times, the last one": {[]said{hat, update(1, `"price":4`)}, places{"": {facts.Name: "Hat", facts.Price: "4"}}},
-		"null clears":                  {[]said{hat, update(2, `"price":null`)}, places{"": {facts.Name: "Hat"}}},
+		"the latest of each field":     {[]sourcedEvent{hat, update(0, `"price":4,"brandName":"Acme"`)}, places{"": {facts.Name: "Hat", facts.Price: "5", facts.Brand: "Acme"}}},
+		"at equal times, the last one": {[]sourcedEvent{hat, update(1, `"price":4`)}, places{"": {facts.Name: "Hat", facts.Price: "4"}}},
+		"null clears":                  {[]sourcedEvent{hat, update(2, `"price":null`)}, places{"": {facts.Name: "Hat"}}},
 		"a segment's own, but not its brand": {
-			[]said{hat, update(0, `"segment":{"market":"de"},"price":6,"currency":"EUR","inStock":false,"brandName":"Acme"`)},
+			[]sourcedEvent{hat, update(0, `"segment":{"market":"de"},"price":6,"currency":"EUR","inStock":false,"brandName":"Acme"`)},
 			places{"": {facts.Name: "Hat", facts.Price: "5", facts.Brand: "Acme"}, "market:de": {facts.Price: "6", facts.Currency: "EUR", facts.InStock: "false"}},
 		},
 		"null gives the whole shop's back": {
-			[]said{hat, update(1, `"price":6`).in("market:de"), update(2, `"price":null`).in("market:de")},
+			[]sourcedEvent{hat, update(1, `"price":6`).in("market:de"), update(2, `"price":null`).in("market:de")},
 			places{"": {facts.Name: "Hat", facts.Price: "5"}},
 		},
 	} {
@@ -72,7 +74,7 @@ func TestAnUpdateForASegmentWithoutRoomIsRefused(t *testing.T) {
 
 func TestAProductIsTheSameInAnyOrderAndWithoutAForgottenSource(t *testing.T) {
 	forSeeds(t, func(random *rand.Rand) {
-		updates := make([]said, 1+random.IntN(12))
+		updates := make([]sourcedEvent, 1+random.IntN(12))
 		for day := range updates { // at equal times, the order of arrival would count
 			updates[day] = update(day, pick(random, `"price":`, `"productName":`, `"brandName":`)+pick(random, `"1"`, `"2"`, `"3"`, "null")).
 				from(facts.Source(random.IntN(3))).in(pick[ranking.Segment](random, "", "market:de", "market:fr"))
@@ -92,7 +94,7 @@ func TestAProductIsTheSameInAnyOrderAndWithoutAForgottenSource(t *testing.T) {
 
 func TestOnlyTheLastImportsCanBeTakenBack(t *testing.T) {
 	const imports = 3 * facts.ImportsKept
-	var updates []said
+	var updates []sourcedEvent
 	for n := 1; n <= imports; n++ {
 		updates = append(updates, update(n, `"price":`+strconv.Itoa(n)).from(facts.Source(n)))
 	}

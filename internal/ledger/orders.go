@@ -67,7 +67,7 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 		for count := range o.Counts() {
 			c.delta.withdraw(count)
 		}
-		rates, indexed := o.Rates(), o.Companions()
+		rates, indexed := o.Rates(), o.SoldTogether()
 		if revise(id, o); c.reindex {
 			indexed = nil
 		}
@@ -75,7 +75,7 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 			wasForeign.add(id, rates, c.ledger.Calendar)
 			isForeign.add(id, o.Rates(), c.ledger.Calendar)
 		}
-		products := o.Companions()
+		products := o.SoldTogether()
 		index.add(id, indexed, products)
 		companions = append(companions, products...)
 	}

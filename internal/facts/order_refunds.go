@@ -21,7 +21,7 @@ type refund struct {
 	currency string       // empty for that of the lines which it refunds
 	items    []refundItem // none for a refund of the whole order
 	total    refundSum    // of the items
-	// digest of the items settles which of two refunds with one id, time and total counts.
+	// digest of the items decides which of two refunds with one id, time and total counts.
 	// Product numbers could not: they depend on the order of arrival.
 	digest int64
 }
@@ -108,7 +108,8 @@ func (o *Order) takenBack(lines []line) (taken map[cells.Product]takenBack, whol
 	}
 	counting, updatedAt := map[refundKey]*refund{}, map[cells.Product]int64{}
 	for i := range o.refunds {
-		if r := &o.refunds[i]; counting[r.key()] == nil || r.compare(*counting[r.key()]) < 0 {
+		r := &o.refunds[i]
+		if other := counting[r.key()]; other == nil || r.compare(*other) < 0 {
 			counting[r.key()] = r
 		}
 	}
@@ -121,9 +122,9 @@ func (o *Order) takenBack(lines []line) (taken map[cells.Product]takenBack, whol
 		for _, item := range r.items {
 			sums := taken[item.product]
 			if !r.isCancel {
-				sums.refunded = addRefund(sums.refunded, r.currency, item.refundSum)
+				sums.refunded = addByCurrency(sums.refunded, r.currency, item.refundSum)
 			} else if r.at >= updatedAt[item.product] {
-				sums.cancelled = addRefund(sums.cancelled, r.currency, item.refundSum)
+				sums.cancelled = addByCurrency(sums.cancelled, r.currency, item.refundSum)
 			}
 			taken[item.product] = sums
 		}
@@ -131,11 +132,51 @@ func (o *Order) takenBack(lines []line) (taken map[cells.Product]takenBack, whol
 	return taken, whole
 }
 
-func addRefund(sums []currencyRefunds, currency string, added refundSum) []currencyRefunds {
+func addByCurrency(sums []currencyRefunds, currency string, added refundSum) []currencyRefunds {
 	at := slices.IndexFunc(sums, func(sum currencyRefunds) bool { return sum.currency == currency })
 	if at < 0 {
 		return append(sums, currencyRefunds{currency, added})
 	}
 	sums[at].refundSum = sums[at].add(added)
 	return sums
+}
+
+// addRefund takes a refund or a cancel that names items, and reports whether it was more than a repeat.
+func (edit *orderEdit) addRefund(e *event.Event) (isNew bool, err error) {
+	added := newRefund(edit.source, e, edit.shop.Products)
+	key := added.editKey()
+	same := edit.refundsByKey[key]
+	var own *refund
+	for _, i := range same {
+		if r := &edit.refunds[i]; r.source == added.source && r.rows == added.rows {
+			own = r
+		}
+	}
+	growth := len(added.items)
+	switch {
+	case own == nil && len(edit.refunds) >= MaxOrderRefunds:
+		return false, errTooManyRefunds
+	case own != nil && added.rows && own.currency != added.currency:
+		return false, secondCurrency(added.currency, own.currency)
+	case own != nil && !added.rows: // a message with the same id, of which one counts
+		if added.compare(*own) >= 0 {
+			return false, nil
+		}
+		growth -= len(own.items)
+	}
+	if err := edit.grow(growth); err != nil {
+		return false, err
+	}
+
+	switch {
+	case own == nil:
+		edit.refundsByKey[key] = append(same, len(edit.refunds))
+		edit.refunds = append(edit.refunds, added)
+	case added.rows:
+		own.addRow(added)
+	default:
+		*own = added
+	}
+	onlyInThisFile := len(same) == 1 && own != nil && added.rows
+	return len(same) == 0 || onlyInThisFile, nil
 }
