@@ -34,9 +34,9 @@ type Batch struct {
 	signalProducts []string
 	productIndexes map[string]int32
 
-	plainSignals    signalLists // with neither an id nor a visitor
-	marked          markedSignals
-	timelessIDs     int
+	plainSignals    signalLists       // with neither an id nor a visitor
+	identified      identifiedSignals // with either
+	timelessIDs     int               // how many of those need a row in view_ids
 	likes           []likeEvent
 	orders          map[string][]*event.Event
 	ordersWithoutID []*event.Event
@@ -50,7 +50,8 @@ type Batch struct {
 	moves       []Move
 }
 
-type batchSize struct{ products, marked, idBytes, likes int }
+// batchSize is how much room a batch starts with.
+type batchSize struct{ products, identified, idBytes, likes int }
 
 // NewBatch returns an empty batch of events from source.
 func (l *Ledger) NewBatch(source Source) *Batch {
@@ -59,7 +60,7 @@ func (l *Ledger) NewBatch(source Source) *Batch {
 		source: source, files: facts.Import{First: source, Last: source}, placer: l.placer(),
 		segments: []ranking.Segment{""}, segmentIndexes: map[ranking.Segment]ranking.Combination{},
 		likes:          make([]likeEvent, 0, last.likes*9/8),
-		marked:         markedSignals{make([]markedSignal, 0, last.marked*9/8), make([]byte, 0, last.idBytes*9/8)},
+		identified:     identifiedSignals{make([]identifiedSignal, 0, last.identified*9/8), make([]byte, 0, last.idBytes*9/8)},
 		productIndexes: make(map[string]int32, last.products), plainSignals: signalLists{},
 		orders: map[string][]*event.Event{}, updates: map[string][]*event.Event{}, names: map[string]string{},
 		signalTimes: coverage{}, orderTimes: coverage{},
@@ -74,9 +75,10 @@ func (b *Batch) PartOf(files facts.Import) *Batch {
 
 // Add adds a valid event. It keeps e's strings and items, but not e.
 func (b *Batch) Add(e *event.Event) {
-	if b.events++; e.Kind == 0 {
+	if e.Kind == 0 {
 		panic("ledger: an event that has not been checked would be dropped")
 	}
+	b.events++
 	at, segment := e.At.UnixNano(), b.segmentIndex(e.Segment)
 	switch e.Kind {
 	case event.IsSignal:
@@ -106,7 +108,8 @@ func (b *Batch) segmentIndex(segment ranking.Segment) ranking.Combination {
 	index, known := b.segmentIndexes[segment]
 	if !known {
 		index = ranking.Combination(len(b.segments))
-		b.segments, b.segmentIndexes[segment] = append(b.segments, segment), index
+		b.segments = append(b.segments, segment)
+		b.segmentIndexes[segment] = index
 	}
 	return index
 }
@@ -114,31 +117,34 @@ func (b *Batch) segmentIndex(segment ranking.Segment) ranking.Combination {
 func (b *Batch) signalIndex(eventType event.Type) ranking.SignalNumber {
 	index := slices.Index(b.signalTypes, eventType)
 	if index < 0 {
-		index, b.signalTypes = len(b.signalTypes), append(b.signalTypes, eventType)
+		index = len(b.signalTypes)
+		b.signalTypes = append(b.signalTypes, eventType)
 	}
 	return ranking.SignalNumber(index)
 }
 
 func (b *Batch) addSignal(e *event.Event, at int64, series ranking.Series) {
 	hour, day := b.placer.hourAndDay(at)
-	where := spot{place{b.placer.kept(hour), day}, series}
+	where := seriesPlace{place{b.placer.kept(hour), day}, series}
 	b.signalTimes.note(day, at)
 	product, known := b.productIndexes[e.ProductID]
 	if !known {
 		id := strings.Clone(e.ProductID) // copies lie close together in memory, which makes every later lookup faster
 		product = int32(len(b.signalProducts))
-		b.signalProducts, b.productIndexes[id] = append(b.signalProducts, id), product
+		b.signalProducts = append(b.signalProducts, id)
+		b.productIndexes[id] = product
 	}
 	if e.ID == "" && e.Visitor == "" {
 		b.plainSignals.add(where, product)
 		return
 	}
-	if b.marked.mark(e, markedSignal{hour: hour, product: product, where: where}); e.Timeless && e.ID != "" {
+	b.identified.addEvent(e, identifiedSignal{hour: hour, product: product, where: where})
+	if e.Timeless && e.ID != "" {
 		b.timelessIDs++
 	}
 }
 
-// Name gives a product a name to go by while the catalog has none for it.
+// Name gives a product a name that is used while the catalog has none for it.
 // The name must be valid text within event.MaxNameBytes.
 func (b *Batch) Name(productID, name string) { b.names[productID] = name }
 
@@ -156,41 +162,41 @@ func (b *Batch) Events() int { return b.events }
 
 // Rows returns about how much work the batch is, in rows written. Views add little to that.
 func (b *Batch) Rows() int {
-	return len(b.marked.signals)/16 + b.timelessIDs + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
+	return len(b.identified.signals)/16 + b.timelessIDs + len(b.likes) + len(b.orders) + 4*(len(b.updates)+len(b.names)) + len(b.deadLetters)
 }
 
-// productIDs calls need for every product that the batch names.
-func (b *Batch) productIDs(need func(string)) {
-	for _, id := range b.signalProducts {
-		need(id)
-	}
+// eachOtherProduct visits the id of each product that the batch's likes, orders and catalog updates name.
+func (b *Batch) eachOtherProduct(visit func(id string)) {
 	for i := range b.likes {
-		need(b.likes[i].product)
+		visit(b.likes[i].product)
 	}
-	needItems := func(events []*event.Event) {
+	visitItems := func(events []*event.Event) {
 		for _, e := range events {
 			for _, item := range e.Items {
 				if item.ProductID != "" { // a deleted line may name none
-					need(item.ProductID)
+					visit(item.ProductID)
 				}
 			}
 		}
 	}
 	for _, events := range b.orders {
-		needItems(events)
+		visitItems(events)
 	}
-	needItems(b.ordersWithoutID)
+	visitItems(b.ordersWithoutID)
 	for id := range b.names {
-		need(id)
+		visit(id)
 	}
 	for id, updates := range b.updates {
-		need(id)
+		visit(id)
 		for _, e := range updates {
 			for _, change := range e.Changes {
 				if change.Field == event.ParentID && change.Text != "" {
-					need(change.Text)
+					visit(change.Text)
 				}
 			}
 		}
 	}
 }
+
+// Rejected returns the dead letters that the batch would leave.
+func (b *Batch) Rejected() []DeadLetter { return b.deadLetters }

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
@@ -41,7 +42,7 @@ type Result struct {
 // may be called again with the same batch: if the first commit did go through, the positions fence it.
 func (l *Ledger) Book(ctx context.Context, b *Batch) (Result, error) {
 	started := time.Now()
-	l.lastBatch.Store(&batchSize{len(b.signalProducts), len(b.marked.signals), len(b.marked.ids), len(b.likes)})
+	l.lastBatch.Store(&batchSize{len(b.signalProducts), len(b.identified.signals), len(b.identified.ids), len(b.likes)})
 	var result Result
 	version, err := l.change(ctx, func(c *change) (err error) {
 		result, err = c.book(ctx, b)
@@ -50,7 +51,8 @@ func (l *Ledger) Book(ctx context.Context, b *Batch) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("book: %w", err)
 	}
-	result.Version, result.Counted = version, b.events-result.Duplicates-result.Erased-len(result.Refused)
+	result.Version = version
+	result.Counted = b.events - result.Duplicates - result.Erased - len(result.Refused)
 	eventsBooked.WithLabelValues("counted").Add(float64(result.Counted))
 	eventsBooked.WithLabelValues("duplicate").Add(float64(result.Duplicates))
 	eventsBooked.WithLabelValues("erased").Add(float64(result.Erased))
@@ -60,30 +62,39 @@ func (l *Ledger) Book(ctx context.Context, b *Batch) (Result, error) {
 	return result, nil
 }
 
-func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) {
-	var (
-		outcome facts.Outcome
-		likes   []likeEvent
-	)
-	for _, step := range [...]func() error{
-		func() error { return c.move(ctx, b.moves) },
-		func() error { return c.reviveDeadLetters(ctx, b.revived) },
-		func() error { return c.number(ctx, b.source, b.productIDs) },
-		func() error { return c.admitSegments(ctx, b.source, b.segments[1:]) },
-		func() error { return c.bookWithoutFacts(ctx, b, &outcome) },
-		func() (err error) {
-			likes, err = withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.sent }, func(e *likeEvent) []string { return []string{e.user} })
-			return err
-		},
-		func() error { return c.bookLikes(ctx, b.source, likes, &outcome) },
-		func() error { return c.bookCatalog(ctx, b, &outcome) }, // before the orders, which go by the parents
-		func() error { return c.bookOrders(ctx, b, &outcome) },
-	} {
-		if err := step(); err != nil {
-			return result, err
-		}
+// book is the steps of a booking, in order. Each adds its counts to c.delta.
+func (c *change) book(ctx context.Context, b *Batch) (Result, error) {
+	if err := c.movePositions(ctx, b.moves); err != nil {
+		return Result{}, err
 	}
-	result = Result{Duplicates: outcome.Duplicates, Conflicts: outcome.Conflicts, Erased: len(b.likes) - len(likes)}
+	if err := c.reviveDeadLetters(ctx, b.revived); err != nil {
+		return Result{}, err
+	}
+	signalProducts, err := c.numberProducts(ctx, b.source, b.signalProducts, b.eachOtherProduct)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := c.admitSegments(ctx, b.source, b.segments[1:]); err != nil {
+		return Result{}, err
+	}
+
+	var outcome facts.Outcome
+	if err := c.bookWithoutFacts(ctx, b, signalProducts, &outcome); err != nil {
+		return Result{}, err
+	}
+	erased, err := c.bookLikes(ctx, b, &outcome)
+	if err != nil {
+		return Result{}, err
+	}
+	// The catalog comes before the orders, whose counts depend on their products' parents.
+	if err := c.bookCatalog(ctx, b, &outcome); err != nil {
+		return Result{}, err
+	}
+	if err := c.bookOrders(ctx, b, &outcome); err != nil {
+		return Result{}, err
+	}
+
+	result := Result{Duplicates: outcome.Duplicates, Conflicts: outcome.Conflicts, Erased: erased}
 	for _, refusal := range outcome.Refused {
 		result.Refused = append(result.Refused, refusedLetter(refusal))
 	}
@@ -91,9 +102,9 @@ func (c *change) book(ctx context.Context, b *Batch) (result Result, err error) 
 }
 
 // bookWithoutFacts counts the events that leave no fact: views and the like, and orders without an id. It runs
-// first, so the delta holds nothing else when a file's share is set aside for undoing.
-func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
-	if err := c.bookSignals(ctx, b, outcome); err != nil {
+// first, so that the delta holds nothing else when keepForUndo stores it.
+func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, signalProducts []cells.Product, outcome *facts.Outcome) error {
+	if err := c.bookSignals(ctx, b, signalProducts, outcome); err != nil {
 		return err
 	}
 	for i, e := range b.ordersWithoutID {
@@ -111,14 +122,4 @@ func (c *change) bookWithoutFacts(ctx context.Context, b *Batch, outcome *facts.
 	b.orderTimes.queue(&c.writes, b.source, CoversOrders)
 	c.keepForUndo(b.source)
 	return nil
-}
-
-// keepForUndo stores the delta so far as a file's share.
-func (c *change) keepForUndo(source Source) {
-	if source != Kafka {
-		p := c.delta.pack()
-		c.writes.Queue(`
-			insert into source_counts (source, series, grain, slot, cells)
-			select $1, * from unnest($2::integer[], $3::text[], $4::bigint[], $5::bytea[])`, source, p.series, p.grains, p.slots, p.cells)
-	}
 }

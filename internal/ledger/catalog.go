@@ -8,6 +8,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
+// bookCatalog applies a batch's catalog updates and fallback names.
 func (c *change) bookCatalog(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
 	ids := slices.AppendSeq(slices.Collect(maps.Keys(b.updates)), maps.Keys(b.names))
 	slices.Sort(ids)
@@ -50,13 +51,13 @@ func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id
 			}
 		}
 		if before[parentColumn] != after[parentColumn] {
-			families.moved, families.left = append(families.moved, id), append(families.left, before[parentColumn])
+			families.moved, families.oldParents = append(families.moved, id), append(families.oldParents, before[parentColumn])
 		}
 		if before[inStockColumn] != after[inStockColumn] {
 			families.restocked = append(families.restocked, id)
 		}
 		if before[brandColumn] != after[brandColumn] || before[categoriesColumn] != after[categoriesColumn] {
-			families.regrouped = append(families.regrouped, id)
+			families.recategorized = append(families.recategorized, id)
 		}
 		rows.add(id, stored[i], p.Encode())
 	}
@@ -69,7 +70,7 @@ func (c *change) reviseCatalog(ctx context.Context, ids []string, revise func(id
 		args = append(args, column)
 	}
 	c.writes.Queue(updateProducts, args...)
-	c.writes.Queue(`update ledger_head set catalog_version = version`)
+	c.stampCatalog()
 	if len(families.moved) == 0 && !c.hasFamilies {
 		return nil
 	}

@@ -9,37 +9,32 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/postgres"
-	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 // change is one transaction that moves the ledger to a new version.
 type change struct {
 	*Definitions
-	ledger  *Ledger
-	tx      pgx.Tx
-	version Version
-	numbers *numbers
-	delta   delta
-	writes  pgx.Batch // sent in one round trip, just before the commit
-	forgets bool      // see forgetVersions
+	ledger         *Ledger
+	tx             pgx.Tx
+	version        Version
+	numbers        *productNumbers
+	delta          delta
+	writes         pgx.Batch // sent in one round trip, just before the commit
+	forgotVersions bool      // forgetVersions was called
 
-	hasFamilies    bool // some product has a parent
-	hasHourlessIDs bool // view_ids may still hold ids from format 1
-	reindex        bool // the orders that are revised are not in order_index yet
-	userKey        []byte
-	lastErasure    int64 // Unix nanoseconds
+	hasFamilies    bool   // some product has a parent
+	hasHourlessIDs bool   // view_ids may still hold ids from format 1, which hold for any hour
+	reindex        bool   // the orders that are revised are not in order_index yet
+	userKey        []byte // the shop's secret for hashing users and visitors
+	lastErasure    int64  // Unix nanoseconds
 }
 
 func (c *change) shop() facts.Shop {
 	return facts.Shop{Products: c.numbers.byID, Segments: c.Segments, Currency: c.Currency}
 }
-
-// Invalid is the error for a change that the shop's state does not allow. Its message is for whoever asked.
-type Invalid struct{ error }
 
 // errPreview rolls a change back without being a failure.
 var errPreview = errors.New("preview only")
@@ -90,7 +85,7 @@ func (l *Ledger) tryChange(ctx context.Context, do func(*change) error) (Version
 		l.seen.rollback(c.version)
 		return 0, err
 	}
-	if !c.forgets {
+	if !c.forgotVersions {
 		l.numbers.asOf = c.version
 	}
 	return c.version, nil
@@ -119,7 +114,7 @@ func (c *change) begin(ctx context.Context) (err error) {
 	var (
 		locking    pgx.Batch
 		head       Head
-		remembered bool
+		remembered bool // the ledger still knows this process's last change, so what it has cached holds
 		deletions  int64
 	)
 	locking.Queue(`
@@ -147,7 +142,7 @@ func (c *change) begin(ctx context.Context) (err error) {
 	c.ledger.seen.begin(remembered, deletions)
 	c.Definitions, err = c.ledger.definitionsAt(ctx, c.tx, head)
 	c.version = head.Version
-	c.delta = delta{placer: c.ledger.placer(), definitions: c.Definitions, spots: map[spot][]cells.Cell{}, buckets: map[ranking.Bucket][]cells.Cell{}}
+	c.delta = newDelta(c.ledger.placer(), c.Definitions)
 	return err
 }
 
@@ -164,16 +159,4 @@ func (l *Ledger) evictFrozenWriter(ctx context.Context) error {
 		slog.WarnContext(ctx, "ended the session of a frozen process that held the ledger")
 	}
 	return nil
-}
-
-// record notes who made a change, and to what.
-func (c *change) record(actor, action, subject string) {
-	c.writes.Queue(`insert into changes (actor, action, subject) values ($1, $2, $3)`, actor, action, subject)
-}
-
-// forgetVersions makes every process read the ledger afresh, as after a restore.
-func (c *change) forgetVersions() {
-	c.forgets = true
-	c.writes.Queue(`delete from ledger_versions where version < $1`, c.version)
-	c.writes.Queue(`update ledger_head set catalog_version = version`)
 }

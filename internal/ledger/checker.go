@@ -19,7 +19,7 @@ type Checker struct {
 	AwaitEarlier func()
 
 	ledger    *Ledger
-	isCurrent bool
+	isCurrent bool // it has asked for the definitions
 }
 
 // Checker returns a checker of live events that arrive now.
@@ -34,29 +34,37 @@ func (l *Ledger) Checker() *Checker {
 // Check is event.Rules.Check, and can also fail as the ledger does. The first currency to be booked becomes the shop's.
 func (c *Checker) Check(ctx context.Context, d *event.Draft, arrived time.Time) (event.Event, error) {
 	e, err := c.Rules.Check(d, arrived)
-	named := e.BookedCurrency()
-	if c.Patience > 0 {
-		named = ""
+	var currency string // that booking e would claim for a shop that has none
+	if c.Patience == 0 {
+		currency = e.BookedCurrency()
 	}
-	if err == nil && named == "" || c.isCurrent && (named == "" || c.Shop.Currency != "") || err != nil && !dependsOnShop(err) {
+	dependsOnDefinitions := currency != ""
+	if err != nil {
+		dependsOnDefinitions = dependsOnShop(err)
+	}
+	claimsCurrency := currency != "" && c.Shop.Currency == ""
+	if !dependsOnDefinitions || c.isCurrent && !claimsCurrency {
 		return e, err
 	}
-	if named != "" && c.Shop.Currency == "" && c.AwaitEarlier != nil {
+
+	if claimsCurrency && c.AwaitEarlier != nil {
 		c.AwaitEarlier()
 	}
-	if unread := c.refresh(ctx, named); unread != nil && c.Patience == 0 {
-		return event.Event{}, unread
+	if err := c.refresh(ctx, currency); err != nil && c.Patience == 0 {
+		return event.Event{}, err
 	}
 	return c.Rules.Check(d, arrived)
 }
 
+// dependsOnShop reports whether newer definitions could accept an event that failed with err.
 func dependsOnShop(err error) bool {
 	rejection, isRejection := errors.AsType[*event.Rejection](err)
 	return !isRejection || rejection.Field == event.Currency.String()
 }
 
 func (c *Checker) refresh(ctx context.Context, currency string) error {
-	if c.isCurrent = true; c.Patience > 0 {
+	c.isCurrent = true
+	if c.Patience > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.Patience)
 		defer cancel()

@@ -10,7 +10,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Covers is a kind of event that cannot be told from its repeats for ever.
+// Covers is a kind of event whose repeats cannot always be detected, so an import must not overlap them.
 type Covers string
 
 // The kinds whose times are tracked.
@@ -26,7 +26,7 @@ type Covered struct {
 	First, Last time.Time
 }
 
-// Coverage returns, oldest first, when each source had views or id-less orders.
+// Coverage returns, oldest first, when each source had views or orders without an id.
 func (l *Ledger) Coverage(ctx context.Context) ([]Covered, error) {
 	rows, _ := l.pool.Query(ctx, `select source, kind, first_at, last_at from coverage order by first_at`)
 	covered, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Covered])

@@ -13,12 +13,8 @@ import (
 // DayVisitor is given one product's counts of one day.
 type DayVisitor func(ranking.Day, cells.Product, ranking.Counts)
 
-// EachDay visits the counts of some series as they stood at a recent version, day by day in order. A product comes
-// at most once for each day and series, with nothing that has been taken back.
-func (l *Ledger) EachDay(ctx context.Context, series []ranking.Series, days ranking.Span, at Version, visit DayVisitor) error {
-	return eachDay(ctx, l.pool, series, days, cells.AllShards, at, visit)
-}
-
+// eachDay visits the counts of some series and shards as they stood at a recent version, day by day in order.
+// A product comes at most once for each day and series, with its net counts.
 func eachDay(ctx context.Context, db Querier, series []ranking.Series, days ranking.Span, shards []cells.Shard, at Version, visit DayVisitor) error {
 	var (
 		bucket ranking.Bucket
@@ -38,7 +34,8 @@ func eachDay(ctx context.Context, db Querier, series []ranking.Series, days rank
 			flush()
 			ops.Progress(ctx)
 		}
-		if bucket = b; from == inPacked && tail == nil {
+		bucket = b
+		if from == inPacked && tail == nil {
 			return cells.Unpack(packed, func(p cells.Product, c ranking.Counts) { visit(ranking.Day(b.Slot), p, c) })
 		}
 		if tail == nil {
@@ -50,7 +47,7 @@ func eachDay(ctx context.Context, db Querier, series []ranking.Series, days rank
 	return err
 }
 
-// DayEntries are entries of the journal.
+// DayEntries are entries of the journal, each with its day.
 type DayEntries []dayEntry
 
 type dayEntry struct {

@@ -91,6 +91,3 @@ func (l *Ledger) countLetters(ctx context.Context, matched string, filter Letter
 	}
 	return count, nil
 }
-
-// Rejected returns the dead letters that the batch would leave.
-func (b *Batch) Rejected() []DeadLetter { return b.deadLetters }

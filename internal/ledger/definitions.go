@@ -11,8 +11,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Definitions are what a shop has set up or come to have: they say how its events are read and its counts are ranked.
-// They are never changed once they are shared.
+// Definitions are a shop's currency, signals, weights, segments and lists. They say how its events are read and its counts
+// are ranked. They are never changed once they are shared.
 type Definitions struct {
 	event.Shop
 	Weights  ranking.Weights
@@ -41,8 +41,8 @@ func (d *Definitions) Series(segment ranking.Filter, signals ...ranking.SignalNu
 // WholeShop returns every series of the whole shop.
 func (d *Definitions) WholeShop() []ranking.Series { return d.Series("", d.Signals.Numbers()...) }
 
-// AllSeries returns every series, of the whole shop and of each combination.
-func (d *Definitions) AllSeries() []ranking.Series {
+// allSeries returns every series, of the whole shop and of each combination.
+func (d *Definitions) allSeries() []ranking.Series {
 	series := d.WholeShop()
 	for _, combination := range d.Segments.All() {
 		for _, signal := range d.Signals.Numbers() {
@@ -122,12 +122,9 @@ func readDefinitions(ctx context.Context, db Querier) (*Definitions, error) {
 	return &d, nil
 }
 
-// redefine makes every process read the definitions again.
-func (c *change) redefine() { c.writes.Queue(`update ledger_head set definitions_version = version`) }
-
 // dropSeries deletes the counts of series that no longer exist.
 func (c *change) dropSeries(gone func(ranking.Series) bool) {
-	series := slices.DeleteFunc(c.AllSeries(), func(s ranking.Series) bool { return !gone(s) })
+	series := slices.DeleteFunc(c.allSeries(), func(s ranking.Series) bool { return !gone(s) })
 	// The cursors go first: that waits for any upkeep of these series.
 	for _, table := range [...]string{"upkeep_cursors", "buckets", "journal", "packed_counts", "folds"} {
 		c.writes.Queue(`delete from `+table+` where series = any($1)`, series)

@@ -8,31 +8,30 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// spot is a place in one series.
-type spot struct {
-	place
-	series ranking.Series
-}
-
 // delta is what one change adds to the buckets.
 type delta struct {
 	placer      placer
 	definitions *Definitions
-	// spots hold new counts. Each goes to its day and its hour, in its combination and in the whole shop.
-	spots  map[spot][]cells.Cell
-	folded []foldedCells // as spots, in lists that are too long to copy
+	// byPlace holds the counts of facts. Each goes to its day and its hour, in its combination and in the whole shop.
+	byPlace map[seriesPlace][]cells.Cell
+	// signals holds the counts of views and the like, which go the same way. They come as whole lists, too long to copy.
+	signals []cellList
 	// buckets hold corrections of what is stored, which name their buckets one by one.
 	buckets map[ranking.Bucket][]cells.Cell
 }
 
-type foldedCells struct {
-	where spot
+type cellList struct {
+	where seriesPlace
 	cells []cells.Cell
 }
 
+func newDelta(p placer, d *Definitions) delta {
+	return delta{placer: p, definitions: d, byPlace: map[seriesPlace][]cells.Cell{}, buckets: map[ranking.Bucket][]cells.Cell{}}
+}
+
 func (d *delta) add(count facts.Count) {
-	where := spot{d.placer.place(count.At), count.Series}
-	d.spots[where] = append(d.spots[where], cells.Cell{Product: count.Product, Counts: count.Counts})
+	where := seriesPlace{d.placer.place(count.At), count.Series}
+	d.byPlace[where] = append(d.byPlace[where], cells.Cell{Product: count.Product, Counts: count.Counts})
 }
 
 func (d *delta) withdraw(count facts.Count) {
@@ -44,17 +43,6 @@ func (d *delta) withdrawFrom(bucket ranking.Bucket, p cells.Product, counts rank
 	d.buckets[bucket] = append(d.buckets[bucket], cells.Cell{Product: p, Counts: counts.Neg()})
 }
 
-// Totals are what a row of buckets holds of its counts.
-type Totals struct {
-	Signals, Units int64 // if both are 0, the bucket has no data
-	Views          cells.Checksum
-}
-
-// Add takes in one product's counts.
-func (t *Totals) Add(p cells.Product, c *ranking.Counts) {
-	t.Signals, t.Units, t.Views = t.Signals+c.Views+c.Likes+c.Orders, t.Units+c.Units, t.Views+cells.ChecksumOf(p, c.Views)
-}
-
 // packedDelta has one element in each column for each bucket that changes.
 type packedDelta struct {
 	series                           []int32
@@ -63,19 +51,30 @@ type packedDelta struct {
 	cells                            [][]byte
 }
 
+func (p *packedDelta) add(bucket ranking.Bucket, totals Totals, packed []byte) {
+	p.series = append(p.series, int32(bucket.Series))
+	p.grains = append(p.grains, string(bucket.Grain))
+	p.slots = append(p.slots, bucket.Slot)
+	p.signals = append(p.signals, totals.Signals)
+	p.units = append(p.units, totals.Units)
+	p.checksums = append(p.checksums, totals.Views.Stored())
+	p.cells = append(p.cells, packed)
+}
+
+// pack adds up and packs the cells of each bucket. It leaves out removed series, and buckets in which everything cancels out.
 func (d *delta) pack() packedDelta {
 	lists := map[ranking.Bucket][][]cells.Cell{}
 	for bucket, list := range d.buckets {
 		lists[bucket] = append(lists[bucket], list)
 	}
-	addAt := func(where spot, list []cells.Cell) {
+	addAt := func(where seriesPlace, list []cells.Cell) {
 		where.eachBucket(where.series, func(bucket ranking.Bucket) { lists[bucket] = append(lists[bucket], list) })
 	}
-	for where, list := range d.spots {
+	for where, list := range d.byPlace {
 		addAt(where, list)
 	}
-	for _, f := range d.folded {
-		addAt(f.where, f.cells)
+	for _, list := range d.signals {
+		addAt(list.where, list.cells)
 	}
 
 	var out packedDelta
@@ -93,9 +92,7 @@ func (d *delta) pack() packedDelta {
 				totals.Add(list[i].Product, &list[i].Counts)
 			}
 		}
-		out.series, out.grains, out.slots = append(out.series, int32(bucket.Series)), append(out.grains, string(bucket.Grain)), append(out.slots, bucket.Slot)
-		out.signals, out.units = append(out.signals, totals.Signals), append(out.units, totals.Units)
-		out.checksums, out.cells = append(out.checksums, totals.Views.Stored()), append(out.cells, packed)
+		out.add(bucket, totals, packed)
 	}
 	return out
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
-// What follows for a product p from its variants.
+// SQL expressions for the columns of a product p that follow from its variants.
 const (
 	// It is no parent if its variants are so far down a chain that their counts go elsewhere.
 	isParent = `exists (select from products where parent = p.number and top_parent = coalesce(p.top_parent, p.number))`
@@ -27,10 +27,10 @@ const (
 
 // familyChanges are the ids of the products of one change that matter to their families.
 type familyChanges struct {
-	moved     []string // which the catalog has given another parent
-	left      []string // their earlier parents
-	restocked []string
-	regrouped []string // with another brand or other categories
+	moved         []string // which the catalog has given another parent
+	oldParents    []string // of those
+	restocked     []string
+	recategorized []string // with another brand or other categories
 }
 
 // updateFamilies brings up to date what follows from the parents. The products' own columns must have been written or queued.
@@ -38,26 +38,26 @@ func (c *change) updateFamilies(ctx context.Context, changes familyChanges) erro
 	var parents []cells.Product // which have gained or lost a variant
 	if len(changes.moved) > 0 {
 		var err error
-		if parents, err = c.findTops(ctx, changes.moved); err != nil {
+		if parents, err = c.updateTops(ctx, changes.moved); err != nil {
 			return fmt.Errorf("follow parents: %w", err)
 		}
-		c.writes.Queue(`update products p set is_parent = `+isParent+` where (number = any($1) or id = any($2)) and is_parent <> `+isParent, parents, changes.left)
+		c.writes.Queue(`update products p set is_parent = `+isParent+` where (number = any($1) or id = any($2)) and is_parent <> `+isParent, parents, changes.oldParents)
 	}
 	// A parent is stamped even if its columns stay, because gaining or losing a variant changes its counts.
 	const inFamilies = ` where number = any($2::integer[] || array(
 		select unnest(array[parent, top_parent, case when is_parent or id = any($4) then number end]) from products where id = any($3::text[] || $4::text[])))`
-	if len(parents)+len(changes.left)+len(changes.restocked) > 0 {
-		c.writes.Queue(`update products p set version = $1, sold_out = `+soldOut+inFamilies, c.version, parents, changes.restocked, changes.left)
+	if len(parents)+len(changes.oldParents)+len(changes.restocked) > 0 {
+		c.writes.Queue(`update products p set version = $1, sold_out = `+soldOut+inFamilies, c.version, parents, changes.restocked, changes.oldParents)
 	}
-	if len(parents)+len(changes.left)+len(changes.regrouped) > 0 {
+	if len(parents)+len(changes.oldParents)+len(changes.recategorized) > 0 {
 		c.writes.Queue(`update products p set version = $1, family_brand = `+familyBrand+`, family_categories = `+familyCategories+inFamilies,
-			c.version, parents, changes.regrouped, changes.left)
+			c.version, parents, changes.recategorized, changes.oldParents)
 	}
 	return nil
 }
 
-// findTops sets the top parent of some products and of those below them. It returns the products that are or were above any of them.
-func (c *change) findTops(ctx context.Context, moved []string) (above []cells.Product, err error) {
+// updateTops sets the top parent of some products and of those below them. It returns the products that are or were above any of them.
+func (c *change) updateTops(ctx context.Context, moved []string) (above []cells.Product, err error) {
 	if err := c.flush(ctx); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,8 @@ func (c *change) findTops(ctx context.Context, moved []string) (above []cells.Pr
 		from (select number, bool_or(is_below) as is_below from (select number, true as is_below from below union all select number, false from above) u group by 1) near
 		join products p using (number)`, moved, facts.ParentReach)
 	if _, err := pgx.ForEachRow(rows, []any{(*int32)(&p), (*int32)(&parent), (*int32)(&top), &isBelow}, func() error {
-		if parents[p] = parent; isBelow {
+		parents[p] = parent
+		if isBelow {
 			tops[p] = top
 		}
 		return nil
@@ -90,19 +91,22 @@ func (c *change) findTops(ctx context.Context, moved []string) (above []cells.Pr
 	affected := map[cells.Product]bool{}
 	for p, old := range tops {
 		top := parents.Top(p)
-		if affected[parents[p]], affected[old], affected[top] = true, true, true; top == old {
+		affected[parents[p]], affected[old], affected[top] = true, true, true
+		if top == old {
 			continue
 		}
+		changed, newTops = append(changed, p), append(newTops, top)
 		// A product that is new has no past, so giving it a parent leaves orders and published boards as they are.
-		if changed, newTops = append(changed, p), append(newTops, top); !c.numbers.isNew(p) {
+		if !c.numbers.isNew(p) {
 			known = append(known, p)
 		}
 	}
 	c.writes.Queue(`
 		update products p set version = $1, top_parent = nullif(t.top, 0), parent_version = case when t.number < $4 then $1::bigint end
 		from unnest($2::integer[], $3::integer[]) t (number, top) where p.number = t.number`, c.version, changed, newTops, c.numbers.firstNew())
-	if c.hasFamilies = true; len(known) > 0 {
-		c.writes.Queue(`update ledger_head set parents_version = version`)
+	c.hasFamilies = true
+	if len(known) > 0 {
+		c.stampParents()
 		c.writes.Queue(`insert into family_recounts (product) select unnest($1::integer[])`, known)
 	}
 	delete(affected, 0)
@@ -111,7 +115,7 @@ func (c *change) findTops(ctx context.Context, moved []string) (above []cells.Pr
 
 // topsOf returns the top parent of those of some products that have one.
 func (c *change) topsOf(ctx context.Context, products []cells.Product) (map[cells.Product]cells.Product, error) {
-	if !c.hasFamilies || len(products) == 0 {
+	if len(products) == 0 {
 		return nil, nil
 	}
 	if err := c.flush(ctx); err != nil {
@@ -146,8 +150,8 @@ func (l *Ledger) RewriteFamilies(ctx context.Context) error {
 		select id from products
 		where (parent, top_parent, family_brand, family_categories) is distinct from (null, null, null, null) or is_parent or sold_out`, nil, read, func(ids []string) error {
 		_, err := l.change(ctx, func(c *change) error {
-			c.writes.Queue(`update ledger_head set catalog_version = version`)
-			return c.updateFamilies(ctx, familyChanges{moved: ids, left: ids})
+			c.stampCatalog()
+			return c.updateFamilies(ctx, familyChanges{moved: ids, oldParents: ids})
 		})
 		return err
 	})

@@ -12,10 +12,10 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// foldServes is for how many days after its own a stored fold is worth starting from.
-const foldServes = 30
+// maxFoldAge is for how many days after its own a stored fold is worth starting from.
+const maxFoldAge = 30
 
-// Fold returns the closed days of some series for a list's day, and the version at which they stood so.
+// Fold returns the closed days of some series for a list's day, and the version that they are of.
 // It starts from the stored folds where there are any, and gives the same without them.
 func (l *Ledger) Fold(ctx context.Context, plan fold.Plan, series []ranking.Series, day ranking.Day) (f *fold.Fold, at Version, err error) {
 	err = pgx.BeginTxFunc(ctx, l.pool, snapshotTx("1min"), func(tx pgx.Tx) error {
@@ -33,6 +33,7 @@ func (l *Ledger) Fold(ctx context.Context, plan fold.Plan, series []ranking.Seri
 	return f, at, nil
 }
 
+// readFold starts from the stored folds, adds their late entries, and moves them on to day.
 func readFold(ctx context.Context, snapshot Querier, plan fold.Plan, series []ranking.Series, day ranking.Day, at Version) (*fold.Fold, error) {
 	f, wanted := fold.New(plan, day), plan.Span(day)
 	madeFor, err := addStoredFolds(ctx, snapshot, f, series)
@@ -70,7 +71,7 @@ func readFold(ctx context.Context, snapshot Querier, plan fold.Plan, series []ra
 	return f, nil
 }
 
-// addStoredFolds returns the day that each series' fold was made for.
+// addStoredFolds adds the series' stored folds to f, and returns the day that each series' fold was made for.
 func addStoredFolds(ctx context.Context, db Querier, f *fold.Fold, series []ranking.Series) (map[ranking.Series]ranking.Day, error) {
 	var (
 		madeFor = map[ranking.Series]ranking.Day{}
@@ -79,7 +80,7 @@ func addStoredFolds(ctx context.Context, db Querier, f *fold.Fold, series []rank
 		packed  pgtype.DriverBytes
 	)
 	rows, _ := db.Query(ctx, `select series, day, packed from folds where plan = $1 and series = any($2) and day between $3 and $4`,
-		f.Plan.String(), series, int32(f.Day-foldServes), int32(f.Day))
+		f.Plan.String(), series, int32(f.Day-maxFoldAge), int32(f.Day))
 	_, err := pgx.ForEachRow(rows, []any{(*int32)(&one), (*int32)(&day), &packed}, func() error {
 		madeFor[one] = day
 		return f.AddPacked(packed, day)
@@ -87,7 +88,7 @@ func addStoredFolds(ctx context.Context, db Querier, f *fold.Fold, series []rank
 	return madeFor, err
 }
 
-// lateEntries are those of the journal that a stored fold f lacks.
+// lateEntries is SQL for the journal entries j that came after a stored fold f, for days that it holds.
 const lateEntries = `
 	buckets b, lateral (select cells from journal where (series, grain, slot) = (b.series, b.grain, b.slot) and version > f.version offset 0) j
 	where b.series = f.series and b.grain = 'day' and b.slot <= f.last_day and b.version > f.version`

@@ -18,7 +18,7 @@ type StoredFold struct {
 	Day    ranking.Day
 }
 
-// StoredFolds returns those that a list can use.
+// StoredFolds returns the stored folds that a list can use.
 func (s *Snapshot) StoredFolds(ctx context.Context) ([]StoredFold, error) {
 	var (
 		needed = s.Definitions.neededFolds()

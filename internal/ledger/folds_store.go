@@ -16,11 +16,11 @@ import (
 
 // A large fold is not written again for each late event. Until it is, readers add those from the journal.
 const (
-	lateShare = 100 // they may be a hundredth of its size
-	lateFor   = 6 * time.Hour
+	foldToLateSize = 100           // it is written again once they are a hundredth of its size,
+	maxLateTime    = 6 * time.Hour // or once it is this old
 )
 
-// neededFold is one that a list can use.
+// neededFold names a fold that a list can use.
 type neededFold struct {
 	plan   fold.Plan
 	series ranking.Series
@@ -30,7 +30,7 @@ func (d *Definitions) neededFolds() []neededFold {
 	needed := map[neededFold]bool{}
 	for _, list := range d.Lists {
 		for _, part := range fold.Decaying(d.ListFormula(list, ranking.Span{}, ""), list.HalfLife) {
-			for _, series := range d.AllSeries() {
+			for _, series := range d.allSeries() {
 				if series.Signal() == part.Signal {
 					needed[neededFold{part.Plan, series}] = true
 				}
@@ -58,7 +58,8 @@ func (l *Ledger) FoldLists(ctx context.Context) (stored int, err error) {
 	)
 	for _, n := range needed {
 		span := n.plan.Span(today)
-		plans, series, firsts, lasts = append(plans, n.plan.String()), append(series, n.series), append(firsts, int64(span.First)), append(lasts, int64(span.Last))
+		plans, series = append(plans, n.plan.String()), append(series, n.series)
+		firsts, lasts = append(firsts, int64(span.First)), append(lasts, int64(span.Last))
 	}
 	rows, _ := l.pool.Query(ctx, `
 		with needed as (
@@ -70,7 +71,7 @@ func (l *Ledger) FoldLists(ctx context.Context) (stored int, err error) {
 			select sum(length(j.cells)) * $6 >= (select sum(length(packed)) from folds where (plan, series) = (f.plan, f.series))
 			       or count(*) > 0 and f.version < `+clockVersion+` - $7
 			from `+lateEntries+`)
-		order by 1`, plans, series, firsts, lasts, int32(today), lateShare, lateFor.Microseconds())
+		order by 1`, plans, series, firsts, lasts, int32(today), foldToLateSize, maxLateTime.Microseconds())
 	due, err := pgx.CollectRows(rows, pgx.RowTo[int])
 	if err != nil {
 		return 0, fmt.Errorf("find the folds that are due: %w", err)
@@ -94,7 +95,7 @@ func (l *Ledger) storeFold(ctx context.Context, n neededFold, day ranking.Day) e
 	}
 	return pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 		// Pruning waits, so that a version which is found known keeps the journal after it. So does another writer of this fold.
-		if _, err := tx.Exec(ctx, `set local lock_timeout = 0; select pg_advisory_xact_lock(hashtext('shelfrank prune'))`); err != nil {
+		if _, err := tx.Exec(ctx, `set local lock_timeout = 0; select pg_advisory_xact_lock(`+pruneLock+`)`); err != nil {
 			return err
 		}
 		for _, shard := range cells.AllShards {

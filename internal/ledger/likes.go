@@ -28,19 +28,24 @@ type likeKey struct {
 	product cells.Product
 }
 
-func (c *change) bookLikes(ctx context.Context, source Source, likes []likeEvent, outcome *facts.Outcome) error {
+// bookLikes applies a batch's likes and unlikes, and returns how many it dropped because their user has been erased.
+func (c *change) bookLikes(ctx context.Context, b *Batch, outcome *facts.Outcome) (erased int, err error) {
+	likes, err := withoutErased(ctx, c, b.likes, func(e *likeEvent) int64 { return e.sent }, func(e *likeEvent) []string { return []string{e.user} })
+	if err != nil {
+		return 0, err
+	}
 	added := make(map[likeKey][]facts.Like, len(likes))
 	for _, e := range likes {
 		key := likeKey{e.user, c.numbers.byID[e.product]}
-		added[key] = append(added[key], facts.Like{Source: source, At: e.at, Liked: e.liked, Combination: c.Segments.Number(e.segment)})
+		added[key] = append(added[key], facts.Like{Source: b.source, At: e.at, Liked: e.liked, Combination: c.Segments.Number(e.segment)})
 	}
-	_, err := c.reviseLikes(ctx, slices.Collect(maps.Keys(added)), func(key likeKey, known facts.Likes) facts.Likes {
+	_, err = c.reviseLikes(ctx, slices.Collect(maps.Keys(added)), func(key likeKey, known facts.Likes) facts.Likes {
 		for _, l := range added[key] {
 			known = known.Apply(l, c.Segments, outcome)
 		}
 		return known
 	})
-	return err
+	return len(b.likes) - len(likes), err
 }
 
 // reviseLikes replaces the likes of each key by what revise makes of them, books the

@@ -25,7 +25,7 @@ func (l *Ledger) SetList(ctx context.Context, name string, edit ranking.ListChan
 		recipe, err := json.Marshal(list)
 		c.writes.Queue(`insert into lists values ($1, $2) on conflict (name) do update set recipe = $2`, name, string(recipe))
 		c.record(actor, "list", "set "+string(recipe))
-		c.redefine()
+		c.stampDefinitions()
 		return err
 	})
 	return list, err
@@ -44,7 +44,7 @@ func (l *Ledger) DeleteList(ctx context.Context, name, actor string) error {
 		}
 		c.writes.Queue(`delete from lists where name = $1`, name)
 		c.record(actor, "list", "delete "+name)
-		c.redefine()
+		c.stampDefinitions()
 		return nil
 	})
 	return err

@@ -14,7 +14,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/varint"
 )
 
-// orderIndexTail is a row of the table of that name: for each order its id, a count, and that many products.
+// The order index finds the orders to count again when a product gets another parent.
+//
+// orderIndexTail is a row of order_index_tail: for each order its id, a count, and that many products.
 // One row for a whole batch costs booking far less than one for each line would.
 type orderIndexTail struct{ varint.Writer }
 
@@ -39,49 +41,53 @@ func (t *orderIndexTail) queue(writes *pgx.Batch) {
 }
 
 // sortOrderIndex moves the tail into order_index. It waits for any other process that is doing so.
-func (l *Ledger) sortOrderIndex(ctx context.Context) (err error) {
-	const bytesAtOnce = 16 << 20
-	for full := true; full && err == nil; {
-		err = pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
-			if _, err := tx.Exec(ctx, `set local lock_timeout = 0; select pg_advisory_xact_lock(hashtext('shelfrank order index'))`); err != nil {
-				return err
-			}
-			var (
-				byProduct = map[cells.Product]varint.Writer{}
-				entries   []byte
-				size      int
-			)
-			rows, _ := tx.Query(ctx, `
-				delete from order_index_tail where id = any(array(
-					select id from (select id, sum(length(entries)) over (order by id) - length(entries) as bytes_before from order_index_tail) t
-					where bytes_before < $1))
-				returning entries`, bytesAtOnce)
-			if _, err := pgx.ForEachRow(rows, []any{&entries}, func() error {
-				size += len(entries)
-				for r := varint.NewReader(entries); r.More(); {
-					for id, left := r.Text(), r.Int(); left > 0 && !r.Damaged(); left-- {
-						p := cells.Product(r.Int())
-						ids := byProduct[p]
-						ids.Texts(id)
-						byProduct[p] = ids
-					}
-				}
-				return nil
-			}); err != nil {
-				return err
-			}
-			full = size >= bytesAtOnce
-			products := slices.Sorted(maps.Keys(byProduct))
-			_, err := tx.CopyFrom(ctx, pgx.Identifier{"order_index"}, []string{"product", "orders"},
-				pgx.CopyFromSlice(len(products), func(i int) ([]any, error) { return []any{int32(products[i]), []byte(byProduct[products[i]])}, nil }))
+func (l *Ledger) sortOrderIndex(ctx context.Context) error {
+	for more := true; more; {
+		err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) (err error) {
+			more, err = sortSomeOfOrderIndex(ctx, tx)
 			return err
 		})
+		if err != nil {
+			return fmt.Errorf("index orders: %w", err)
+		}
 		ops.Progress(ctx)
 	}
-	if err != nil {
-		return fmt.Errorf("index orders: %w", err)
-	}
 	return nil
+}
+
+func sortSomeOfOrderIndex(ctx context.Context, tx pgx.Tx) (more bool, err error) {
+	const bytesAtOnce = 16 << 20
+	if _, err := tx.Exec(ctx, `set local lock_timeout = 0; select pg_advisory_xact_lock(hashtext('shelfrank order index'))`); err != nil {
+		return false, err
+	}
+	var (
+		byProduct = map[cells.Product]varint.Writer{}
+		entries   []byte
+		size      int
+	)
+	rows, _ := tx.Query(ctx, `
+		delete from order_index_tail where id = any(array(
+			select id from (select id, sum(length(entries)) over (order by id) - length(entries) as bytes_before from order_index_tail) t
+			where bytes_before < $1))
+		returning entries`, bytesAtOnce)
+	if _, err := pgx.ForEachRow(rows, []any{&entries}, func() error {
+		size += len(entries)
+		for r := varint.NewReader(entries); r.More(); {
+			for id, left := r.Text(), r.Int(); left > 0 && !r.Damaged(); left-- {
+				p := cells.Product(r.Int())
+				ids := byProduct[p]
+				ids.Texts(id)
+				byProduct[p] = ids
+			}
+		}
+		return nil
+	}); err != nil {
+		return false, err
+	}
+	products := slices.Sorted(maps.Keys(byProduct))
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"order_index"}, []string{"product", "orders"},
+		pgx.CopyFromSlice(len(products), func(i int) ([]any, error) { return []any{int32(products[i]), []byte(byProduct[products[i]])}, nil }))
+	return size >= bytesAtOnce, err
 }
 
 // ordersWith returns the ids of the orders that sell any of some products together with another.

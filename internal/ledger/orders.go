@@ -6,14 +6,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/event"
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
-// bookOrders stores an order without an id under one that no event can have, so that it follows rates, parents and undos like any other.
+// bookOrders applies a batch's events to their orders. An order without an id that needs facts gets a made-up id,
+// so that it follows rates, parents and undos like any other.
 func (c *change) bookOrders(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
 	orders := b.orders
 	if len(b.ordersWithoutID) > 0 {
@@ -34,7 +33,7 @@ func (c *change) needsFacts(e *event.Event) bool {
 	return len(e.Items) > 1 || e.Currency != "" && e.Currency != c.Currency
 }
 
-// madeUpOrderID is longer than an event's id may be.
+// madeUpOrderID is longer than an event's id may be, so no event can name it.
 func madeUpOrderID(version Version, index int) string {
 	return fmt.Sprintf("%-*s", event.MaxIDBytes+1, fmt.Sprintf("without an id %d.%d", version, index))
 }
@@ -55,7 +54,7 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 	}
 	var (
 		orders                = make([]facts.Order, len(ids))
-		companions            []cells.Product
+		soldTogether          []cells.Product
 		index                 orderIndexTail
 		wasForeign, isForeign foreignOrders
 	)
@@ -67,20 +66,26 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 		for count := range o.Counts() {
 			c.delta.withdraw(count)
 		}
-		rates, indexed := o.Rates(), o.SoldTogether()
-		if revise(id, o); c.reindex {
+		oldRates, indexed := o.Rates(), o.SoldTogether()
+		if c.reindex {
 			indexed = nil
 		}
-		if o.SetRates(rateOf); !slices.Equal(rates, o.Rates()) {
-			wasForeign.add(id, rates, c.ledger.Calendar)
+
+		revise(id, o)
+
+		o.SetRates(rateOf)
+		if !slices.Equal(oldRates, o.Rates()) {
+			wasForeign.add(id, oldRates, c.ledger.Calendar)
 			isForeign.add(id, o.Rates(), c.ledger.Calendar)
 		}
 		products := o.SoldTogether()
 		index.add(id, indexed, products)
-		companions = append(companions, products...)
+		if c.hasFamilies {
+			soldTogether = append(soldTogether, products...)
+		}
 	}
 
-	tops, err := c.topsOf(ctx, companions)
+	tops, err := c.topsOf(ctx, soldTogether)
 	if err != nil {
 		return err
 	}
@@ -95,43 +100,4 @@ func (c *change) reviseOrders(ctx context.Context, ids []string, revise func(id 
 	index.queue(&c.writes)
 	isForeign.queue(&c.writes, &wasForeign)
 	return c.storeFacts(ctx, orderFacts, &rows)
-}
-
-// SaleInFile is a sale that a file has brought, with its product's id.
-type SaleInFile struct {
-	facts.Sale
-	ProductID string
-}
-
-// SalesInFiles returns, for those of some orders that files have brought, what the files say that they sold.
-func (l *Ledger) SalesInFiles(ctx context.Context, orderIDs []string) (map[string][]SaleInFile, error) {
-	var (
-		sales   = map[string][]SaleInFile{}
-		numbers []cells.Product
-		id      string
-		stored  []byte
-	)
-	rows, _ := l.pool.Query(ctx, `select id, facts from order_facts where id = any($1) and sources is not null`, orderIDs)
-	if _, err := pgx.ForEachRow(rows, []any{&id, &stored}, func() error {
-		o, err := facts.DecodeOrder(stored)
-		for _, sale := range o.SalesInFiles() {
-			sales[id], numbers = append(sales[id], SaleInFile{Sale: sale}), append(numbers, sale.Product)
-		}
-		return err
-	}); err != nil {
-		return nil, fmt.Errorf("read orders: %w", err)
-	}
-
-	var number cells.Product
-	productIDs := map[cells.Product]string{}
-	rows, _ = l.pool.Query(ctx, `select number, id from products where number = any($1)`, numbers)
-	if _, err := pgx.ForEachRow(rows, []any{&number, &id}, func() error { productIDs[number] = id; return nil }); err != nil {
-		return nil, fmt.Errorf("read products: %w", err)
-	}
-	for _, list := range sales {
-		for i := range list {
-			list[i].ProductID = productIDs[list[i].Product]
-		}
-	}
-	return sales, nil
 }

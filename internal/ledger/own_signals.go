@@ -31,7 +31,7 @@ func (l *Ledger) AddSignal(ctx context.Context, name, eventType, actor string) e
 
 func (c *change) addSignal(s ranking.Signal) {
 	c.writes.Queue(`insert into signals select coalesce(max(number), 0) + 1, $1, $2, $3 from signals`, s.Name, s.EventType, s.Own)
-	c.redefine()
+	c.stampDefinitions()
 }
 
 // addBuiltInSignals gives a number to each built-in signal that the shop lacks. One whose name or
@@ -65,7 +65,7 @@ func (l *Ledger) RemoveSignal(ctx context.Context, name string, mode Mode, actor
 		number, weights := c.Signals[at].Number, maps.Clone(c.Weights)
 		delete(weights, name)
 		c.writes.Queue(`update signals set removed = true where number = $1`, int(number))
-		c.writes.Queue(`delete from view_ids where starts_with(id, $1)`, idWithin(event.Type(c.Signals[at].EventType), ""))
+		c.writes.Queue(`delete from view_ids where starts_with(id, $1)`, storedViewID(event.Type(c.Signals[at].EventType), ""))
 		c.dropSeries(func(s ranking.Series) bool { return s.Signal() == number })
 		c.setWeights(weights)
 		c.record(actor, "signal", "remove "+name)

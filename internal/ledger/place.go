@@ -14,7 +14,7 @@ const (
 	hoursStored = hoursBooked + 24*time.Hour
 )
 
-// place is where an instant is counted. Its hour is 0 when hours that old are not kept.
+// place is the day and the hour in which an instant is counted. Its hour is 0 when hours that old are not kept.
 type place struct {
 	hour ranking.Hour
 	day  ranking.Day
@@ -22,7 +22,8 @@ type place struct {
 
 // eachBucket visits the buckets in which a series' count at this place is booked: the day and the hour, also in the whole shop.
 func (p place) eachBucket(series ranking.Series, visit func(ranking.Bucket)) {
-	if visit(ranking.DayBucket(p.day).In(series)); p.hour != 0 {
+	visit(ranking.DayBucket(p.day).In(series))
+	if p.hour != 0 {
 		visit(ranking.HourBucket(p.hour).In(series))
 	}
 	if series.Combination() != ranking.WholeShop {
@@ -35,7 +36,7 @@ func (l *Ledger) FirstDayWithHours() ranking.Day {
 	return l.Calendar.Day(l.Now().Add(time.Hour-hoursBooked)) + 1
 }
 
-// Buckets returns a function that visits the buckets of a count, but for hours before the given one.
+// Buckets returns a function that visits the buckets of a count, leaving out hours before the given one.
 func (l *Ledger) Buckets(oldest ranking.Hour) func(facts.Count, func(ranking.Bucket)) {
 	p := l.placer()
 	p.oldestHour = oldest
@@ -74,7 +75,8 @@ func (p *placer) hourAndDay(unixNano int64) (ranking.Hour, ranking.Day) {
 	start := unixNano - unixNano%quarter
 	where, known := p.quarters[start]
 	if !known {
-		if where = p.lookUp(unixNano); p.lookUp(start) == where && p.lookUp(start+quarter-1) == where {
+		where = p.lookUp(unixNano)
+		if p.lookUp(start) == where && p.lookUp(start+quarter-1) == where {
 			p.quarters[start] = where
 		}
 	}
@@ -84,4 +86,10 @@ func (p *placer) hourAndDay(unixNano int64) (ranking.Hour, ranking.Day) {
 func (p *placer) lookUp(unixNano int64) place {
 	at := time.Unix(0, unixNano)
 	return place{day: p.calendar.Day(at), hour: p.calendar.Hour(at)}
+}
+
+// seriesPlace is a place in one series.
+type seriesPlace struct {
+	place
+	series ranking.Series
 }

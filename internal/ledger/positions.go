@@ -9,7 +9,7 @@ import (
 )
 
 // ErrFenced means that a batch starts somewhere other than where the ledger stands: another process
-// has booked it, or this one has without hearing of the commit, or the ledger was restored.
+// has booked it, or this one has but lost the reply to its commit, or the ledger was restored.
 // Nothing was booked. Read the positions and go on from there.
 var ErrFenced = errors.New("the stored position has moved")
 
@@ -44,8 +44,9 @@ func (l *Ledger) Positions(ctx context.Context, streams ...string) ([]Position, 
 	return positions, nil
 }
 
-// move is the fence that makes booking exactly-once.
-func (c *change) move(ctx context.Context, moves []Move) error {
+// movePositions stores the new positions, and fails with ErrFenced unless each move starts at the stored one.
+// That check is what makes booking exactly-once.
+func (c *change) movePositions(ctx context.Context, moves []Move) error {
 	if len(moves) == 0 {
 		return nil
 	}

@@ -109,33 +109,9 @@ func (l *Ledger) SetRates(ctx context.Context, rates []Rate, actor string) (chan
 				subject = fmt.Sprintf("%s %s from %s", rates[0].Currency, rates[0].Rate, rates[0].From)
 			}
 			c.record(actor, "rates", subject)
-			c.redefine()
+			c.stampDefinitions()
 		}
 		return err
 	})
 	return changed, err
-}
-
-// foreignOrders are rows of the table of that name.
-type foreignOrders struct {
-	currencies, ids []string
-	days            []time.Time
-}
-
-func (f *foreignOrders) add(id string, rates []facts.AppliedRate, calendar ranking.Calendar) {
-	for _, r := range rates {
-		f.currencies, f.days, f.ids = append(f.currencies, r.Currency), append(f.days, calendar.Day(time.Unix(0, r.At)).Time()), append(f.ids, id)
-	}
-}
-
-// queue replaces the rows before by these.
-func (f *foreignOrders) queue(writes *pgx.Batch, before *foreignOrders) {
-	if len(before.ids) > 0 {
-		writes.Queue(`
-			delete from foreign_orders o using unnest($1::text[], $2::date[], $3::text[]) old (currency, day, id)
-			where (o.currency, o.day, o.id) = (old.currency, old.day, old.id)`, before.currencies, before.days, before.ids)
-	}
-	if len(f.ids) > 0 {
-		writes.Queue(`insert into foreign_orders select * from unnest($1::text[], $2::date[], $3::text[]) on conflict do nothing`, f.currencies, f.days, f.ids)
-	}
 }

@@ -15,7 +15,7 @@ import (
 // looked at. Any number of processes may call it, and it goes on with what an interrupted call left.
 func (l *Ledger) Recount(ctx context.Context) (orders int, err error) {
 	r := recount{ledger: l}
-	for _, step := range [...]func(context.Context) error{r.everything, r.movedProducts, r.changedRates} {
+	for _, step := range [...]func(context.Context) error{r.afterUpgrade, r.movedProducts, r.changedRates} {
 		if err := step(ctx); err != nil {
 			return r.orders, fmt.Errorf("count orders again: %w", err)
 		}
@@ -28,6 +28,7 @@ func (l *Ledger) RecountOrders(ctx context.Context, ids []string) error {
 	return (&recount{ledger: l}).withIDs(ctx, ids)
 }
 
+// recount is one run of Recount.
 type recount struct {
 	ledger *Ledger
 	orders int
@@ -35,9 +36,11 @@ type recount struct {
 	unindexed bool
 }
 
+// where counts again the orders that meet a condition.
 func (r *recount) where(ctx context.Context, condition string, args ...any) error {
 	return r.ledger.changeFacts(ctx, orderFacts, condition, args, func(c *change, ids []string) error {
-		r.orders, c.reindex = r.orders+len(ids), r.unindexed
+		r.orders += len(ids)
+		c.reindex = r.unindexed
 		return c.reviseOrders(ctx, ids, func(string, *facts.Order) {})
 	})
 }
@@ -65,8 +68,8 @@ func (r *recount) pending(ctx context.Context, table, condition string, do func(
 	return true, err
 }
 
-// everything brings what format 1 stored under the rules for families.
-func (r *recount) everything(ctx context.Context) error {
+// afterUpgrade works out the families and counts every order again, once after an upgrade from format 1.
+func (r *recount) afterUpgrade(ctx context.Context) error {
 	_, err := r.pending(ctx, "family_recounts", `product is null`, func([]int64) error {
 		if err := r.ledger.RewriteFamilies(ctx); err != nil {
 			return err

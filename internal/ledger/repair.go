@@ -12,21 +12,13 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// TotalsOf returns the totals of a bucket with these counts.
-func TotalsOf(counts *cells.Tally) (t Totals) {
-	for p, c := range counts.All() {
-		t.Add(p, &c)
-	}
-	return t
-}
-
 // RewriteBucket stores what a bucket held at a recent version. The journal after that version stays and is taken
 // in again by upkeep, so booking goes on meanwhile, and doing it twice changes nothing. Call Renew after repairs.
 func (l *Ledger) RewriteBucket(ctx context.Context, b ranking.Bucket, at Version, counts *cells.Tally) error {
 	err := pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) error {
 		// Pruning waits, so that a version which is found known keeps the journal after it.
 		_, err := tx.Exec(ctx, `
-			with unpruned as (select pg_advisory_xact_lock(hashtext('shelfrank prune')))
+			with unpruned as (select pg_advisory_xact_lock(`+pruneLock+`))
 			insert into upkeep_cursors (series, grain, slot, packed_version, settled_version) select $1, $2, $3, $4, $4 from unpruned
 			on conflict (series, grain, slot) do update set packed_version = $4, settled_version = $4`, b.Series, b.Grain, b.Slot, at)
 		if err != nil {
@@ -41,7 +33,7 @@ func (l *Ledger) RewriteBucket(ctx context.Context, b ranking.Bucket, at Version
 		if _, err := tx.Exec(ctx, `delete from daily_counts where day = $1`, ranking.Day(b.Slot).Time()); err != nil {
 			return err
 		}
-		return settle(ctx, tx, b, counts)
+		return addToDailyCounts(ctx, tx, b, counts)
 	})
 	if err != nil {
 		return fmt.Errorf("rewrite counts: %w", err)
@@ -71,14 +63,6 @@ func (l *Ledger) RewriteBucket(ctx context.Context, b ranking.Bucket, at Version
 	return nil
 }
 
-func stillKnown(ctx context.Context, tx pgx.Tx, v Version) error {
-	found, err := tx.Exec(ctx, `select from ledger_versions where version = $1`, v)
-	if err == nil && found.RowsAffected() == 0 {
-		return ErrUnknownVersion
-	}
-	return err
-}
-
 // RewriteProducts makes the columns of some products from their facts again.
 func (l *Ledger) RewriteProducts(ctx context.Context, ids []string) error {
 	for ids := range slices.Chunk(ids, rowsPerChange) {
@@ -92,16 +76,16 @@ func (l *Ledger) RewriteProducts(ctx context.Context, ids []string) error {
 func (l *Ledger) rewriteProducts(ctx context.Context, ids []string) error {
 	_, err := l.change(ctx, func(c *change) error {
 		var (
-			stored  = map[string]facts.Product{}
-			id      string
-			encoded []byte
-			emptied = `version = $2`
+			stored   = map[string]facts.Product{}
+			id       string
+			encoded  []byte
+			defaults = `version = $2`
 		)
 		for _, column := range CatalogColumns {
-			emptied += ", " + column.Name + " = default"
+			defaults += ", " + column.Name + " = default"
 		}
 		rows, _ := c.tx.Query(ctx, `
-			with emptied as (update products set `+emptied+` where id = any($1))
+			with emptied as (update products set `+defaults+` where id = any($1))
 			delete from catalog_facts where id = any($1) returning id, facts`, ids, c.version)
 		if _, err := pgx.ForEachRow(rows, []any{&id, &encoded}, func() (err error) {
 			stored[id], err = facts.DecodeProduct(encoded)
@@ -114,24 +98,6 @@ func (l *Ledger) rewriteProducts(ctx context.Context, ids []string) error {
 	return err
 }
 
-// WrongBlocks finds the products whose blocked does not follow from the recorded changes.
-const WrongBlocks = `
-	select p.number, p.blocked from products p
-	left join (select distinct on (subject) subject, action from changes where action in ('block', 'unblock') order by subject, id desc) c on c.subject = p.id
-	where p.blocked <> coalesce(c.action = 'block', false)`
-
-// RewriteBlocks corrects what WrongBlocks finds.
-func (l *Ledger) RewriteBlocks(ctx context.Context) error {
-	_, err := l.change(ctx, func(c *change) error {
-		c.writes.Queue(`set local enable_seqscan = on`)
-		c.writes.Queue(`set local enable_hashjoin = on`)
-		c.writes.Queue(`update products p set version = $1, blocked = not w.blocked from (`+WrongBlocks+`) w where w.number = p.number`, c.version)
-		c.writes.Queue(`update ledger_head set catalog_version = version`)
-		return nil
-	})
-	return err
-}
-
 // Renew makes every process read the ledger afresh, as after a restore, since what it holds may have come
 // from something damaged. Live and published boards are not served until they have been made again.
 func (l *Ledger) Renew(ctx context.Context) error {
@@ -139,7 +105,7 @@ func (l *Ledger) Renew(ctx context.Context) error {
 		c.forgetVersions()
 		c.writes.Queue(`update boards set version = 0`)
 		c.writes.Queue(`delete from folds`)
-		c.writes.Queue(`update ledger_head set parents_version = version`)
+		c.stampParents()
 		return nil
 	})
 	if err != nil {

@@ -21,12 +21,12 @@ func checkWhole(ctx context.Context, db Querier) error {
 			coverage, dead_letters, buckets, upkeep_cursors, journal, packed_counts, daily_counts, boards, signals, segment_combinations,
 			named_combinations, named_products, rates, foreign_orders, rate_recounts, erased_users, order_index, order_index_tail, family_recounts, lists, folds}'::text[]) name
 		where to_regclass(name) is not null and not exists (select from pg_index where indrelid = to_regclass(name))`)
-	bare, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	unindexed, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return fmt.Errorf("look for a restore: %w", err)
 	}
-	if len(bare) > 0 {
-		return fmt.Errorf("%w: %s has no index", ErrRestoring, bare[0])
+	if len(unindexed) > 0 {
+		return fmt.Errorf("%w: %s has no index", ErrRestoring, unindexed[0])
 	}
 	return nil
 }

@@ -18,11 +18,11 @@ import (
 // A writer holds those of the hours in use as sets. For a late view it reads one page of its hour, and the hour's
 // tail: the rows that were too small to split into pages.
 const (
-	tailPage   = -1
-	leastPaged = 8192    // prints of one hour in one change
-	mostInTail = 131_072 // after that, the tail is written again as pages
-	// mostIdle is how many prints a writer holds of the hours that are not in use.
-	mostIdle = 2_000_000
+	tailPage        = -1
+	minPrintsToPage = 8192    // a change with fewer prints of an hour appends them to the tail
+	maxPrintsInTail = 131_072 // a longer tail is written again as pages
+	// maxIdlePrints is how many prints a writer holds of the hours that are not in use.
+	maxIdlePrints = 2_000_000
 )
 
 // seenHours is a writer's copy of the fingerprints of some hours.
@@ -35,17 +35,17 @@ type seenHour struct {
 	sets         []ownedPrints
 	hasPage      [fingerprint.PageCount]bool
 	size, inTail int
-	asOf         Version // the last change that used it
-	busyAt       time.Time
+	asOf         Version   // the last change that used it
+	busyAt       time.Time // when a change last had many prints for it
 }
 
-// ownedPrints are those that one source was the first to bring.
+// ownedPrints are the fingerprints that one source was the first to bring. An undo deletes them by that owner.
 type ownedPrints struct {
 	source Source
 	*fingerprint.Set
 }
 
-// begin forgets everything if the stored prints may have lost some.
+// begin forgets everything if stored prints may have been deleted.
 func (s *seenHours) begin(remembered bool, deletions int64) {
 	if !remembered || s.hours == nil || deletions != s.deletions {
 		s.hours, s.deletions = map[ranking.Hour]*seenHour{}, deletions
@@ -71,7 +71,8 @@ func (h *seenHour) add(p fingerprint.Print, source Source) (owner Source, isNew 
 		own = new(fingerprint.Set)
 		h.sets = append(h.sets, ownedPrints{source, own})
 	}
-	if isNew = own.Add(p); isNew {
+	isNew = own.Add(p)
+	if isNew {
 		h.size++
 	}
 	return source, isNew
@@ -90,13 +91,16 @@ func (c *change) readSeen(ctx context.Context, uses map[ranking.Hour]*hourUse) e
 	seen := &c.ledger.seen
 	var known, since, unknown, hours, pages []int64
 	for hour, use := range uses {
-		if use.seenHour = seen.hours[hour]; use.seenHour != nil {
+		use.seenHour = seen.hours[hour]
+		if use.seenHour != nil {
 			known, since = append(known, int64(hour)), append(since, int64(use.asOf))
 		} else {
-			use.seenHour, unknown = new(seenHour), append(unknown, int64(hour))
+			unknown = append(unknown, int64(hour))
+			use.seenHour = new(seenHour)
 			seen.hours[hour] = use.seenHour
 		}
-		if use.asOf = c.version; use.prints >= fingerprint.PageCount {
+		use.asOf = c.version
+		if use.prints >= fingerprint.PageCount {
 			use.busyAt = time.Now()
 		}
 	}
@@ -122,7 +126,8 @@ func (c *change) readSeen(ctx context.Context, uses map[ranking.Hour]*hourUse) e
 	for hour, use := range uses {
 		for page, needed := range use.needsPage {
 			if needed && !use.hasPage[page] {
-				use.hasPage[page], hours, pages = true, append(hours, int64(hour)), append(pages, int64(page))
+				use.hasPage[page] = true
+				hours, pages = append(hours, int64(hour)), append(pages, int64(page))
 			}
 		}
 	}
@@ -157,7 +162,7 @@ func (c *change) readPrints(ctx context.Context, paged map[ranking.Hour]bool, qu
 	return nil
 }
 
-// evict drops the hours that were used longest ago, until the idle ones fit in mostIdle.
+// evict drops the hours that were used longest ago, until the idle ones fit in maxIdlePrints.
 func (s *seenHours) evict(using Version, present ranking.Hour) {
 	const emptySize = 400 // what an empty set weighs, in prints
 	var idle []ranking.Hour
@@ -167,11 +172,11 @@ func (s *seenHours) evict(using Version, present ranking.Hour) {
 			idle, size = append(idle, hour), size+h.size+emptySize
 		}
 	}
-	if size <= mostIdle {
+	if size <= maxIdlePrints {
 		return
 	}
 	slices.SortFunc(idle, func(a, b ranking.Hour) int { return cmp.Compare(s.hours[a].asOf, s.hours[b].asOf) })
-	for ; size > mostIdle; idle = idle[1:] {
+	for ; size > maxIdlePrints; idle = idle[1:] {
 		size -= s.hours[idle[0]].size + emptySize
 		delete(s.hours, idle[0])
 	}
@@ -182,7 +187,7 @@ func (c *change) storeSeen(ctx context.Context, source Source, uses map[ranking.
 	var written [][]any
 	for hour, use := range uses {
 		bySource := map[Source][]byte{source: use.added}
-		if use.inTail >= mostInTail {
+		if use.inTail >= maxPrintsInTail {
 			if err := c.takeTail(ctx, hour, bySource); err != nil {
 				return fmt.Errorf("page fingerprints: %w", err)
 			}
@@ -190,7 +195,7 @@ func (c *change) storeSeen(ctx context.Context, source Source, uses map[ranking.
 		}
 		for source, packed := range bySource {
 			pages := map[int][]byte{tailPage: packed}
-			if count := len(packed) / fingerprint.Size; count >= leastPaged {
+			if count := len(packed) / fingerprint.Size; count >= minPrintsToPage {
 				pages = maps.Collect(slices.All(fingerprint.Split(packed)))
 			} else {
 				use.inTail += count

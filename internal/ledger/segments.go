@@ -31,10 +31,10 @@ func (c *change) admitSegments(ctx context.Context, source Source, segments []ra
 		if err := c.tx.QueryRow(ctx, `insert into segment_combinations (given, kept) values ($1, $1) returning number`, segment.Values()).Scan(&added.Number); err != nil {
 			return fmt.Errorf("add segment: %w", err)
 		}
-		if c.Definitions == shared {
+		if c.Definitions == shared { // others hold it, so this change works on a copy
 			c.Definitions = new(*shared)
 			c.Segments, c.delta.definitions = shared.Segments.Clone(), c.Definitions
-			c.redefine()
+			c.stampDefinitions()
 		}
 		c.Segments.Add(added)
 		named = append(named, added.Number)
@@ -68,7 +68,7 @@ func (l *Ledger) SegmentRefusal(ctx context.Context) (*SegmentRefusal, error) {
 // under it stays in the whole shop, and under the combination's other labels. It returns how many combinations had it.
 func (l *Ledger) RemoveSegment(ctx context.Context, label ranking.Label, mode Mode, actor string) (combinations int, err error) {
 	_, err = l.correct(ctx, mode, func(c *change, _ *Removed) error {
-		combinations = c.relabel(func(_ ranking.Combination, l ranking.Label) bool {
+		combinations = c.removeLabels(func(_ ranking.Combination, l ranking.Label) bool {
 			return l.Name == label.Name && (label.Value == "" || l.Value == label.Value)
 		})
 		if combinations == 0 {
@@ -80,33 +80,34 @@ func (l *Ledger) RemoveSegment(ctx context.Context, label ranking.Label, mode Mo
 	return combinations, err
 }
 
-// relabel takes labels out of combinations, drops the counts of those that have none left, and returns how many it changed.
-func (c *change) relabel(goes func(ranking.Combination, ranking.Label) bool) (changed int) {
+// removeLabels takes labels out of combinations, drops the counts of those that have none left, and returns how many it changed.
+func (c *change) removeLabels(remove func(ranking.Combination, ranking.Label) bool) (changed int) {
 	emptied := map[ranking.Combination]bool{}
 	for _, combination := range c.Segments.All() {
-		labels := slices.DeleteFunc(slices.Collect(combination.Kept.Labels()), func(l ranking.Label) bool { return goes(combination.Number, l) })
+		labels := slices.DeleteFunc(slices.Collect(combination.Kept.Labels()), func(l ranking.Label) bool { return remove(combination.Number, l) })
 		if kept := ranking.NewSegment(labels...); kept != combination.Kept {
-			changed, emptied[combination.Number] = changed+1, kept == ""
+			changed++
+			emptied[combination.Number] = kept == ""
 			c.writes.Queue(`update segment_combinations set kept = $2 where number = $1`, combination.Number, kept.Values())
 		}
 	}
 	if changed > 0 {
 		c.dropSeries(func(s ranking.Series) bool { return emptied[s.Combination()] })
 		c.writes.Queue(`update ledger_head set segment_refused_at = null, segment_refusal = null`)
-		c.redefine()
+		c.stampDefinitions()
 	}
 	return changed
 }
 
 // removeSegments removes the combinations that no other source has named, once all else of the source is withdrawn.
-func (c *change) removeSegments(ctx context.Context, source Source) (int, error) {
+func (c *change) removeSegments(ctx context.Context, source Source) error {
 	rows, _ := c.tx.Query(ctx, `
 		with own as (delete from named_combinations where source = $1 returning combination)
 		select combination from own where not exists (select from named_combinations where combination = own.combination and source <> $1)`, source)
 	unused, err := pgx.CollectRows(rows, pgx.RowTo[ranking.Combination])
 	if err != nil {
-		return 0, fmt.Errorf("remove segments: %w", err)
+		return fmt.Errorf("remove segments: %w", err)
 	}
-	c.relabel(func(number ranking.Combination, _ ranking.Label) bool { return slices.Contains(unused, number) })
-	return 0, nil
+	c.removeLabels(func(number ranking.Combination, _ ranking.Label) bool { return slices.Contains(unused, number) })
+	return nil
 }

@@ -11,9 +11,9 @@ import (
 )
 
 // signalLists hold views and the like in four bytes each: the index of the product in a list of products. They are most of all events.
-type signalLists map[spot]*[]int32
+type signalLists map[seriesPlace]*[]int32
 
-func (s signalLists) add(where spot, product int32) {
+func (s signalLists) add(where seriesPlace, product int32) {
 	list := s[where]
 	if list == nil {
 		list = new([]int32)
@@ -22,10 +22,10 @@ func (s signalLists) add(where spot, product int32) {
 	*list = append(*list, product)
 }
 
-// renumber turns a batch's series into the ledger's. A signal that has been removed meanwhile has none.
-type renumber func(ranking.Series) (_ ranking.Series, found bool)
+// seriesMapper turns a batch's series into the ledger's. A signal that has been removed meanwhile has none.
+type seriesMapper func(ranking.Series) (_ ranking.Series, found bool)
 
-func (c *change) renumbering(b *Batch) renumber {
+func (c *change) seriesMapperOf(b *Batch) seriesMapper {
 	return func(own ranking.Series) (ranking.Series, bool) {
 		signal, found := c.Signals.OfEventType(string(b.signalTypes[own.Signal()]))
 		if !found {
@@ -35,35 +35,32 @@ func (c *change) renumbering(b *Batch) renumber {
 	}
 }
 
-// bookSignals counts a batch's views and the like.
-func (c *change) bookSignals(ctx context.Context, b *Batch, outcome *facts.Outcome) error {
-	products, seriesOf := make([]cells.Product, len(b.signalProducts)), c.renumbering(b)
-	for i, id := range b.signalProducts {
-		products[i] = c.numbers.byID[id]
-	}
+// bookSignals counts a batch's views and the like. products are the numbers of its signalProducts.
+func (c *change) bookSignals(ctx context.Context, b *Batch, products []cells.Product, outcome *facts.Outcome) error {
+	seriesOf := c.seriesMapperOf(b)
 	c.countSignals(b.plainSignals, products, seriesOf)
 
-	marked, err := c.underShopKey(b)
+	identified, err := c.underShopKey(b)
 	if err != nil {
 		return err
 	}
-	return c.countOnce(ctx, b.source, marked, products, seriesOf, outcome)
+	return c.countUnlessRepeated(ctx, b.source, identified, products, seriesOf, outcome)
 }
 
-// underShopKey returns a copy of a batch's marked signals, with their fingerprints as they are stored.
+// underShopKey returns a copy of a batch's identified signals, with their fingerprints as they are stored.
 // It leaves out those of a signal that was removed after the batch was built.
-func (c *change) underShopKey(b *Batch) (markedSignals, error) {
+func (c *change) underShopKey(b *Batch) (identifiedSignals, error) {
 	key, err := fingerprint.NewKey(c.userKey)
 	if err != nil {
-		return markedSignals{}, err
+		return identifiedSignals{}, err
 	}
 	defined := make([]*ranking.Signal, len(b.signalTypes))
 	for i, eventType := range b.signalTypes {
 		defined[i], _ = c.Signals.OfEventType(string(eventType))
 	}
-	signals := slices.Clone(b.marked.signals)
+	signals := slices.Clone(b.identified.signals)
 	if slices.Contains(defined, nil) {
-		signals = slices.DeleteFunc(signals, func(s markedSignal) bool { return defined[s.where.series.Signal()] == nil })
+		signals = slices.DeleteFunc(signals, func(s identifiedSignal) bool { return defined[s.where.series.Signal()] == nil })
 	}
 	for i := range signals {
 		s := &signals[i]
@@ -71,11 +68,11 @@ func (c *change) underShopKey(b *Batch) (markedSignals, error) {
 		number := uint64(defined[s.where.series.Signal()].Number)
 		s.prints[0], s.prints[1] = key.Apply(s.prints[0], number), key.Apply(s.prints[1], number)
 	}
-	return markedSignals{signals, b.marked.ids}, nil
+	return identifiedSignals{signals, b.identified.ids}, nil
 }
 
-// countSignals adds to the delta one cell for each spot and product.
-func (c *change) countSignals(lists signalLists, products []cells.Product, seriesOf renumber) {
+// countSignals adds to the delta one cell for each place and product.
+func (c *change) countSignals(lists signalLists, products []cells.Product, seriesOf seriesMapper) {
 	counts := make([]int64, len(products))
 	for where, list := range lists {
 		series, found := seriesOf(where.series)
@@ -84,17 +81,18 @@ func (c *change) countSignals(lists signalLists, products []cells.Product, serie
 		}
 		distinct := 0
 		for _, index := range *list {
-			if counts[index]++; counts[index] == 1 {
+			counts[index]++
+			if counts[index] == 1 {
 				distinct++
 			}
 		}
-		folded := make([]cells.Cell, 0, distinct)
+		summed := make([]cells.Cell, 0, distinct)
 		for _, index := range *list {
 			if counts[index] > 0 {
-				folded = append(folded, cells.Cell{Product: products[index], Counts: ranking.Counts{Views: counts[index]}})
+				summed = append(summed, cells.Cell{Product: products[index], Counts: ranking.Counts{Views: counts[index]}})
 				counts[index] = 0
 			}
 		}
-		c.delta.folded = append(c.delta.folded, foldedCells{spot{where.place, series}, folded})
+		c.delta.signals = append(c.delta.signals, cellList{seriesPlace{where.place, series}, summed})
 	}
 }

@@ -36,7 +36,7 @@ const (
 	cellsAhead = 1 << 14
 )
 
-// dayReader is EachDay for spans that come in order and do not overlap.
+// dayReader is eachDay for spans that come in order and do not overlap.
 type dayReader struct {
 	ledger *Ledger
 	series []ranking.Series
@@ -59,18 +59,19 @@ func (r *dayReader) read(ctx context.Context, days ranking.Span, visit DayVisito
 			visit(cell.day, cell.product, cell.counts)
 		}
 	}
-	if days.First = max(days.First, r.last+1); days.First > days.Last || len(r.series) == 0 {
+	days.First = max(days.First, r.last+1)
+	if days.First > days.Last || len(r.series) == 0 {
 		return nil
 	}
 	r.ahead, r.last = nil, days.Last+r.reach
 	r.reach = min(2*r.reach+1, daysAhead)
-	return r.ledger.EachDay(ctx, r.series, ranking.Span{First: days.First, Last: r.last}, r.at, func(day ranking.Day, p cells.Product, c ranking.Counts) {
+	return eachDay(ctx, r.ledger.pool, r.series, ranking.Span{First: days.First, Last: r.last}, cells.AllShards, r.at, func(day ranking.Day, p cells.Product, c ranking.Counts) {
 		switch {
 		case day <= days.Last:
 			visit(day, p, c)
 		case len(r.ahead) < cellsAhead:
 			r.ahead = append(r.ahead, dayCell{day, p, c})
-		case day <= r.last:
+		case day <= r.last: // no room for all of this day, so it is fetched again, with a shorter reach
 			r.last, r.reach = day-1, day-1-days.Last
 		}
 	})

@@ -3,7 +3,6 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -24,7 +23,7 @@ type Snapshot struct {
 	ledger *Ledger
 }
 
-// Inspect lends look a snapshot of the present.
+// Inspect calls look with a snapshot of the present, which is valid only during the call.
 func (l *Ledger) Inspect(ctx context.Context, look func(*Snapshot) error) error {
 	return pgx.BeginTxFunc(ctx, l.pool, snapshotTx("10min"), func(tx pgx.Tx) error {
 		news, err := l.readNews(ctx, tx, Head{})
@@ -73,14 +72,4 @@ func (s *Snapshot) FirstChanges(ctx context.Context, spans []Unbuilt) ([]Version
 		return nil, fmt.Errorf("find first changes: %w", err)
 	}
 	return changes, nil
-}
-
-// Behind returns for how long the ledger has been past a version, as far as it remembers.
-func (l *Ledger) Behind(ctx context.Context, v Version) (time.Duration, error) {
-	var microseconds int64
-	err := l.pool.QueryRow(ctx, `select coalesce(`+clockVersion+` - min(version), 0) from ledger_versions where version > $1`, v).Scan(&microseconds)
-	if err != nil {
-		return 0, fmt.Errorf("find the next version: %w", err)
-	}
-	return time.Duration(max(microseconds, 0)) * time.Microsecond, nil
 }

@@ -34,7 +34,7 @@ func (l *Ledger) KeepUp(ctx context.Context) {
 	}
 }
 
-// Upkeep packs the journal, settles it into daily_counts and prunes it. It changes no
+// Upkeep takes the journal into packed_counts and daily_counts, and prunes it. It changes no
 // answer: readers add the journal's tail to either. It only keeps that tail short.
 func (l *Ledger) Upkeep(ctx context.Context) error {
 	if err := l.CheckWhole(ctx); err != nil {
@@ -46,13 +46,12 @@ func (l *Ledger) Upkeep(ctx context.Context) error {
 	}
 	// Each part goes on whatever became of the one before, so one damaged day holds up nothing else.
 	return errors.Join(
-		l.Pack(ctx, d.AllSeries(), ranking.Days.All()), l.Pack(ctx, d.AllSeries(), ranking.Hours.All()),
-		l.catchUp(ctx, []ranking.Series{0}, ranking.Days.All(), "settled_version", settle), l.sortOrderIndex(ctx), l.pruneJournal(ctx, journalKept))
-}
-
-// Pack brings the packed counts of a window up to date, so that summing it reads each product once for each bucket.
-func (l *Ledger) Pack(ctx context.Context, series []ranking.Series, window ranking.Window) error {
-	return l.catchUp(ctx, series, window, "packed_version", pack)
+		l.Pack(ctx, d.allSeries(), ranking.Days.All()),
+		l.Pack(ctx, d.allSeries(), ranking.Hours.All()),
+		l.catchUp(ctx, []ranking.Series{0}, ranking.Days.All(), "settled_version", addToDailyCounts),
+		l.sortOrderIndex(ctx),
+		l.pruneJournal(ctx, journalKept),
+	)
 }
 
 // catchUp gives apply the journal's tail of each bucket whose cursor column is behind, and moves the cursor.
@@ -98,7 +97,7 @@ func (l *Ledger) catchUp(ctx context.Context, series []ranking.Series, w ranking
 // tailApplier takes in what the journal has added to a bucket.
 type tailApplier func(context.Context, pgx.Tx, ranking.Bucket, *cells.Tally) error
 
-// catchUpBucket returns pgx.ErrNoRows if another process is at it.
+// catchUpBucket returns pgx.ErrNoRows if another process is working on the bucket.
 func (l *Ledger) catchUpBucket(ctx context.Context, b ranking.Bucket, cursor string, apply tailApplier) error {
 	return pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
 		var reached Version
@@ -121,58 +120,4 @@ func (l *Ledger) catchUpBucket(ctx context.Context, b ranking.Bucket, cursor str
 		_, err = tx.Exec(ctx, `update upkeep_cursors set `+cursor+` = $4 where `+isBucket, b.Series, b.Grain, b.Slot, reached)
 		return err
 	})
-}
-
-func pack(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
-	var touched [cells.ShardCount]bool
-	var shards []cells.Shard
-	for product := range tail.All() {
-		if shard := product.Shard(); !touched[shard] {
-			touched[shard], shards = true, append(shards, shard)
-		}
-	}
-	var packed []byte
-	rows, _ := tx.Query(ctx, `select cells from packed_counts where `+isBucket+` and shard = any($4)`, b.Series, b.Grain, b.Slot, shards)
-	if _, err := pgx.ForEachRow(rows, []any{&packed}, func() error { return tail.AddPacked(packed) }); err != nil {
-		return err
-	}
-	return writePacked(ctx, tx, b, shards, tail)
-}
-
-func writePacked(ctx context.Context, tx pgx.Tx, b ranking.Bucket, shards []cells.Shard, counts *cells.Tally) error {
-	var packers [cells.ShardCount]cells.Packer
-	for product, c := range counts.All() {
-		packers[product.Shard()].Append(product, c)
-	}
-	packed := make([][]byte, len(shards))
-	for i, shard := range shards {
-		packed[i] = packers[shard].Bytes
-	}
-	_, err := tx.Exec(ctx, `
-		insert into packed_counts (series, grain, slot, shard, cells)
-		select $1, $2, $3, shard, coalesce(cells, '') from unnest($4::smallint[], $5::bytea[]) s (shard, cells)
-		on conflict (series, grain, slot, shard) do update set cells = excluded.cells`, b.Series, b.Grain, b.Slot, shards, packed)
-	return err
-}
-
-// pruneJournal forgets the versions older than kept, but for the last of them, and the entries that
-// no remaining version and no stored fold can need.
-func (l *Ledger) pruneJournal(ctx context.Context, kept time.Duration) error {
-	err := pgx.BeginTxFunc(ctx, l.pool, upkeepTx, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `
-			with horizon as (
-				select max(version) as version from ledger_versions
-				where version < `+clockVersion+` - $1 and (select pg_try_advisory_xact_lock(hashtext('shelfrank prune')))),
-			forgotten as (delete from ledger_versions where version < (select version from horizon))
-			delete from journal j using upkeep_cursors k
-			where (j.series, j.grain, j.slot) = (k.series, k.grain, k.slot) and j.version <= (select version from horizon)
-			  and j.version <= least(k.packed_version, case when k.series = 0 and k.grain = 'day' then k.settled_version end)
-			  and not exists (select from folds f where f.series = j.series and f.shard = 0 and j.grain = 'day' and j.slot <= f.last_day and j.version > f.version)`,
-			kept.Microseconds())
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("prune journal: %w", err)
-	}
-	return nil
 }

@@ -33,7 +33,7 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 			c.voidSignals(ctx, product, ranking.Window{Grain: ranking.Hours, First: from.Unix(), Last: until.Unix() - 1}, removed))
 	})
 	if err == nil {
-		// An unlike at the same instant also outweighs the like if it is sent again.
+		// An unlike at the same instant also overrides the like if it is sent again.
 		removed.Likes, err = l.correctLikes(ctx, mode, `product = $1 and liked and at >= $2 and at < $3`, []any{product, from.UnixNano(), until.UnixNano()},
 			func(known facts.Likes) facts.Likes {
 				for i := range known {
@@ -48,8 +48,9 @@ func (l *Ledger) Void(ctx context.Context, productID string, span ranking.Span, 
 	return removed, nil
 }
 
+// voidSignals withdraws a product's views and the like from every bucket of a window.
 func (c *change) voidSignals(ctx context.Context, product cells.Product, window ranking.Window, removed *Removed) error {
-	err := readCounts(ctx, c.tx, c.AllSeries(), window, []cells.Shard{product.Shard()}, c.version, func(b ranking.Bucket, _ origin, packed []byte) error {
+	err := readCounts(ctx, c.tx, c.allSeries(), window, []cells.Shard{product.Shard()}, c.version, func(b ranking.Bucket, _ origin, packed []byte) error {
 		return cells.Unpack(packed, func(p cells.Product, counts ranking.Counts) {
 			if p == product {
 				removed.countSignal(b, counts)

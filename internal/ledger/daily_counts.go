@@ -14,8 +14,8 @@ import (
 // HasRows reports whether a bucket is also kept as plain rows, in daily_counts.
 func HasRows(b ranking.Bucket) bool { return b.Series == 0 && b.Grain == ranking.Days }
 
-// settle adds counts to a day's plain rows.
-func settle(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
+// addToDailyCounts adds counts to a day's plain rows.
+func addToDailyCounts(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
 	var hasRows bool
 	if err := tx.QueryRow(ctx, `select exists (select from daily_counts where day = $1)`, ranking.Day(b.Slot).Time()).Scan(&hasRows); err != nil {
 		return err
@@ -41,6 +41,7 @@ func copyNewRows(ctx context.Context, tx pgx.Tx, day ranking.Day, counts *cells.
 	return err
 }
 
+// addToRows adds counts to the rows of a day that has some.
 func addToRows(ctx context.Context, tx pgx.Tx, b ranking.Bucket, tail *cells.Tally) error {
 	const rowsPerStatement = 50_000
 	var (

@@ -11,21 +11,21 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// signalRepeats are views and the like that a file had already brought. They are kept so that undoing its import does not lose them.
-type signalRepeats struct {
+// viewRepeats are views and the like that a file had already brought. They are kept so that undoing its import does not lose them.
+type viewRepeats struct {
 	ids                           []string
 	prints                        [][]byte
 	files, products, days, series []int32
 	hours                         []int64
 }
 
-func (r *signalRepeats) add(s *markedSignal, id string, series ranking.Series, file Source, product cells.Product) {
+func (r *viewRepeats) add(s *identifiedSignal, id string, series ranking.Series, file Source, product cells.Product) {
 	r.ids, r.prints = append(r.ids, id), append(r.prints, s.prints[1].Append(s.prints[0].Append(nil)))
 	r.files, r.products = append(r.files, int32(file)), append(r.products, int32(product))
 	r.days, r.hours, r.series = append(r.days, int32(s.where.day)), append(r.hours, int64(s.hour)), append(r.series, int32(series))
 }
 
-func (r *signalRepeats) queue(writes *pgx.Batch, source Source) {
+func (r *viewRepeats) queue(writes *pgx.Batch, source Source) {
 	if len(r.ids) > 0 {
 		writes.Queue(`
 			insert into view_repeats (source, id, prints, repeats, product, day, hour, series)
@@ -34,16 +34,17 @@ func (r *signalRepeats) queue(writes *pgx.Batch, source Source) {
 	}
 }
 
-// countRepeats books some of one source's views that were duplicates of those in file.
+// countRepeats books some of the views that were left uncounted as repeats of an undone file's, and returns how many.
+// It takes them one source at a time.
 func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 	var (
-		marked   markedSignals
-		id       string
-		products []cells.Product
-		s        markedSignal
-		source   Source
-		product  cells.Product
-		packed   []byte
+		identified identifiedSignals
+		id         string
+		products   []cells.Product
+		s          identifiedSignal
+		source     Source
+		product    cells.Product
+		packed     []byte
 	)
 	rows, _ := c.tx.Query(ctx, `
 		delete from view_repeats where ctid = any(array(
@@ -55,7 +56,7 @@ func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 		s.prints = [2]fingerprint.Print{}
 		copy(s.prints[:], prints)
 		s.timeless, s.product, s.where.hour = id != "", int32(len(products)), c.delta.placer.kept(s.hour)
-		marked.add(s, id)
+		identified.add(s, id)
 		products = append(products, product)
 		return err
 	})
@@ -63,7 +64,7 @@ func (c *change) countRepeats(ctx context.Context, file Source) (int, error) {
 		return 0, err
 	}
 	asStored := func(series ranking.Series) (ranking.Series, bool) { return series, true }
-	if err := c.countOnce(ctx, source, marked, products, asStored, new(facts.Outcome)); err != nil {
+	if err := c.countUnlessRepeated(ctx, source, identified, products, asStored, new(facts.Outcome)); err != nil {
 		return 0, err
 	}
 	c.keepForUndo(source)

@@ -46,9 +46,12 @@ func (table factsTable) damaged(id string, err error) error {
 
 // factRows are the changes to a factsTable.
 type factRows struct {
-	ids, sources, emptied []string
-	facts                 [][]byte
-	added                 [][]any
+	// The rows that changed, by column.
+	ids, sources []string
+	facts        [][]byte
+
+	added   [][]any
+	emptied []string // the ids of the rows to delete
 }
 
 func (r *factRows) add(id string, stored []byte, revised facts.Stored) {
@@ -76,7 +79,7 @@ func (c *change) storeFacts(ctx context.Context, table factsTable, r *factRows) 
 	return c.copyRows(ctx, string(table), []string{"id", "sources", "facts"}, len(r.added), func(i int) []any { return r.added[i] })
 }
 
-// withCommas is how lists of different lengths fit in one array parameter.
+// withCommas joins sources into one text, which is how lists of different lengths fit in one array parameter.
 func withCommas(sources []Source) string {
 	numbers := make([]string, len(sources))
 	for i, source := range sources {

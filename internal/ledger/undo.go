@@ -12,8 +12,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Withdraw takes back exactly what one file booked, and returns what that was. A fact that another source has too
-// is kept, and one that the file had outweighed counts again. If it is interrupted, call it again.
+// Withdraw takes back exactly what one file booked, and returns what that was. A fact that also came from another source
+// is kept, and one that the file had overridden counts again. If it is interrupted, call it again.
 func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Removed, error) {
 	if source == Kafka {
 		return Removed{}, errors.New("withdraw: only a file can be withdrawn")
@@ -48,7 +48,11 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 		func() error { return l.withdrawCatalog(ctx, source, &removed) },
 		untilDone((*change).countRepeats),
 		deleteRows("view_repeats"), deleteRows("dead_letters"), deleteRows("coverage"),
-		untilDone((*change).removeSegments), untilDone((*change).removeProducts),
+		func() error {
+			_, err := l.change(ctx, func(c *change) error { return c.removeSegments(ctx, source) })
+			return err
+		},
+		untilDone((*change).removeProducts),
 	} {
 		if err := step(); err != nil {
 			return removed, fmt.Errorf("withdraw: %w", err)
@@ -57,6 +61,7 @@ func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Remove
 	return removed, nil
 }
 
+// bookedBy counts what a file has booked.
 func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, err error) {
 	err = l.pool.QueryRow(ctx, `
 		select (select count(*) from likes where source = $1 and source <> 0 and liked),
@@ -80,28 +85,6 @@ func (l *Ledger) bookedBy(ctx context.Context, source Source) (booked Removed, e
 		return booked, fmt.Errorf("count a file's views: %w", err)
 	}
 	return booked, nil
-}
-
-func (c *change) withdrawSourceCounts(ctx context.Context, source Source) (int, error) {
-	var (
-		bucket ranking.Bucket
-		packed []byte
-	)
-	rows, _ := c.tx.Query(ctx, `
-		delete from source_counts where id in (
-			select id from (select id, sum(length(cells)) over (order by id) - length(cells) as bytes_before
-			                from (select * from source_counts where source = $1 limit $2) s) s
-			where bytes_before < 500000)
-		returning series, grain, slot, cells`, source, rowsPerChange)
-	found, err := pgx.ForEachRow(rows, []any{&bucket.Series, &bucket.Grain, &bucket.Slot, &packed}, func() error {
-		if bucket.Grain == ranking.Hours && bucket.Slot < int64(c.delta.placer.oldestHour) {
-			return nil
-		}
-		return cells.Unpack(packed, func(p cells.Product, counts ranking.Counts) {
-			c.delta.withdrawFrom(bucket, p, counts)
-		})
-	})
-	return int(found.RowsAffected()), err
 }
 
 func (l *Ledger) withdrawLikes(ctx context.Context, source Source) error {
