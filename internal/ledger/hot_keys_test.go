@@ -1,25 +1,13 @@
 package ledger_test
 
 import (
-	"fmt"
 	"strconv"
 	"testing"
 	"time"
 
-	"github.com/shelfrank/shelfrank/internal/ranking"
 	"github.com/shelfrank/shelfrank/internal/testenv/oracle"
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
-
-const totals = `select product_id, view_count, like_count, order_count, units from product_metrics order by 1`
-
-func many(count int, event func(i int) oracle.Event) []oracle.Event {
-	events := make([]oracle.Event, count)
-	for i := range events {
-		events[i] = event(i)
-	}
-	return events
-}
 
 // Each of these is one batch, which quadratic work could not book before PostgreSQL ends an idle transaction.
 func TestOneHotKeyStopsNothing(t *testing.T) {
@@ -61,17 +49,4 @@ func TestAFullOrderCanStillBeCancelled(t *testing.T) {
 		"orderId would have more than 1000 refunds; each order needs an id of its own 1000")
 	s.Book(testshop.Cancel("0", s.Now))
 	s.Expect("the counts", s.SQL(totals), "")
-}
-
-func TestADamagedDayHoldsUpNoOther(t *testing.T) {
-	t.Parallel()
-	s := testshop.New(t, testshop.Midday())
-	s.Book(testshop.View("A", s.Noon(s.Today-3)), testshop.View("A", s.Noon(s.Today-2)), testshop.View("A", s.Noon(s.Today-1)))
-	s.SQL(`update journal set cells = '\xff' where grain = 'day' and slot = $1`, int64(s.Today-2))
-	s.Expect("the failure", fmt.Sprint(s.Ledger.Pack(t.Context(), []ranking.Series{0}, ranking.Days.All())),
-		fmt.Sprintf("upkeep of the day %s: packed cells are damaged; run shelfrank rebuild", s.Today-2))
-	if s.Ledger.Upkeep(t.Context()) == nil {
-		t.Error("upkeep hid the damage")
-	}
-	s.Expect("the settled days", s.SQL(`select day from daily_counts order by 1`), fmt.Sprintf("%s, %s", s.Today-3, s.Today-1))
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv/testshop"
 )
 
-var tenOClock = time.Date(2025, 3, 3, 10, 0, 0, 0, time.UTC)
-
 // views returns a batch of views of a hat. Each is the minutes after ten at which it arrives, and its other fields with single quotes.
 func views(t *testing.T, l *ledger.Ledger, source ledger.Source, texts ...string) *ledger.Batch {
 	t.Helper()
@@ -37,20 +35,6 @@ func wantSignals(t *testing.T, s *testshop.Shop, want int) {
 	var got int
 	if s.Must(s.Ledger.Pool().QueryRow(t.Context(), `select coalesce(sum(count), 0) from product_signals_daily`).Scan(&got)); got != want {
 		t.Errorf("counted %d, want %d", got, want)
-	}
-}
-
-func anotherProcess(t *testing.T, s *testshop.Shop) *ledger.Ledger {
-	t.Helper()
-	l, err := ledger.Open(t.Context(), s.Ledger.Pool(), ledger.Shop{})
-	s.Must(err)
-	return l
-}
-
-func book(t testing.TB, l *ledger.Ledger, batch *ledger.Batch) {
-	t.Helper()
-	if _, err := l.Book(t.Context(), batch); err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -123,12 +107,11 @@ func TestAFailedBookingRemembersNoVisitor(t *testing.T) {
 	s := testshop.New(t, "UTC")
 	book(t, s.Ledger, views(t, s.Ledger, ledger.Kafka, "0 'visitorId':'first'"))
 	batch := views(t, s.Ledger, ledger.Kafka, "1 'visitorId':'v'")
-	_, err := s.Ledger.Pool().Exec(t.Context(), `alter table journal add constraint broken check (false) not valid`)
-	if s.Must(err); func() error { _, err := s.Ledger.Book(t.Context(), batch); return err }() == nil {
+	s.SQL(`alter table journal add constraint broken check (false) not valid`)
+	if _, err := s.Ledger.Book(t.Context(), batch); err == nil {
 		t.Fatal("the booking did not fail")
 	}
-	_, err = s.Ledger.Pool().Exec(t.Context(), `alter table journal drop constraint broken`)
-	s.Must(err)
+	s.SQL(`alter table journal drop constraint broken`)
 	book(t, s.Ledger, batch)
 	wantSignals(t, s, 2)
 }
