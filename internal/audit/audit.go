@@ -69,9 +69,9 @@ func (a Auditor) inspect(ctx context.Context, mend bool) (Report, error) {
 		state.Catalog(func(c *mirror.Catalog) { in.products = c }) // a frozen catalog needs no lock
 		report.Version, report.Buckets, report.Products = state.Version, len(snapshot.Buckets), in.products.Size()
 		// Redis goes first: the sooner after the snapshot, the fewer products have changed since.
-		steps := []func(context.Context) error{in.liveBoards, in.counts, in.catalog, in.orders, in.publishedBoards, in.folds}
-		if mend {
-			steps = steps[1:4]
+		steps := []func(context.Context) error{in.checkLiveBoards, in.checkCounts, in.checkCatalog, in.checkOrders, in.checkPublishedBoards, in.checkFolds}
+		if mend { // Rebuild makes the boards and the folds again anyway
+			steps = []func(context.Context) error{in.checkCounts, in.checkCatalog, in.checkOrders}
 		}
 		for _, step := range steps {
 			if err := step(ctx); err != nil {
@@ -83,9 +83,10 @@ func (a Auditor) inspect(ctx context.Context, mend bool) (Report, error) {
 	return report, err
 }
 
-// differs reports that what a place holds of a subject, and of a product unless that is 0, does not follow from what it was made of.
+// differs adds a difference to the report. p is 0 if it concerns no single product.
 func (in inspection) differs(place, subject string, p cells.Product, format string, args ...any) {
-	if in.report.DifferenceCount++; in.Limit > 0 && in.report.DifferenceCount > in.Limit {
+	in.report.DifferenceCount++
+	if in.Limit > 0 && in.report.DifferenceCount > in.Limit {
 		return
 	}
 	finding := Finding{Place: place, Subject: subject, ProductID: in.products.ID(p), Detail: fmt.Sprintf(format, args...)}
@@ -95,6 +96,7 @@ func (in inspection) differs(place, subject string, p cells.Product, format stri
 	in.report.Differences = append(in.report.Differences, finding)
 }
 
+// waits reports something that is behind the ledger, and will catch up by itself.
 func (in inspection) waits(place, subject, why string) {
 	in.report.Waiting = append(in.report.Waiting, Finding{Place: place, Subject: subject, Detail: why})
 }

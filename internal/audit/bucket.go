@@ -28,7 +28,7 @@ func (in inspection) readBucket(ctx context.Context, bucket ranking.Bucket, know
 	b := &storedBucket{Bucket: bucket, counts: new(cells.Tally)}
 	malformed := func(place, format string, args ...any) {
 		b.malformed = true
-		in.differs(place, in.name(bucket), 0, format, args...)
+		in.differs(place, in.bucketName(bucket), 0, format, args...)
 	}
 	const isBucket = `series = $1 and grain = $2 and slot = $3`
 	var stamped, packedTo, settledTo, journalTo ledger.Version
@@ -99,7 +99,7 @@ func (in inspection) readRows(ctx context.Context, b *storedBucket) (*cells.Tall
 	_, err := pgx.ForEachRow(rows, []any{&product, &c.Views, &c.Likes, &c.Orders, &c.Logs, &c.Units, &high, &low}, func() error {
 		if product <= 0 {
 			b.malformed = true
-			in.differs("daily_counts", in.name(b.Bucket), 0, "a row has the product number %d", product)
+			in.differs("daily_counts", in.bucketName(b.Bucket), 0, "a row has the product number %d", product)
 			return nil
 		}
 		c.Revenue = ranking.Wide(high.Int64).Mul(1e18).Add(ranking.Wide(low.Int64))
@@ -109,8 +109,8 @@ func (in inspection) readRows(ctx context.Context, b *storedBucket) (*cells.Tall
 	return &counts, err
 }
 
-// fits reports whether the views in some counts are those that were booked in the bucket. Without a checksum, only their number tells.
-func (b *storedBucket) fits(counts *cells.Tally) bool {
+// matchesViews reports whether the views in some counts are those that were booked in the bucket. Without a checksum, it compares their total.
+func (b *storedBucket) matchesViews(counts *cells.Tally) bool {
 	if b.checksum != nil {
 		return viewsChecksum(counts).Stored() == *b.checksum
 	}
@@ -124,11 +124,11 @@ func (b *storedBucket) fits(counts *cells.Tally) bool {
 	return left == 0
 }
 
-// rightViews returns a copy whose views fit the bucket, or nil if that does not settle it.
-// If none fits though several agree, it is the bucket's own row that is wrong.
-func (b *storedBucket) rightViews(copies []*cells.Tally) *cells.Tally {
-	if fitting := slices.DeleteFunc(slices.Clone(copies), func(c *cells.Tally) bool { return !b.fits(c) }); len(fitting) > 0 {
-		copies = fitting
+// trustedViews returns the copy whose views match the bucket's checksum, or nil if none can be trusted.
+// If none matches though several agree, it is the bucket's own row that is wrong.
+func (b *storedBucket) trustedViews(copies []*cells.Tally) *cells.Tally {
+	if matching := slices.DeleteFunc(slices.Clone(copies), func(c *cells.Tally) bool { return !b.matchesViews(c) }); len(matching) > 0 {
+		copies = matching
 	} else if len(copies) == 1 {
 		return nil
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
-// catalog checks each product's columns against its facts, its variants and the record of blocks.
-func (in inspection) catalog(ctx context.Context) error {
+// checkCatalog checks each product's columns against its facts, its variants and the record of blocks.
+func (in inspection) checkCatalog(ctx context.Context) error {
 	var lost int64
 	if err := in.snapshot.QueryRow(ctx, `
 		select coalesce(sum(bit_count(bits) - (
@@ -26,7 +26,7 @@ func (in inspection) catalog(ctx context.Context) error {
 	if lost != 0 {
 		in.differs("products", "catalog", 0, "rows that are gone: %d", lost)
 	}
-	damaged, err := in.productColumns(ctx)
+	damaged, err := in.checkProductColumns(ctx)
 	if err != nil {
 		return fmt.Errorf("check catalog fields: %w", err)
 	}
@@ -43,7 +43,7 @@ func (in inspection) catalog(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("check blocks: %w", err)
 	}
-	wrongFamilies, err := in.families(ctx)
+	wrongFamilies, err := in.checkFamilies(ctx)
 	if err != nil {
 		return fmt.Errorf("check families: %w", err)
 	}
@@ -53,11 +53,11 @@ func (in inspection) catalog(ctx context.Context) error {
 	return cmp.Or(in.Ledger.RewriteProducts(ctx, damaged), in.Ledger.RewriteBlocks(ctx), in.Ledger.RewriteFamilies(ctx))
 }
 
-// families checks what follows from the parents, and reports whether anything is wrong.
-func (in inspection) families(ctx context.Context) (wrong bool, err error) {
+// checkFamilies checks what follows from the parents, and reports whether anything is wrong.
+func (in inspection) checkFamilies(ctx context.Context) (wrong bool, err error) {
 	var upgrading bool
 	if err := in.snapshot.QueryRow(ctx, `select exists (select from family_recounts where product is null)`).Scan(&upgrading); err != nil || upgrading {
-		return false, err // the orders' check says that this waits
+		return false, err // checkOrders reports the upgrade as waiting
 	}
 	var (
 		parents, tops  = facts.Parents{}, map[cells.Product]cells.Product{}
@@ -83,8 +83,8 @@ func (in inspection) families(ctx context.Context) (wrong bool, err error) {
 	return wrong, err
 }
 
-// productColumns returns the ids of the products whose columns do not follow from their facts.
-func (in inspection) productColumns(ctx context.Context) (damaged []string, err error) {
+// checkProductColumns returns the ids of the products whose columns do not follow from their facts.
+func (in inspection) checkProductColumns(ctx context.Context) (damaged []string, err error) {
 	var (
 		number  cells.Product
 		id      string

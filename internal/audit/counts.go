@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,11 +15,11 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// counts checks every day, and the hours of the last week, one at a time.
+// checkCounts checks every day, and the hours of the last week, one at a time.
 //
 // Likes and orders are computed again from their facts. Views and the like leave no fact, so they
-// are checked against their bucket's checksum, and mended from a copy that fits it.
-func (in inspection) counts(ctx context.Context) error {
+// are checked against their bucket's checksum, and mended from a copy that matches it.
+func (in inspection) checkCounts(ctx context.Context) error {
 	firstWithHours := in.Ledger.FirstDayWithHours()
 	known, err := in.readFacts(ctx, ranking.Hour(in.Ledger.Calendar.At(firstWithHours, 0).Unix()))
 	if err != nil {
@@ -45,9 +44,9 @@ func (in inspection) counts(ctx context.Context) error {
 	for _, b := range slices.AppendSeq(stored, maps.Keys(known.checksums)) {
 		day := ranking.DayBucket(known.dayOf(b)).In(b.Series)
 		switch {
-		case !in.state.Counts(b.Series):
+		case !in.state.Counts(b.Series): // its signal or its segment was removed
 		case b.Grain == ranking.Days:
-			hoursOf[day] = slices.Clip(hoursOf[day])
+			hoursOf[day] = slices.Clip(hoursOf[day]) // a day without hours needs its key too
 		case b.Slot >= int64(known.firstHour) && !slices.Contains(hoursOf[day], b):
 			hoursOf[day] = append(hoursOf[day], b)
 		}
@@ -55,14 +54,16 @@ func (in inspection) counts(ctx context.Context) error {
 	for _, day := range slices.SortedFunc(maps.Keys(hoursOf), func(a, b ranking.Bucket) int {
 		return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Series, b.Series))
 	}) {
-		if err := in.day(ctx, known, day, hoursOf[day], day.Slot >= int64(firstWithHours)); err != nil {
+		if err := in.checkDay(ctx, known, day, hoursOf[day], day.Slot >= int64(firstWithHours)); err != nil {
 			return fmt.Errorf("check the %s: %w", day, err)
 		}
 	}
 	return nil
 }
 
-func (in inspection) day(ctx context.Context, known *factCounts, bucket ranking.Bucket, hours []ranking.Bucket, hasHours bool) error {
+// checkDay checks a day and its hours. A day's views are stored up to three times: packed, in
+// daily_counts, and in its hours. The copy that matches the checksum is taken to be right.
+func (in inspection) checkDay(ctx context.Context, known *factCounts, bucket ranking.Bucket, hours []ranking.Bucket, hasHours bool) error {
 	day, err := in.readBucket(ctx, bucket, known)
 	if err != nil {
 		return err
@@ -72,7 +73,7 @@ func (in inspection) day(ctx context.Context, known *factCounts, bucket ranking.
 		copies = append(copies, day.rows)
 	}
 
-	// An hour whose views do not fit it is set aside: the day may tell what they were.
+	// An hour whose views do not match its checksum is set aside: the day may show what they were.
 	var (
 		allHours cells.Tally
 		suspects []*storedBucket
@@ -82,9 +83,10 @@ func (in inspection) day(ctx context.Context, known *factCounts, bucket ranking.
 		if err != nil {
 			return err
 		}
-		if addViews(&allHours, hour.counts, 1); !hour.fits(hour.counts) {
+		addViews(&allHours, hour.counts, 1)
+		if !hour.matchesViews(hour.counts) {
 			suspects = append(suspects, hour)
-		} else if err := in.judge(ctx, hour, hour.counts); err != nil {
+		} else if err := in.checkBucket(ctx, hour, hour.counts); err != nil {
 			return err
 		}
 	}
@@ -92,12 +94,12 @@ func (in inspection) day(ctx context.Context, known *factCounts, bucket ranking.
 		copies = append(copies, &allHours)
 	}
 
-	views := day.rightViews(copies)
+	views := day.trustedViews(copies)
 	if views == nil {
-		in.differs("views", in.name(bucket), 0, "the copies disagree, and nothing shows which is right")
+		in.differs("views", in.bucketName(bucket), 0, "the copies disagree, and nothing shows which is right")
 		in.mend, views = false, day.counts
 	}
-	if err := in.judge(ctx, day, views); err != nil {
+	if err := in.checkBucket(ctx, day, views); err != nil {
 		return err
 	}
 
@@ -105,25 +107,27 @@ func (in inspection) day(ctx context.Context, known *factCounts, bucket ranking.
 	in.mend = in.mend && explained
 	for _, hour := range suspects {
 		var right cells.Tally
-		if addViews(&right, hour.counts, 1); len(suspects) == 1 {
+		addViews(&right, hour.counts, 1)
+		if len(suspects) == 1 { // it should hold what the other hours leave of the day
 			addViews(&right, views, 1)
 			addViews(&right, &allHours, -1)
 		}
-		if err := in.judge(ctx, hour, &right); err != nil {
+		if err := in.checkBucket(ctx, hour, &right); err != nil {
 			return err
 		}
 	}
 	if hasHours && !explained {
 		var dayViews cells.Tally
 		addViews(&dayViews, views, 1)
-		in.compare("hours", in.name(bucket), &allHours, &dayViews)
+		in.compare("hours", in.bucketName(bucket), &allHours, &dayViews)
 	}
 	return nil
 }
 
-// judge compares a bucket, and its rows if it has any, with the given views and its facts.
-func (in inspection) judge(ctx context.Context, b *storedBucket, views *cells.Tally) error {
-	right, name := new(cells.Tally), in.name(b.Bucket)
+// checkBucket compares a bucket, and its rows if it has any, with the given views and its facts.
+// When mending, it rewrites a bucket that differs.
+func (in inspection) checkBucket(ctx context.Context, b *storedBucket, views *cells.Tally) error {
+	right, name := new(cells.Tally), in.bucketName(b.Bucket)
 	addViews(right, views, 1)
 	for p, c := range b.facts.All() {
 		c.Views = 0
@@ -136,7 +140,7 @@ func (in inspection) judge(ctx context.Context, b *storedBucket, views *cells.Ta
 	if want := ledger.TotalsOf(right); b.signals != want.Signals || b.units != want.Units {
 		damaged = true
 		in.differs("buckets", name, 0, "signals %d and units %d, should be %d and %d", b.signals, b.units, want.Signals, want.Units)
-	} else if !b.fits(right) {
+	} else if !b.matchesViews(right) {
 		damaged = true
 		in.differs("buckets", name, 0, "the checksum is not that of its views")
 	}
@@ -144,57 +148,6 @@ func (in inspection) judge(ctx context.Context, b *storedBucket, views *cells.Ta
 		return in.Ledger.RewriteBucket(ctx, b.Bucket, in.state.Version, right)
 	}
 	return nil
-}
-
-// name spells a bucket with its signal and its segment.
-func (in inspection) name(b ranking.Bucket) string {
-	name := b.In(0).String()
-	for _, s := range in.state.Signals.Further() {
-		if s.Number == b.Series.Signal() {
-			name += " of " + s.Name
-		}
-	}
-	if b.Series.Signal() == ranking.FamilyCorrection {
-		name += " of families"
-	}
-	if b.Series.Combination() != ranking.WholeShop {
-		name += " in " + in.state.Segments.Kept(b.Series.Combination()).String()
-	}
-	return name
-}
-
-func (in inspection) compare(place, subject string, got, want *cells.Tally) (differ bool) {
-	for p, c := range got.All() {
-		if right := want.Of(p); c != right {
-			differ = true
-			in.differs(place, subject, p, "%s", describeCounts(c, right))
-		}
-	}
-	for p, right := range want.All() {
-		if c := got.Of(p); c == (ranking.Counts{}) {
-			differ = true
-			in.differs(place, subject, p, "%s", describeCounts(c, right))
-		}
-	}
-	return differ
-}
-
-// describeCounts names the counts that differ.
-func describeCounts(got, want ranking.Counts) string {
-	fields := func(c ranking.Counts) []any {
-		return []any{c.Views, c.Likes, c.Orders, c.Logs, c.Units, c.Revenue.Decimal(4)}
-	}
-	return describeFields([]string{"views", "likes", "orders", "logs", "units", "revenue"}, fields(got), fields(want))
-}
-
-func describeFields[T comparable](names []string, got, want []T) string {
-	var differences []string
-	for i, name := range names {
-		if got[i] != want[i] {
-			differences = append(differences, fmt.Sprintf("%s %v, should be %v", name, got[i], want[i]))
-		}
-	}
-	return strings.Join(differences, "; ")
 }
 
 func addViews(to, from *cells.Tally, sign int64) {

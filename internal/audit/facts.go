@@ -27,12 +27,13 @@ type factCounts struct {
 	checksums map[ranking.Bucket]cells.Checksum
 	damaged   bool
 
+	// The counts themselves, of the days that were loaded last.
 	loaded ranking.Span
-	exact  map[ranking.Bucket]*gathered
+	exact  map[ranking.Bucket]*packingList
 }
 
-// gathered packs cells as they come.
-type gathered struct {
+// packingList packs cells as they come.
+type packingList struct {
 	loose  []cells.Cell
 	packed [][]byte
 }
@@ -45,7 +46,7 @@ func (in inspection) readFacts(ctx context.Context, firstHour ranking.Hour) (*fa
 	})
 }
 
-// of returns stored itself if that matches the facts.
+// of returns a bucket's likes and orders by the facts. That is stored itself if its checksum matches theirs.
 func (f *factCounts) of(ctx context.Context, b ranking.Bucket, stored *cells.Tally) (*cells.Tally, error) {
 	var sum cells.Checksum
 	for p, c := range stored.All() {
@@ -79,17 +80,18 @@ func (f *factCounts) dayOf(b ranking.Bucket) ranking.Day {
 }
 
 func (f *factCounts) load(ctx context.Context, days ranking.Span) error {
-	f.loaded, f.exact = days, map[ranking.Bucket]*gathered{}
+	f.loaded, f.exact = days, map[ranking.Bucket]*packingList{}
 	return f.scan(ctx, func(b ranking.Bucket, p cells.Product, c ranking.Counts) {
 		if day := f.dayOf(b); day < days.First || day > days.Last {
 			return
 		}
 		g := f.exact[b]
 		if g == nil {
-			g = new(gathered)
+			g = new(packingList)
 			f.exact[b] = g
 		}
-		if g.loose = append(g.loose, cells.Cell{Product: p, Counts: c}); len(g.loose) == 4096 {
+		g.loose = append(g.loose, cells.Cell{Product: p, Counts: c})
+		if len(g.loose) == 4096 {
 			g.packed, g.loose = append(g.packed, cells.Pack(g.loose)), g.loose[:0]
 		}
 	}, func(string, string) {})
@@ -122,7 +124,8 @@ func (f *factCounts) scan(ctx context.Context, count func(ranking.Bucket, cells.
 	rows, _ := snapshot.Query(ctx, `select 'row ' || id, series, grain, slot, cells from source_counts where grain = 'day' or slot >= $1`, int64(f.firstHour))
 	if _, err := pgx.ForEachRow(rows, []any{&id, &b.Series, &b.Grain, &b.Slot, &stored}, func() error {
 		if cells.Unpack(stored, func(p cells.Product, c ranking.Counts) {
-			if c.Views = 0; c != (ranking.Counts{}) {
+			c.Views = 0
+			if c != (ranking.Counts{}) {
 				count(b, p, c)
 			}
 		}) != nil {

@@ -9,8 +9,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/fold"
 )
 
-// folds compares the stored sums of the lists' closed days with those days' counts.
-func (in inspection) folds(ctx context.Context) error {
+// checkFolds compares the stored sums of the lists' closed days with those days' counts.
+func (in inspection) checkFolds(ctx context.Context) error {
 	stored, err := in.snapshot.StoredFolds(ctx)
 	if err != nil {
 		return err

@@ -14,13 +14,13 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func (in inspection) liveBoards(ctx context.Context) error {
+func (in inspection) checkLiveBoards(ctx context.Context) error {
 	for _, board := range live.Recent(in.Ledger.Calendar, in.Ledger.Now()) {
 		subject := "day " + board.Span.Last.String()
 		if board.Hour != 0 {
 			subject = "hour " + in.Ledger.Calendar.Start(board.Hour).Format(time.RFC3339)
 		}
-		switch err := in.liveBoard(ctx, board, subject); {
+		switch err := in.checkLiveBoard(ctx, board, subject); {
 		case err == nil:
 			in.report.LiveBoards++
 		case errors.Is(err, live.ErrNotReady), errors.Is(err, ledger.ErrUnknownVersion):
@@ -34,9 +34,9 @@ func (in inspection) liveBoards(ctx context.Context) error {
 	return nil
 }
 
-// liveBoard compares a board that keeps moving with the snapshot, and so leaves out the products that changed
+// checkLiveBoard compares a board that keeps moving with the snapshot, and so leaves out the products that changed
 // between the earlier of the two and the end of the comparison.
-func (in inspection) liveBoard(ctx context.Context, board ranking.Timeframe, subject string) (err error) {
+func (in inspection) checkLiveBoard(ctx context.Context, board ranking.Timeframe, subject string) (err error) {
 	formula := in.state.Formula(board, "").Weighted()
 	tallies, err := in.state.SumTerms(ctx, formula, in.snapshot.Sum)
 	if err != nil {

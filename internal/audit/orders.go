@@ -8,8 +8,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/facts"
 )
 
-// orders checks that every order counts at the rates of its days, and once for each family.
-func (in inspection) orders(ctx context.Context) error {
+// checkOrders checks that every order counts at the rates of its days, and once for each family.
+func (in inspection) checkOrders(ctx context.Context) error {
 	var pending bool
 	if err := in.snapshot.QueryRow(ctx, `select exists (select from rate_recounts) or exists (select from family_recounts)`).Scan(&pending); err != nil {
 		return fmt.Errorf("look for a recount: %w", err)
@@ -29,10 +29,12 @@ func (in inspection) orders(ctx context.Context) error {
 
 	var wrong []string
 	err = in.eachOrder(ctx, func(id string, o *facts.Order, unreadable error) {
+		if unreadable != nil {
+			return // checkCounts reports it
+		}
 		applied := o.Rates()
-		switch o.SetRates(rateOf); {
-		case unreadable != nil:
-			return
+		o.SetRates(rateOf)
+		switch {
 		case !slices.Equal(applied, o.Rates()):
 			in.differs("order_facts", "order "+id, 0, "counts at another rate than that of its day")
 		case o.SetFamilies(tops):

@@ -16,7 +16,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-func (in inspection) publishedBoards(ctx context.Context) error {
+func (in inspection) checkPublishedBoards(ctx context.Context) error {
 	for _, edition := range publish.Waiting(in.Ledger, in.state) {
 		if _, built := in.state.Publication(edition); !built {
 			in.waits("boards", edition.String(), "not built yet; the next refresh builds it")
@@ -26,7 +26,7 @@ func (in inspection) publishedBoards(ctx context.Context) error {
 		return cmp.Or(cmp.Compare(a.Edition.Last, b.Edition.Last), cmp.Compare(a.Edition.Period, b.Edition.Period))
 	})
 	for _, p := range in.snapshot.Published {
-		if err := in.publishedBoard(ctx, p); err != nil {
+		if err := in.checkPublishedBoard(ctx, p); err != nil {
 			return err
 		}
 		in.report.PublishedBoards++
@@ -37,8 +37,8 @@ func (in inspection) publishedBoards(ctx context.Context) error {
 // rank is one line of a published board as SQL shows it.
 type rank struct{ ProductID, Score string }
 
-// publishedBoard builds a board again. One that waits for its refresh is only checked against its own counts.
-func (in inspection) publishedBoard(ctx context.Context, p ledger.Publication) error {
+// checkPublishedBoard builds a board again and compares the two. One that waits for its refresh is only checked against its own counts.
+func (in inspection) checkPublishedBoard(ctx context.Context, p ledger.Publication) error {
 	name := p.Edition.String()
 	board, err := publish.Read(ctx, in.snapshot, in.state, p.Edition)
 	if errors.Is(err, cells.ErrDamaged) || p.Depth < 1 || p.Version > in.state.Version {
@@ -96,7 +96,7 @@ func (in inspection) buildAgain(ctx context.Context, board *publish.Board, size 
 		size++
 	}
 	right := publish.Builder{State: in.state, Depth: board.Depth}.Rank(publish.Plan{Edition: board.Edition, WindowDays: in.state.DaysWithData(when, "")}, tallies, max(size, 1))
-	if got, want := traits(board), traits(right); got != want {
+	if got, want := describeBoard(board), describeBoard(right); got != want {
 		in.differs("boards", name, 0, "%s, should be %s", got, want)
 	}
 	for term := range tallies {
@@ -111,7 +111,7 @@ func (in inspection) buildAgain(ctx context.Context, board *publish.Board, size 
 	return right, nil
 }
 
-func traits(b *publish.Board) string {
+func describeBoard(b *publish.Board) string {
 	return fmt.Sprintf("window_days %d, complete %t, weights %s", b.WindowDays, b.Complete, b.Weights)
 }
 

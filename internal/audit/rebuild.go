@@ -41,8 +41,8 @@ func (a Auditor) Rebuild(ctx context.Context, depth int) (found Report, err erro
 	if err := a.Ledger.Renew(ctx); err != nil {
 		return found, err
 	}
-	copied := mirror.New(a.Ledger, mirror.Overall)
-	state, err := copied.Sync(ctx)
+	ledgerMirror := mirror.New(a.Ledger, mirror.Overall)
+	state, err := ledgerMirror.Sync(ctx)
 	if err != nil {
 		return found, err
 	}
@@ -54,18 +54,19 @@ func (a Auditor) Rebuild(ctx context.Context, depth int) (found Report, err erro
 	if err != nil {
 		return found, err
 	}
-	return found, a.project(ctx, copied)
+	return found, a.refillLiveBoards(ctx, ledgerMirror)
 }
 
-func (a Auditor) project(ctx context.Context, copied *mirror.Mirror) error {
+// refillLiveBoards drops the live boards and writes them again.
+func (a Auditor) refillLiveBoards(ctx context.Context, ledgerMirror *mirror.Mirror) error {
 	for _, board := range live.Recent(a.Ledger.Calendar, a.Ledger.Now()) {
 		if err := a.Live.Drop(ctx, board); err != nil {
 			return fmt.Errorf("drop live board: %w", err)
 		}
 	}
-	// A board that is busy is being filled by a consumer. It gets a few seconds before it is left to that.
+	// A board that is busy is being filled by a consumer. It gets a few seconds to finish, and is then left to that consumer.
 	for range 20 {
-		err := live.Projector{Mirror: copied, Store: a.Live}.ProjectRecent(ctx, a.Ledger.Now())
+		err := live.Projector{Mirror: ledgerMirror, Store: a.Live}.ProjectRecent(ctx, a.Ledger.Now())
 		if !errors.Is(err, live.ErrBusy) {
 			return err
 		}

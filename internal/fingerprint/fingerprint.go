@@ -1,4 +1,4 @@
-// Package fingerprint stands for what makes a view a repeat, such as its id, in 16 bytes, and keeps sets of those.
+// Package fingerprint hashes a view's id or visitor into 16 bytes, and keeps sets of those hashes to detect repeats.
 //
 // How a print is made and packed is a stored format.
 package fingerprint
@@ -40,12 +40,12 @@ func NewKey(secret []byte) (*Key, error) {
 	return &Key{cipher: block}, err
 }
 
-// Apply returns p under the key. One print gives another in each realm. None stays none.
-func (k *Key) Apply(p Print, realm uint64) Print {
+// Apply returns p under the key. Each domain gives another result. The zero Print stays zero.
+func (k *Key) Apply(p Print, domain uint64) Print {
 	if p == (Print{}) {
 		return p
 	}
-	k.cipher.Encrypt(k.block[:], Print{p[0] ^ realm, p[1]}.Append(k.block[:0]))
+	k.cipher.Encrypt(k.block[:], Print{p[0] ^ domain, p[1]}.Append(k.block[:0]))
 	return first(k.block[:])
 }
 

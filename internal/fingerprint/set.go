@@ -52,7 +52,8 @@ func (t *table) home(p Print) uint64 {
 func (t *table) slot(p Print) *Print {
 	at := t.home(p)
 	for t.slots[at] != p && t.slots[at] != (Print{}) {
-		if at++; at == uint64(len(t.slots)) {
+		at++
+		if at == uint64(len(t.slots)) {
 			at = 0
 		}
 	}

@@ -8,7 +8,6 @@ package live
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/shelfrank/shelfrank/internal/cells"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
@@ -64,11 +62,6 @@ func IsReply(err error) bool {
 	return sent
 }
 
-// member starts with the id's length, so that with negated scores Redis's own order is the board's.
-func member(e mirror.Entry) string {
-	return string(binary.BigEndian.AppendUint32(append([]byte{byte(len(e.ID))}, e.ID...), uint32(e.Product)))
-}
-
 // cursorLua reads the cursor: "VERSION" for a whole board, anything with a slash for one that is
 // not whole, and "" for none. A set of the wrong size has been evicted or edited.
 const cursorLua = `
@@ -93,6 +86,7 @@ return reply`)
 // ErrNotReady means that a board is missing, or is being written.
 var ErrNotReady = errors.New("the live board is not ready")
 
+// read runs a script whose reply ends with the cursor. It returns ErrNotReady unless the board is whole.
 func (s *Store) read(ctx context.Context, script *redis.Script, board ranking.Timeframe, args ...any) ([]string, ledger.Version, error) {
 	reply, err := script.Run(ctx, s.redis, s.keys(board), args...).StringSlice()
 	if err != nil {
@@ -113,17 +107,13 @@ func (s *Store) Top(ctx context.Context, board ranking.Timeframe, depth int) ([]
 	}
 	entries := make([]mirror.Entry, 0, len(reply)/2)
 	for ; len(reply) >= 2; reply = reply[2:] {
-		name := reply[0]
+		product, id, ok := parseMember(reply[0])
 		score, err := strconv.ParseFloat(reply[1], 64)
 		// Past 2^53, which is 90 million points, a float no longer holds a score exactly.
-		if err != nil || score <= -(1<<53) || len(name) < 6 {
+		if err != nil || score <= -(1<<53) || !ok {
 			return nil, 0, ErrNotReady
 		}
-		entries = append(entries, mirror.Entry{
-			Product: cells.Product(binary.BigEndian.Uint32([]byte(name[len(name)-4:]))),
-			ID:      name[1 : len(name)-4],
-			Value:   ranking.Wide(-int64(score)),
-		})
+		entries = append(entries, mirror.Entry{Product: product, ID: id, Value: ranking.Wide(-int64(score))})
 	}
 	return entries, version, nil
 }

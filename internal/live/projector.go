@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,11 +25,8 @@ var fills = promauto.NewCounter(prometheus.CounterOpts{
 
 const (
 	projectPause = 40 * time.Millisecond
-	// idleCheck is how soon a projector with no news notices a new hour, or that Redis has lost a board.
+	// idleCheck is how soon a projector notices, while the ledger stands still, a new hour, or that Redis has lost a board.
 	idleCheck = 500 * time.Millisecond
-	// A board that failed is left alone for a time between these two, while the others go on.
-	shortestRest = time.Second
-	longestRest  = 30 * time.Second
 )
 
 // Projector copies scores from the ledger to Redis. Any number may run at once.
@@ -45,7 +41,7 @@ func (p Projector) Run(ctx context.Context) {
 		seen    ledger.Version
 		checked time.Time
 		failed  = failures{}
-		backlog backlogRest
+		backlog backlogPause
 	)
 	trouble := ops.Trouble{Task: "write live boards"}
 	defer trouble.Forget()
@@ -53,12 +49,16 @@ func (p Projector) Run(ctx context.Context) {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 		defer cancel()
 		head, err := p.Mirror.Ledger.Head(ctx)
-		if err != nil || head.Version == seen && time.Since(checked) < idleCheck || backlog.goesOn(head.Version) {
+		if err != nil {
 			return err
+		}
+		isIdle := head.Version == seen && time.Since(checked) < idleCheck
+		if isIdle || backlog.isPausing(head.Version) {
+			return nil
 		}
 		started := time.Now()
 		err = p.projectRecent(ctx, p.Mirror.Ledger.Now(), failed)
-		backlog.worked(time.Since(started))
+		backlog.notePass(time.Since(started))
 		if errors.Is(err, ErrBusy) {
 			err = nil
 		} else if err == nil {
@@ -67,50 +67,6 @@ func (p Projector) Run(ctx context.Context) {
 		trouble.Note(ctx, failed.err())
 		return err
 	})
-}
-
-// backlogRest leaves the cores to booking while a backlog drains, when every pass would write most of the same
-// products again. Meanwhile the API reads the ledger. A pass that is shorter than the usual pause earns no rest.
-type backlogRest struct {
-	until, moved time.Time
-	version      ledger.Version
-}
-
-func (r *backlogRest) worked(took time.Duration) {
-	r.until = time.Now().Add(min(20*(took-projectPause), 2*time.Second))
-}
-
-// goesOn ends the rest early once the ledger stands still.
-func (r *backlogRest) goesOn(head ledger.Version) bool {
-	if head != r.version {
-		r.version, r.moved = head, time.Now()
-	}
-	return time.Now().Before(r.until) && time.Since(r.moved) < 250*time.Millisecond
-}
-
-// failures are the boards whose last projection failed.
-type failures map[ranking.Timeframe]failure
-
-type failure struct {
-	err     error
-	retryAt time.Time
-}
-
-// note records an attempt. A board that is slow to fail rests longer, to leave the others most of the time.
-func (f failures) note(board ranking.Timeframe, started time.Time, err error) {
-	if err == nil {
-		delete(f, board)
-		return
-	}
-	f[board] = failure{fmt.Errorf("%s: %w", boardName(board), err), time.Now().Add(min(max(shortestRest, 9*time.Since(started)), longestRest))}
-}
-
-func (f failures) err() error {
-	var all []error
-	for _, failure := range f {
-		all = append(all, failure.err)
-	}
-	return errors.Join(all...)
 }
 
 // ProjectRecent brings the boards that are live at a time up to date, and the next day's once it is open.

@@ -57,8 +57,8 @@ func (s *Store) cursor(ctx context.Context, board ranking.Timeframe) (cursor, er
 	return cursor{board, reply[0], reply[1] != ""}, nil
 }
 
-// version returns the version that a whole board shows, or 0. A half-written one is never built on:
-// its newer half may come from a history that a restore has ended.
+// version returns the version that a whole board shows, or 0. A half-written board is always written
+// from scratch: its newer half may hold changes that a restore has since lost.
 func (c cursor) version() ledger.Version {
 	version, _ := strconv.ParseInt(c.text, 10, 64)
 	return ledger.Version(version)

@@ -18,7 +18,8 @@ func DeleteInBatches(ctx context.Context, pool *pgxpool.Pool, table, condition s
 			return total, fmt.Errorf("prune %s: %w", table, err)
 		}
 		ops.Progress(ctx)
-		if total += result.RowsAffected(); result.RowsAffected() < batch {
+		total += result.RowsAffected()
+		if result.RowsAffected() < batch {
 			return total, nil
 		}
 	}

@@ -3,20 +3,12 @@ package postgres
 
 import (
 	"context"
-	"embed"
 	"errors"
-	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // Open returns a pool that connects when first used, so a role can start before the server does.
 func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
@@ -36,7 +28,7 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 		conn.PgConn().CustomData()[checkedAt] = time.Now()
 		return nil
 	}
-	config.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (bool, error) { return keep(ctx, conn), nil }
+	config.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (bool, error) { return isReusable(ctx, conn), nil }
 	return pgxpool.NewWithConfig(ctx, config)
 }
 
@@ -47,10 +39,10 @@ const (
 	checkTimeout  = 5 * time.Second
 )
 
-// keep reports whether a pooled connection should be used again. After a failover, the old primary may keep its
+// isReusable reports whether a pooled connection should be used again. After a failover, the old primary may keep its
 // connections as a standby, and only a new connection reaches the new primary. New ones are used unchecked
 // for a moment, so reads go on while there is no primary.
-func keep(ctx context.Context, conn *pgx.Conn) bool {
+func isReusable(ctx context.Context, conn *pgx.Conn) bool {
 	data := conn.PgConn().CustomData()
 	if checked, _ := data[checkedAt].(time.Time); time.Since(checked) < checkInterval {
 		return true
@@ -68,32 +60,4 @@ func ReadOnly(ctx context.Context, db interface {
 }) (readOnly bool, err error) {
 	err = db.QueryRow(ctx, `select current_setting('transaction_read_only')::boolean`).Scan(&readOnly)
 	return readOnly, err
-}
-
-// Migrate brings the schema up to date and returns how many migrations that took.
-// Any number of processes may call it at once.
-func Migrate(ctx context.Context, pool *pgxpool.Pool) (applied int, err error) {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return 0, err
-	}
-	db := stdlib.OpenDBFromPool(pool)
-	defer func() { err = errors.Join(err, db.Close()) }()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName("schema_migrations"))
-	if err != nil {
-		return 0, err
-	}
-	// A transaction's lock, on a connection of its own, also holds behind PgBouncer.
-	err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `select pg_advisory_xact_lock(hashtext('shelfrank migrate'))`); err != nil {
-			return err
-		}
-		results, err := provider.Up(ctx)
-		applied = len(results)
-		return err
-	})
-	if err != nil {
-		return applied, fmt.Errorf("migrate: %w", err)
-	}
-	return applied, nil
 }

@@ -31,45 +31,15 @@ type Line struct {
 	Counts []ranking.Counts // for each term
 }
 
-// Listed returns the first lines whose products lists accepts, up to a depth. It reports whether
+// Listed returns the first lines whose products are listable, up to a depth. It reports whether
 // the board runs short: so much is left out that products beyond its end would have a place.
-func (b *Board) Listed(depth int, lists func(cells.Product) bool) (lines []Line, runsShort bool) {
+func (b *Board) Listed(depth int, listable func(cells.Product) bool) (lines []Line, runsShort bool) {
 	for _, line := range b.Lines {
-		if len(lines) < depth && lists(line.Product) {
+		if len(lines) < depth && listable(line.Product) {
 			lines = append(lines, line)
 		}
 	}
 	return lines, len(lines) < depth && !b.Complete
-}
-
-// storedCounts are the counts of some products as they are stored: packed, for each series of signals.
-type storedCounts struct {
-	core    []byte
-	further map[ranking.SignalNumber][]byte
-}
-
-func packLines(f ranking.Formula, lines []Line) storedCounts {
-	stored := storedCounts{further: map[ranking.SignalNumber][]byte{}}
-	list := make([]cells.Cell, len(lines))
-	for i, term := range f.Terms {
-		for j, line := range lines {
-			list[j] = cells.Cell{Product: line.Product, Counts: line.Counts[i]}
-		}
-		if packed := cells.Pack(list); term.Signal == ranking.CoreSignals {
-			stored.core = packed
-		} else if len(packed) > 0 {
-			stored.further[term.Signal] = packed
-		}
-	}
-	return stored
-}
-
-// of returns the packed cells of a term.
-func (s storedCounts) of(term ranking.Term) []byte {
-	if term.Signal == ranking.CoreSignals {
-		return s.core
-	}
-	return s.further[term.Signal]
 }
 
 // Read returns a published board, or nil if it was never built. A product that state's catalog lacks has no id.

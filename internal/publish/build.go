@@ -14,9 +14,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/runs"
 )
 
-// spare is how many times deeper than it is shown a board is built, so that
+// depthFactor is how many times deeper than it is shown a board is built, so that
 // products can sell out or be hidden without a rebuild.
-const spare = 10
+const depthFactor = 10
 
 // Builder builds boards under the weights and parents of one state.
 type Builder struct {
@@ -38,7 +38,7 @@ func (b Builder) Pack(ctx context.Context, e ranking.Edition) error {
 	return b.Ledger.Pack(ctx, b.State.WholeShop(), e.Span().Window())
 }
 
-// Holds reports whether work that was planned at a version is still of use: the weights
+// Holds reports whether work that was planned at a version is still valid: the weights
 // and the parents are those of that version, and the ledger can still be read there.
 func (b Builder) Holds(ctx context.Context, planned ledger.Version) (bool, error) {
 	if b.State.RulesChanged(planned) {
@@ -61,56 +61,7 @@ func (b Builder) sum(ctx context.Context, e ranking.Edition, shards []cells.Shar
 // Work counts the products that a step of a build went through, and those that it kept.
 type Work struct{ Read, Kept int64 }
 
-// StageShard sums one shard, unless the run has done so, and stages what could reach the board:
-// its best products, and every variant and parent, since the rest of a family may be in other shards.
-func (b Builder) StageShard(ctx context.Context, runID string, e ranking.Edition, at ledger.Version, shard cells.Shard) (work Work, err error) {
-	if staged, err := b.stagedShards(ctx, runID, at, []cells.Shard{shard}); err != nil || len(staged) > 0 {
-		return work, err
-	}
-	tallies, err := b.sum(ctx, e, []cells.Shard{shard}, at)
-	if err != nil {
-		return work, err
-	}
-	var kept []Line
-	b.State.Catalog(func(c *mirror.Catalog) {
-		r := b.State.Ranker(c, b.formula(e), tallies)
-		r.Lists = func(p cells.Product) bool { return !c.InFamily(p) }
-		keep := map[cells.Product]struct{}{}
-		for _, entry := range r.Top(mirror.Group{}, spare*b.Depth) {
-			keep[entry.Product] = struct{}{}
-		}
-		for _, tally := range tallies {
-			for p := range tally.All() {
-				if work.Read++; c.InFamily(p) {
-					keep[p] = struct{}{}
-				}
-			}
-		}
-		for p := range keep {
-			line := Line{Entry: mirror.Entry{Product: p}}
-			for _, tally := range tallies {
-				line.Counts = append(line.Counts, tally.Of(p))
-			}
-			kept = append(kept, line)
-		}
-	})
-	work.Kept = int64(len(kept))
-	stored := packLines(b.formula(e), kept)
-	return work, runs.WhileRunning(ctx, b.Ledger.Pool(), runID, func(tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `insert into staged_shards values ($1, $2, $3, $4, $5) on conflict do nothing`, runID, at, shard, stored.core, stored.further)
-		return err
-	})
-}
-
-func (b Builder) stagedShards(ctx context.Context, runID string, at ledger.Version, shards []cells.Shard) ([]storedCounts, error) {
-	rows, _ := b.Ledger.Pool().Query(ctx, `select cells, signal_cells from staged_shards where run_id = $1 and version = $2 and shard = any($3)`, runID, at, shards)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (stored storedCounts, err error) {
-		err = row.Scan(&stored.core, &stored.further)
-		return stored, err
-	})
-}
-
-// Stage ranks a board and keeps it aside until Swap. It goes by the plan's staged shards if they will do, and else sums
+// Stage ranks a board and keeps it aside until Swap. It uses the plan's staged shards if it can, and else sums
 // the board itself. Planning again instead would never end while a catalog feed keeps moving variants.
 func (b Builder) Stage(ctx context.Context, runID string, plan Plan) (work Work, err error) {
 	board, read, err := b.fromShards(ctx, runID, plan)
@@ -135,35 +86,6 @@ func (b Builder) Stage(ctx context.Context, runID string, plan Plan) (work Work,
 	})
 }
 
-// fromShards returns nil if the staged shards will not do.
-func (b Builder) fromShards(ctx context.Context, runID string, plan Plan) (_ *Board, read int64, err error) {
-	if len(plan.Shards) == 0 {
-		return nil, 0, nil
-	}
-	holds, err := b.Holds(ctx, plan.Version)
-	if err != nil || !holds {
-		return nil, 0, err
-	}
-	staged, err := b.stagedShards(ctx, runID, plan.Version, plan.Shards)
-	if err != nil || len(staged) < len(plan.Shards) {
-		return nil, 0, err
-	}
-	var tallies []*cells.Tally
-	for _, term := range b.formula(plan.Edition).Terms {
-		tally := new(cells.Tally)
-		for _, shard := range staged {
-			if err := tally.AddPacked(shard.of(term)); err != nil {
-				return nil, 0, err
-			}
-		}
-		tallies = append(tallies, tally)
-	}
-	if board := b.Rank(plan, tallies, spare*b.Depth); !b.runsShort(board) {
-		return board, tallies[0].Products(), nil
-	}
-	return nil, 0, nil
-}
-
 // fromLedger builds a board as deep as it takes to fill it.
 func (b Builder) fromLedger(ctx context.Context, e ranking.Edition) (_ *Board, read int64, err error) {
 	plan := Plan{Edition: e, Version: b.State.Version, WindowDays: b.State.DaysWithData(e.Timeframe(), "")}
@@ -171,7 +93,7 @@ func (b Builder) fromLedger(ctx context.Context, e ranking.Edition) (_ *Board, r
 	if err != nil {
 		return nil, 0, err
 	}
-	for size := spare * b.Depth; ; size *= spare {
+	for size := depthFactor * b.Depth; ; size *= depthFactor {
 		if board := b.Rank(plan, tallies, size); !b.runsShort(board) {
 			return board, tallies[0].Products(), nil
 		}

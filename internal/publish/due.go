@@ -46,11 +46,11 @@ func newestFirst(editions []ranking.Edition) []ranking.Edition {
 // Due returns, newest first, the boards to build: those that are Waiting, of another depth, or run short.
 // A board that is stale only because of parents which cannot have changed it is marked as current instead.
 func (b Builder) Due(ctx context.Context) ([]ranking.Edition, error) {
-	cleared, err := b.clearUnaffected(ctx)
+	marked, err := b.markUnaffectedCurrent(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("find the boards that new parents change: %w", err)
 	}
-	due := slices.DeleteFunc(Waiting(b.Ledger, b.State), func(e ranking.Edition) bool { return cleared[e] })
+	due := slices.DeleteFunc(Waiting(b.Ledger, b.State), func(e ranking.Edition) bool { return marked[e] })
 
 	var (
 		board    Board
@@ -74,20 +74,21 @@ func (b Builder) Due(ctx context.Context) ([]ranking.Edition, error) {
 	return newestFirst(due), nil
 }
 
-// clearUnaffected moves to the present version the boards in whose days no product that has changed its parent has any count.
-func (b Builder) clearUnaffected(ctx context.Context) (cleared map[ranking.Edition]bool, err error) {
+// markUnaffectedCurrent finds the boards that are stale only because products got other parents, though none of
+// those products has a count in the board's days. It moves them to the present version, and returns them.
+func (b Builder) markUnaffectedCurrent(ctx context.Context) (marked map[ranking.Edition]bool, err error) {
 	var (
-		suspects []ledger.Publication
-		oldest   = b.State.Version
-		days     = ranking.Span{First: 1 << 30}
+		candidates []ledger.Publication
+		oldest     = b.State.Version
+		days       = ranking.Span{First: 1 << 30}
 	)
 	for p := range b.State.Publications() {
 		if b.State.ParentsVersion > p.Version && b.State.WeightsVersion <= p.Version && !b.State.CountsChanged(p) {
-			suspects, oldest = append(suspects, p), min(oldest, p.Version)
+			candidates, oldest = append(candidates, p), min(oldest, p.Version)
 			days = ranking.Span{First: min(days.First, p.Edition.Span().First), Last: max(days.Last, p.Edition.Last)}
 		}
 	}
-	if len(suspects) == 0 {
+	if len(candidates) == 0 {
 		return nil, nil
 	}
 	lastMove, err := b.lastMoves(ctx, oldest, days)
@@ -96,18 +97,19 @@ func (b Builder) clearUnaffected(ctx context.Context) (cleared map[ranking.Editi
 	}
 
 	var marks pgx.Batch
-	cleared = map[ranking.Edition]bool{}
-	for _, p := range suspects {
+	marked = map[ranking.Edition]bool{}
+	for _, p := range candidates {
 		affected := false
 		for day := p.Edition.Span().First; day <= p.Edition.Last; day++ {
 			affected = affected || lastMove[day] > p.Version
 		}
-		if cleared[p.Edition] = !affected; !affected {
+		if !affected {
+			marked[p.Edition] = true
 			marks.Queue(`update boards set version = $4 where period = $1 and last_day = $2 and version = $3`, p.Edition.Period, p.Edition.Last.Time(), p.Version, b.State.Version)
 		}
 	}
 	marks.Queue(`update boards_revision set revision = revision + 1`)
-	return cleared, b.Ledger.Pool().SendBatch(ctx, &marks).Close()
+	return marked, b.Ledger.Pool().SendBatch(ctx, &marks).Close()
 }
 
 // lastMoves returns for each day when a product with counts in it last changed its parent, if that was after a version.
@@ -126,7 +128,7 @@ func (b Builder) lastMoves(ctx context.Context, after ledger.Version, days ranki
 				lastMove[ranking.Day(bucket.Slot)] = max(lastMove[ranking.Day(bucket.Slot)], when)
 			}
 		})
-	// Damage hides what its days hold, so every board is built again, and those with such a day say so.
+	// A damaged day may hold any product, so every board is built again. The builds that need that day then report it.
 	if errors.Is(err, cells.ErrDamaged) {
 		for day := days.First; day <= days.Last; day++ {
 			lastMove[day] = b.State.Version

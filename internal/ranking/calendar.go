@@ -35,7 +35,7 @@ func (d Day) Time() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC(
 
 func (d Day) String() string { return d.Time().Format(time.DateOnly) }
 
-// MarshalText spells the day as 2026-04-15.
+// MarshalText formats the day as 2026-04-15.
 func (d Day) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // UnmarshalText reads what ParseDay reads.

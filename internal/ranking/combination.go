@@ -32,7 +32,13 @@ type Segments struct {
 
 // NewSegments returns the segments of some combinations.
 func NewSegments(combinations ...Numbered) *Segments {
-	s := &Segments{map[Combination]Numbered{}, map[Segment]Combination{}, map[Segment]struct{}{}, map[string]struct{}{}, map[Label][]Combination{}}
+	s := &Segments{
+		all:     map[Combination]Numbered{},
+		numbers: map[Segment]Combination{},
+		kept:    map[Segment]struct{}{},
+		names:   map[string]struct{}{},
+		byLabel: map[Label][]Combination{},
+	}
 	for _, n := range combinations {
 		s.Add(n)
 	}
@@ -41,14 +47,17 @@ func NewSegments(combinations ...Numbered) *Segments {
 
 // Add adds a combination.
 func (s *Segments) Add(n Numbered) {
-	if s.all[n.Number] = n; n.Kept == "" {
+	s.all[n.Number] = n
+	if n.Kept == "" {
 		return
 	}
-	if s.kept[n.Kept] = struct{}{}; n.Given == n.Kept {
+	s.kept[n.Kept] = struct{}{}
+	if n.Given == n.Kept {
 		s.numbers[n.Given] = n.Number
 	}
 	for l := range n.Kept.Labels() {
-		s.names[l.Name], s.byLabel[l] = struct{}{}, append(s.byLabel[l], n.Number)
+		s.names[l.Name] = struct{}{}
+		s.byLabel[l] = append(s.byLabel[l], n.Number)
 	}
 }
 
@@ -71,7 +80,7 @@ func (s *Segments) Labels() []Label {
 	return slices.SortedFunc(maps.Keys(s.byLabel), func(a, b Label) int { return strings.Compare(a.String(), b.String()) })
 }
 
-// Compare settles a tie between events: one that names a segment comes first, and of two the lower text.
+// Compare breaks a tie between events: one that names a segment comes first, and of two the lower text.
 // Their numbers could not, since those depend on the order of arrival.
 func (s *Segments) Compare(a, b Combination) int {
 	if a == WholeShop || b == WholeShop {
@@ -85,7 +94,8 @@ func (s *Segments) CheckRoom(segment Segment) error {
 	names := len(s.names)
 	for l := range segment.Labels() {
 		if _, known := s.names[l.Name]; !known {
-			if names++; names > MaxSegmentNames {
+			names++
+			if names > MaxSegmentNames {
 				return fmt.Errorf("the name %s in the segment %.200q is past the limit of %d names", l.Name, segment.String(), MaxSegmentNames)
 			}
 		}

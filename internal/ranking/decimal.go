@@ -77,7 +77,7 @@ func (d Decimal) Wide() Int128 { return Wide(int64(d)) }
 
 func (d Decimal) String() string { return d.Wide().Decimal(4) }
 
-// MarshalJSON spells d as a number.
+// MarshalJSON formats d as a number.
 func (d Decimal) MarshalJSON() ([]byte, error) { return []byte(d.String()), nil }
 
 // UnmarshalJSON reads what MarshalJSON wrote.

@@ -1,11 +1,15 @@
 package ranking
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Value is what a board is ordered by, in hundred-millionths.
 type Value = Int128
 
-// Show spells a value as users see it, with at most four decimals.
+// Show formats a value as users see it, with at most four decimals.
 func Show(v Value) string { return v.Div(1e4).Decimal(4) }
 
 const (
@@ -173,4 +177,10 @@ func growth(recent, earlier Int128) Value {
 		}
 		gain, base = gain.Div(10), base.Div(10) // past 9 x 10^8 points, 18 digits have to do
 	}
+}
+
+// CompareIDs breaks ties: the shorter id first, then the lower bytes, so that
+// numeric ids stand in numeric order.
+func CompareIDs(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }

@@ -1,5 +1,3 @@
-// Package ranking holds the rules that every store must agree on: shop time,
-// periods, points and order. It does no I/O.
 package ranking
 
 import (
@@ -78,7 +76,7 @@ func (a Int128) String() string {
 	return n.Add(n, new(big.Int).SetUint64(a.Lo)).String()
 }
 
-// Decimal spells a / 10^places exactly, without trailing zeros.
+// Decimal formats a / 10^places exactly, without trailing zeros.
 func (a Int128) Decimal(places int) string {
 	if a.Hi < 0 {
 		return "-" + a.Neg().Decimal(places)

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -25,13 +23,14 @@ type List struct {
 	// A product needs this many orders in the list's days, and a launch within this many days. 0 asks for neither.
 	MinOrders      int `json:"minOrders"`
 	LaunchedWithin int `json:"launchedWithin"`
-	// Borrow is how many of the list's largest weight the whole shop's tenth product is worth in a segment, and the others in proportion.
+	// Borrow mixes the whole shop's values into a segment's. They are scaled so that the shop's tenth product
+	// is worth Borrow times the list's largest weight.
 	Borrow       int  `json:"borrow"`
 	CacheSeconds int  `json:"cacheSeconds"`
 	Private      bool `json:"private"`
 }
 
-// Popular names the list that fills the others.
+// Popular names the list from which the others are filled when they run short.
 const Popular = "popular"
 
 const defaultCacheSeconds = 60
@@ -82,7 +81,7 @@ func (l List) WeightsIn(shop Weights) Weights {
 	return w
 }
 
-// ListChange is a change to a list as a user spells it. What is empty stays as it is.
+// ListChange is a change to a list as a user gives it. What is empty stays as it is.
 type ListChange struct {
 	Weights        string // "shop", or all those that count, as in "order=1,cart=0.3"
 	HalfLife       string // "auto", or days
@@ -110,6 +109,7 @@ func (l List) Changed(c ListChange, shop Weights) (_ List, err error) {
 			return l, err
 		}
 	}
+	// cmp.Or takes the change's value if it has one, and else the present one.
 	cache := *cmp.Or(c.Cache, new(time.Duration(l.CacheSeconds)*time.Second))
 	l.MinOrders, l.LaunchedWithin = *cmp.Or(c.MinOrders, &l.MinOrders), *cmp.Or(c.LaunchedWithin, &l.LaunchedWithin)
 	l.CacheSeconds, l.Private = int(cache/time.Second), *cmp.Or(c.Private, &l.Private)
@@ -137,80 +137,9 @@ func listWeights(text string, shop Weights) (Weights, error) {
 	}
 	delete(none, CarryOverWeight)
 	w, err := none.With(text)
-	if maps.DeleteFunc(w, func(_ string, weight Decimal) bool { return weight == 0 }); err == nil && len(w) == 0 {
+	maps.DeleteFunc(w, func(_ string, weight Decimal) bool { return weight == 0 })
+	if err == nil && len(w) == 0 {
 		err = errors.New("a list needs a weight above 0")
 	}
 	return w, err
-}
-
-// HalfLife is the number of days after which a day's points count half.
-type HalfLife float64
-
-// AutoHalfLife stands for one that each category, brand and segment chooses for itself.
-const AutoHalfLife HalfLife = 0
-
-// A shelf takes the first of autoHalfLives at which AutoProducts are each worth AutoWeights times the list's largest weight, or else the last.
-const (
-	AutoProducts = 10
-	AutoWeights  = 10
-)
-
-var autoHalfLives = []HalfLife{3, 7, 14, 30, 90}
-
-// Choices returns the half-lives that h may turn out to be, the shortest first.
-func (h HalfLife) Choices() []HalfLife {
-	if h == AutoHalfLife {
-		return autoHalfLives
-	}
-	return []HalfLife{h}
-}
-
-// ParseHalfLife reads "auto" or a number of days. Below half a day, a year's values would not fit in floating point.
-func ParseHalfLife(text string) (HalfLife, error) {
-	if strings.EqualFold(text, "auto") {
-		return AutoHalfLife, nil
-	}
-	days, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(days >= 0.5 && days <= 3650) {
-		return 0, fmt.Errorf("the half-life must be auto, or from 0.5 to 3650 days, not %.40q", text)
-	}
-	return HalfLife(days), nil
-}
-
-func (h HalfLife) String() string {
-	if h == AutoHalfLife {
-		return "auto"
-	}
-	return strconv.FormatFloat(float64(h), 'f', -1, 64)
-}
-
-// MarshalJSON spells h as "auto" or as a number.
-func (h HalfLife) MarshalJSON() ([]byte, error) {
-	if h == AutoHalfLife {
-		return []byte(`"auto"`), nil
-	}
-	return []byte(h.String()), nil
-}
-
-// UnmarshalJSON reads what MarshalJSON writes.
-func (h *HalfLife) UnmarshalJSON(text []byte) (err error) {
-	*h, err = ParseHalfLife(strings.Trim(string(text), `"`))
-	return err
-}
-
-// Growth returns what a point of one day is worth in a sum that is kept for another. Later days are worth more, which
-// is the same as earlier ones decaying. From one sum's day to the next it changes by a power of two, which rounds
-// nothing, so that midnight cannot change the order of two products.
-func (h HalfLife) Growth(day, sumsDay Day) float64 {
-	doublings, rest := h.split(day)
-	base, _ := h.split(sumsDay)
-	return math.Ldexp(math.Exp2(rest), doublings-base)
-}
-
-// Rescale returns the factor that turns a sum that is kept for one day into one that is kept for another.
-func (h HalfLife) Rescale(from, to Day) float64 { return h.Growth(from, to) / h.Growth(from, from) }
-
-func (h HalfLife) split(day Day) (doublings int, rest float64) {
-	left := math.Mod(float64(day), float64(h))
-	return int(math.Round((float64(day) - left) / float64(h))), left / float64(h)
 }

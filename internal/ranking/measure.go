@@ -1,16 +1,9 @@
 package ranking
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
-
-// CompareIDs breaks ties: the shorter id first, then the lower bytes, so that
-// numeric ids stand in numeric order.
-func CompareIDs(a, b string) int {
-	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
-}
 
 // Measure is what a board ranks by.
 type Measure string

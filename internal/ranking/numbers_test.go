@@ -14,7 +14,7 @@ func (a Int128) big() *big.Int {
 	return n.Add(n, new(big.Int).SetUint64(a.Lo))
 }
 
-// rounded spells n, rounded half away from zero, without trailing zeros.
+// rounded formats n, rounded half away from zero, without trailing zeros.
 func rounded(n *big.Rat, decimals int) string {
 	text := n.FloatString(decimals)
 	if decimals > 0 {

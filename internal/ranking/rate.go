@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"strconv"
 )
 
 // Rate is what one unit of a currency is worth in the shop's, in units of 10^-12.
@@ -22,17 +23,25 @@ var plainNumber = regexp.MustCompile(`^(\d{1,20}\.?\d{0,30}|\.\d{1,30})([eE][-+]
 
 // ParseRate reads "0.85", and rounds it to twelve decimals.
 func ParseRate(text string) (Rate, error) {
-	if plainNumber.MatchString(text) {
-		if exact, _ := new(big.Rat).SetString(text); exact.Cmp(big.NewRat(maxRate, 1)) <= 0 {
-			if rounded, _ := new(big.Int).SetString(exact.Mul(exact, big.NewRat(int64(Parity), 1)).FloatString(0), 10); rounded.Sign() > 0 {
-				return Rate(rounded.Int64()), nil
-			}
-		}
+	invalid := func() error {
+		return fmt.Errorf("must be a number above 0 and up to %d, such as 0.85, not %.40q", maxRate, text)
 	}
-	return 0, fmt.Errorf("must be a number above 0 and up to %d, such as 0.85, not %.40q", maxRate, text)
+	if !plainNumber.MatchString(text) {
+		return 0, invalid()
+	}
+	exact, _ := new(big.Rat).SetString(text) // it is a plain number
+	if exact.Cmp(big.NewRat(maxRate, 1)) > 0 {
+		return 0, invalid()
+	}
+	scaled := exact.Mul(exact, big.NewRat(int64(Parity), 1))
+	rounded, err := strconv.ParseInt(scaled.FloatString(0), 10, 64)
+	if err != nil || rounded == 0 {
+		return 0, invalid()
+	}
+	return Rate(rounded), nil
 }
 
 func (r Rate) String() string { return Wide(int64(r)).Decimal(rateDecimals) }
 
-// MarshalJSON spells r as a number.
+// MarshalJSON formats r as a number.
 func (r Rate) MarshalJSON() ([]byte, error) { return []byte(r.String()), nil }

@@ -41,10 +41,10 @@ func (l Label) Check() error {
 
 // CheckSegmentName returns why name cannot be that of a label, or nil.
 func CheckSegmentName(name string) error {
-	foreign := func(r rune) bool {
+	notAllowed := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' && r != '.'
 	}
-	if name == "" || len(name) > MaxNameLength || strings.ContainsFunc(name, foreign) {
+	if name == "" || len(name) > MaxNameLength || strings.ContainsFunc(name, notAllowed) {
 		return fmt.Errorf("has the name %.40q; a name is 1 to %d letters, digits, dots, dashes and underscores", name, MaxNameLength)
 	}
 	return nil
@@ -60,8 +60,8 @@ func ParseLabel(text string) (Label, error) {
 	return l, l.Check()
 }
 
-// spell gives a set of labels its one spelling: sorted, and one on a line.
-func spell(labels []Label) string {
+// joinLabels gives a set of labels its one text: sorted, and one on a line.
+func joinLabels(labels []Label) string {
 	lines := make([]string, len(labels))
 	for i, l := range labels {
 		lines[i] = l.String()
@@ -70,10 +70,11 @@ func spell(labels []Label) string {
 	return strings.Join(slices.Compact(lines), "\n")
 }
 
-func labelsOf(spelled string) iter.Seq[Label] {
+func labelsOf(joined string) iter.Seq[Label] {
 	return func(yield func(Label) bool) {
-		for line := range strings.Lines(spelled) {
-			if name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":"); !yield(Label{name, value}) {
+		for line := range strings.Lines(joined) {
+			name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
+			if !yield(Label{name, value}) {
 				return
 			}
 		}
@@ -84,7 +85,7 @@ func labelsOf(spelled string) iter.Seq[Label] {
 type Segment string
 
 // NewSegment returns the segment of some checked labels, whose names differ.
-func NewSegment(labels ...Label) Segment { return Segment(spell(labels)) }
+func NewSegment(labels ...Label) Segment { return Segment(joinLabels(labels)) }
 
 // SegmentOf returns the segment whose Values these are.
 func SegmentOf(values map[string]string) Segment {
@@ -125,7 +126,7 @@ func ParseFilter(texts ...string) (Filter, error) {
 			return "", err
 		}
 	}
-	return Filter(spell(labels)), nil
+	return Filter(joinLabels(labels)), nil
 }
 
 // Labels yields the filter's labels.

@@ -83,7 +83,7 @@ var reservedNames = strings.Fields(`amount carryover views likes orders units re
 func (signals Signals) CheckNew(name, eventType string) error {
 	own := 0
 	for _, s := range signals {
-		if foldName(s.Name) == foldName(name) || s.EventType == eventType {
+		if normalName(s.Name) == normalName(name) || s.EventType == eventType {
 			return fmt.Errorf("the signal %s already counts %s", s.Name, s.EventType)
 		}
 		if s.Own {
@@ -93,7 +93,7 @@ func (signals Signals) CheckNew(name, eventType string) error {
 	switch {
 	case !signalName.MatchString(name):
 		return fmt.Errorf("a signal's name is up to 32 lower-case letters, digits, dashes and underscores, and starts with a letter; %q is not", name)
-	case slices.Contains(reservedNames, foldName(name)):
+	case slices.Contains(reservedNames, normalName(name)):
 		return fmt.Errorf("%s is the name of a weight or a column; choose another", name)
 	case own >= MaxOwnSignals:
 		return fmt.Errorf("a shop can add %d signals; remove one first", MaxOwnSignals)
@@ -101,5 +101,5 @@ func (signals Signals) CheckNew(name, eventType string) error {
 	return nil
 }
 
-// foldName lets carryOver and carry-over be one name.
-func foldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "")) }
+// normalName lets carryOver and carry-over be one name.
+func normalName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "")) }

@@ -38,7 +38,7 @@ func (w Weights) With(changes string) (Weights, error) {
 	changed, names := maps.Clone(w), w.Names()
 	for change := range strings.SplitSeq(changes, ",") {
 		given, text, _ := strings.Cut(strings.TrimSpace(change), "=")
-		at := slices.IndexFunc(names, func(name string) bool { return foldName(name) == foldName(given) })
+		at := slices.IndexFunc(names, func(name string) bool { return normalName(name) == normalName(given) })
 		if at < 0 {
 			return w, fmt.Errorf("%q is no weight: use one of %s, as in view=0.2", given, strings.Join(names, ", "))
 		}
