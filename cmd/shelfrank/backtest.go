@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,31 +9,30 @@ import (
 	"golang.org/x/term"
 
 	"github.com/shelfrank/shelfrank/internal/backtest"
-	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
 type backtestCmd struct {
-	List     string   `placeholder:"L" help:"The list to try. The default is best-sellers."`
-	Weights  string   `placeholder:"order=1,..." help:"Try these weights in place of the list's. Nothing is changed."`
-	HalfLife string   `placeholder:"H" help:"Try this half-life: auto, or days."`
-	Borrow   *int     `placeholder:"N" help:"Try lending a segment this much of the whole shop's evidence, from 0 to 10."`
-	From     string   `placeholder:"D" help:"The first day to predict. The default is the shop's 31st, but at most a year back."`
-	To       string   `placeholder:"D" help:"The last day to predict. The default is the last with counts, yesterday at the latest."`
-	Category string   `placeholder:"C" help:"Only this category, and those nested in it."`
-	Brand    string   `placeholder:"B" help:"Only this brand."`
+	List     string   `placeholder:"NAME" help:"The list to test. The default is best-sellers."`
+	Weights  string   `placeholder:"order=1,..." help:"Test with these weights instead of the list's own. They are not saved."`
+	HalfLife string   `placeholder:"DAYS" help:"Test with this half-life: a number of days, or auto."`
+	Borrow   *int     `placeholder:"N" help:"Test with this borrow setting, from 0 to 10: how much the whole shop's counts add to a segment's."`
+	From     string   `placeholder:"DATE" help:"The first day to test. The default is the 31st day of the shop's history, but at most a year before --to."`
+	To       string   `placeholder:"DATE" help:"The last day to test, yesterday at the latest. The default is the last such day with events."`
+	Category string   `placeholder:"PATH" help:"Only this category and those nested in it. Give a nested one its full path, such as 'Shoes > Trail'."`
+	Brand    string   `placeholder:"NAME" help:"Only this brand."`
 	Segment  []string `sep:"none" placeholder:"NAME:VALUE" help:"Only this segment, such as market:de. It can be repeated."`
-	Size     int      `default:"10" placeholder:"N" help:"How many products count as shown, up to 100."`
-	Format   string   `enum:"table,json" default:"table" help:"table, or json with every day."`
+	Size     int      `default:"10" placeholder:"N" help:"How many of the list's top products shoppers see, up to 100."`
+	Format   string   `enum:"table,json" default:"table" help:"table, or json, which also has the figures of each day."`
 
 	shopSettings `embed:""`
 }
 
 func (*backtestCmd) Help() string {
-	return `Takes a list as it stood each morning, and reports the share of that day's orders that went to its top products.
-Reads PostgreSQL alone, and changes nothing.
+	return `Works out the list as it was each morning, and reports its catch rate: the share of that day's orders that went
+to its top products. It needs only PostgreSQL, and changes nothing.
 
 	shelfrank backtest
 	shelfrank backtest --list popular --category Shoes --size 4
@@ -43,36 +41,29 @@ Reads PostgreSQL alone, and changes nothing.
 }
 
 func (c *backtestCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	state, err := mirror.New(l, mirror.Scope(c.Category != "" || c.Brand != "" || len(c.Segment) > 0)).Sync(ctx)
-	if err != nil {
-		return err
-	}
-	request := backtest.Request{
-		List: c.List, Change: ranking.ListChange{Weights: c.Weights, HalfLife: c.HalfLife, Borrow: c.Borrow},
-		From: c.From, To: c.To, Category: c.Category, Brand: c.Brand, Segments: c.Segment, Size: c.Size,
-	}
-	var bar progressBar
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		request.Progress = bar.start
-	}
-	report, err := backtest.Run(ctx, l, state, request)
-	bar.clear()
-	if bad, is := errors.AsType[*boards.BadParameter](err); is {
-		return usageError("--%w", bad)
-	} else if missing, is := errors.AsType[ledger.NoSuchList](err); is {
-		return usageError("%w", missing)
-	} else if err != nil {
-		return err
-	}
-	if c.Format == "json" {
-		return printJSON(out, report)
-	}
-	return printBacktest(out, report)
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		state, err := mirror.New(l, mirror.Scope(c.Category != "" || c.Brand != "" || len(c.Segment) > 0)).Sync(ctx)
+		if err != nil {
+			return err
+		}
+		request := backtest.Request{
+			List: c.List, Change: ranking.ListChange{Weights: c.Weights, HalfLife: c.HalfLife, Borrow: c.Borrow},
+			From: c.From, To: c.To, Category: c.Category, Brand: c.Brand, Segments: c.Segment, Size: c.Size,
+		}
+		var bar progressBar
+		if term.IsTerminal(int(os.Stderr.Fd())) {
+			request.Progress = bar.start
+		}
+		report, err := backtest.Run(ctx, l, state, request)
+		bar.clear()
+		if err != nil {
+			return err
+		}
+		if c.Format == "json" {
+			return printJSON(out, report)
+		}
+		return printBacktest(out, report)
+	})
 }
 
 func printBacktest(out io.Writer, r *backtest.Report) error {
@@ -88,7 +79,7 @@ func printBacktest(out io.Writer, r *backtest.Report) error {
 	for _, w := range backtest.Windows {
 		row("most ordered, "+w.Title, w.Name)
 	}
-	row("the most that any list could", backtest.Hindsight)
+	row("the best possible list", backtest.Hindsight)
 	if best := r.BestWindow(); r.Caught[best.Name] > 0 {
 		t.line(fmt.Sprintf("\n%s caught %.0f%% of what the best fixed window did (%s).",
 			r.List.Name, 100*r.CatchRates[backtest.TheList]/r.CatchRates[best.Name], best.Title))

@@ -2,13 +2,11 @@ package main
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/shelfrank/shelfrank/internal/backtest"
-	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
 func TestBacktestPrintsItsCatch(t *testing.T) {
@@ -18,7 +16,7 @@ func TestBacktestPrintsItsCatch(t *testing.T) {
 	for _, line := range []string{"2020-02-04: 2 order lines on 1 day", "best-sellers (half-life auto)  1       50.00%", "caught 100% of", "Past stock"} {
 		c.expect("backtest", 0, line)
 	}
-	c.expect("backtest --list none", exitUsage, "no list is called")
+	c.expect("backtest --list none", exitFailed, "no list is called")
 	c.expect("backtest --size 0", exitUsage, "--size must be")
 	c.expect("backtest --borrow 11", exitUsage, "from 0 to 10")
 	c.expect("backtest --from 2020-02-05 --to 2020-02-04", exitUsage, "--to must not be before")
@@ -26,10 +24,7 @@ func TestBacktestPrintsItsCatch(t *testing.T) {
 
 // With -v, this prints the first table of docs/backtest.md.
 func TestRealOrdersGoToTheBestSellers(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data/online-retail"), "*.csv"))
-	c := newCommandLine(t, nil)
-	c.expect(importEvents+`--type ORDER_CREATED --column orderId=InvoiceNo --column productId=StockCode --column occurredAt=InvoiceDate
-		--column segment.market=Country`, exitRejected, "", files...)
+	c, _ := importRealOrders(t)
 	c.expect("blocks add POST DOT M m C2 D S B CRUK AMAZONFEE", 0, "", "BANK CHARGES")
 
 	// share returns the list's catch, in percent of the best fixed window's.

@@ -3,20 +3,20 @@ package main
 import (
 	"context"
 	"io"
-	"time"
 
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 type blocksCmd struct {
 	List    blocksListCmd    `cmd:"" default:"withargs" help:"List the blocked products."`
-	Add     blocksAddCmd     `cmd:"" help:"Block products. They are still counted."`
-	Remove  blocksRemoveCmd  `cmd:"" help:"Let products back, with their scores."`
+	Add     blocksAddCmd     `cmd:"" help:"Keep products off every board and list. Their events are still counted."`
+	Remove  blocksRemoveCmd  `cmd:"" help:"Unblock products. They return with their full scores."`
 	History blocksHistoryCmd `cmd:"" help:"Show who blocked and unblocked what, and when."`
 }
 
 func (*blocksCmd) Help() string {
-	return `Every board follows within a second.
+	return `A change shows on every board and list within a second.
 
 	shelfrank blocks add POST DOT
 	shelfrank blocks remove DOT
@@ -28,21 +28,18 @@ type blocksListCmd struct {
 }
 
 func (c *blocksListCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	blocks, err := l.Blocks(ctx)
-	if err != nil {
-		return err
-	}
-	table := newTable(out)
-	table.row("PRODUCT", "NAME", "BLOCKED", "BY")
-	for _, b := range blocks {
-		table.row(b.ProductID, orDash(b.ProductName), b.At.In(l.Calendar.Zone).Format(time.DateTime), b.Actor)
-	}
-	return table.Flush()
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		blocks, err := l.Blocks(ctx)
+		if err != nil {
+			return err
+		}
+		t := newTable(out)
+		t.row("PRODUCT", "NAME", "BLOCKED", "BY")
+		for _, b := range blocks {
+			t.row(b.ProductID, orDash(b.ProductName), shopClock(b.At, l.Calendar.Zone), b.Actor)
+		}
+		return t.Flush()
+	})
 }
 
 type blocksHistoryCmd struct {
@@ -51,21 +48,18 @@ type blocksHistoryCmd struct {
 }
 
 func (c *blocksHistoryCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	changes, err := l.Changes(ctx, max(c.Limit, 0), "block", "unblock")
-	if err != nil {
-		return err
-	}
-	table := newTable(out)
-	table.row("WHEN", "ACTION", "PRODUCT", "BY")
-	for _, change := range changes {
-		table.row(change.At.In(l.Calendar.Zone).Format(time.DateTime), change.Action, change.Subject, change.Actor)
-	}
-	return table.Flush()
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		changes, err := l.Changes(ctx, max(c.Limit, 0), "block", "unblock")
+		if err != nil {
+			return err
+		}
+		t := newTable(out)
+		t.row("WHEN", "ACTION", "PRODUCT", "BY")
+		for _, change := range changes {
+			t.row(shopClock(change.At, l.Calendar.Zone), change.Action, change.Subject, change.Actor)
+		}
+		return t.Flush()
+	})
 }
 
 type blockTargets struct {
@@ -96,17 +90,14 @@ func (c blockTargets) set(ctx context.Context, out io.Writer, blocked bool, resu
 			return usageError("%w", err)
 		}
 	}
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	table := newTable(out)
-	for _, id := range c.Products {
-		if err := l.SetBlocked(ctx, id, blocked, actor()); err != nil {
-			return err
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		t := newTable(out)
+		for _, id := range c.Products {
+			if err := l.SetBlocked(ctx, id, blocked, actor()); err != nil {
+				return err
+			}
+			t.row(id, result)
 		}
-		table.row(id, result)
-	}
-	return table.Flush()
+		return t.Flush()
+	})
 }

@@ -30,6 +30,6 @@ func (c *completionCmd) Run(out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, completionSetUp[c.Shell], shellWord(binary))
+	_, err = fmt.Fprintf(out, completionSetUp[c.Shell], shellQuote(binary))
 	return err
 }

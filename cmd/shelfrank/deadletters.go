@@ -15,28 +15,28 @@ import (
 )
 
 type deadLettersCmd struct {
-	List   deadLettersListCmd   `cmd:"" default:"withargs" help:"List dead letters, the newest first."`
-	Replay deadLettersReplayCmd `cmd:"" help:"Try dead letters again. Each counts once; those that fail again stay."`
-	Purge  deadLettersPurgeCmd  `cmd:"" help:"Delete dead letters, or acknowledge gaps."`
+	List   deadLettersListCmd   `cmd:"" default:"withargs" help:"List dead letters (rejected events), newest first."`
+	Replay deadLettersReplayCmd `cmd:"" help:"Try to count dead letters again. Those that are rejected again are kept."`
+	Purge  deadLettersPurgeCmd  `cmd:"" help:"Delete dead letters, or acknowledge gaps (records that Kafka lost before they were read)."`
 }
 
-// letterChoice chooses dead letters. Without any of its flags it takes them all.
-type letterChoice struct {
-	ID           []int64 `placeholder:"ID" help:"Only these letters."`
-	Stream       string  `placeholder:"NAME" help:"Only letters from this topic or file."`
-	Reason       string  `placeholder:"TEXT" help:"Only letters whose reason holds this text."`
+// letterFilterFlags choose dead letters. Without any of them, all are chosen.
+type letterFilterFlags struct {
+	ID           []int64 `placeholder:"ID" help:"Only the dead letters with these ids."`
+	Stream       string  `placeholder:"NAME" help:"Only dead letters from this topic or file."`
+	Reason       string  `placeholder:"TEXT" help:"Only dead letters whose reason contains this text."`
 	shopSettings `embed:""`
 }
 
-func (c letterChoice) filter(gaps *bool) ledger.LetterFilter {
+func (c letterFilterFlags) filter(gaps *bool) ledger.LetterFilter {
 	return ledger.LetterFilter{IDs: c.ID, Stream: c.Stream, Reason: c.Reason, Gaps: gaps}
 }
 
 type deadLettersListCmd struct {
-	Gaps         *bool  `negatable:"" help:"Only the reports of records that Kafka lost, or none of them."`
-	Limit        uint16 `default:"50" help:"How many letters to list."`
-	Format       string `enum:"table,json" default:"table" help:"table, or json with the whole payloads."`
-	letterChoice `embed:""`
+	Gaps              *bool  `negatable:"" help:"List only gaps, which report records that Kafka lost. --no-gaps leaves them out."`
+	Limit             uint16 `default:"50" help:"How many dead letters to list."`
+	Format            string `enum:"table,json" default:"table" help:"table, or json, which has the whole payloads."`
+	letterFilterFlags `embed:""`
 }
 
 func (*deadLettersListCmd) Help() string {
@@ -45,96 +45,90 @@ func (*deadLettersListCmd) Help() string {
 }
 
 func (c *deadLettersListCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	letters, err := l.NewestLetters(ctx, c.filter(c.Gaps), int(c.Limit))
-	if err != nil {
-		return err
-	}
-	if c.Format == "json" {
-		type shown struct {
-			ID       int64     `json:"id"`
-			Rejected time.Time `json:"rejectedAt"`
-			Stream   string    `json:"stream"`
-			Origin   string    `json:"origin"`
-			Reason   string    `json:"reason"`
-			Gap      bool      `json:"gap"`
-			Payload  string    `json:"payload"`
-			Binary   []byte    `json:"payloadBase64,omitempty"`
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		letters, err := l.NewestLetters(ctx, c.filter(c.Gaps), int(c.Limit))
+		if err != nil {
+			return err
 		}
-		list := make([]shown, len(letters))
-		for i, d := range letters {
-			list[i] = shown{d.ID, d.Rejected, d.Stream, d.Origin, d.Reason, d.Gap, string(d.Payload), nil}
-			if !utf8.Valid(d.Payload) || registry.Framed(d.Payload) {
-				list[i].Binary = d.Payload
+		if c.Format == "json" {
+			type shown struct {
+				ID       int64     `json:"id"`
+				Rejected time.Time `json:"rejectedAt"`
+				Stream   string    `json:"stream"`
+				Origin   string    `json:"origin"`
+				Reason   string    `json:"reason"`
+				Gap      bool      `json:"gap"`
+				Payload  string    `json:"payload"`
+				Binary   []byte    `json:"payloadBase64,omitempty"`
 			}
+			list := make([]shown, len(letters))
+			for i, d := range letters {
+				list[i] = shown{d.ID, d.Rejected, d.Stream, d.Origin, d.Reason, d.Gap, string(d.Payload), nil}
+				if !utf8.Valid(d.Payload) || registry.Framed(d.Payload) {
+					list[i].Binary = d.Payload
+				}
+			}
+			return printJSON(out, list)
 		}
-		return printJSON(out, list)
-	}
-	total, err := l.CountLetters(ctx, c.filter(c.Gaps))
-	if err != nil {
-		return err
-	}
-	t := newTable(out)
-	t.row("ID", "REJECTED", "ORIGIN", "REASON", "PAYLOAD")
-	for _, d := range letters {
-		t.row(d.ID, shopClock(d.Rejected, l.Calendar.Zone), d.Origin, d.Reason, either(d.Gap, "(a gap)", fmt.Sprintf("%.60s", d.Payload)))
-	}
-	t.line(fmt.Sprintf("Listed %d; there are %s and %s.", len(letters), counted(total.Events, "dead letter"), counted(total.Gaps, "gap")))
-	return t.Flush()
+		total, err := l.CountLetters(ctx, c.filter(c.Gaps))
+		if err != nil {
+			return err
+		}
+		t := newTable(out)
+		t.row("ID", "REJECTED", "ORIGIN", "REASON", "PAYLOAD")
+		for _, d := range letters {
+			t.row(d.ID, shopClock(d.Rejected, l.Calendar.Zone), d.Origin, d.Reason, either(d.Gap, "(a gap)", fmt.Sprintf("%.60s", d.Payload)))
+		}
+		t.line(fmt.Sprintf("Listed %d; there are %s and %s.", len(letters), counted(total.Events, "dead letter"), counted(total.Gaps, "gap")))
+		return t.Flush()
+	})
 }
 
 type deadLettersReplayCmd struct {
 	Format            string `enum:"table,json" default:"table" help:"table or json."`
-	letterChoice      `embed:""`
+	letterFilterFlags `embed:""`
 	decodeSettings    `embed:""`
 	namespaceSettings `embed:""`
 }
 
 func (*deadLettersReplayCmd) Help() string {
-	return `Give it the consumer's namespace, mappings and schema registry. It exits with 3 if any letter stays. Weekly and monthly boards follow within five minutes.
+	return `Give it the same namespace, mappings and schema registry as the consumer. No event is counted twice. It exits with 3 if any dead letter is rejected again. Weekly and monthly boards are updated within five minutes.
 
 	shelfrank dead-letters replay --stream tracking --kafka-mappings tracking=./fixed.yaml`
 }
 
 func (c *deadLettersReplayCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	decoder, err := c.decoder(l.Calendar, c.Namespace)
-	if err != nil {
-		return err
-	}
-	outcome, err := deadletters.Replayer{Ledger: l, Decoder: decoder}.Replay(ctx, c.filter(nil))
-	if err != nil {
-		return fmt.Errorf("after replaying %s: %w", counted(outcome.Replayed, "dead letter"), err)
-	}
-	if c.Format == "json" {
-		err = printJSON(out, outcome)
-	} else {
-		t := newTable(out)
-		t.line(fmt.Sprintf("Replayed %s: %s counted, %s. Still rejected: %d.",
-			counted(outcome.Replayed, "dead letter"), counted(outcome.Counted, "event"), counted(outcome.Duplicates, "duplicate"), outcome.Stayed))
-		for _, reason := range slices.Sorted(maps.Keys(outcome.Reasons)) {
-			t.row("", outcome.Reasons[reason], reason)
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		decoder, err := c.decoder(l.Calendar, c.Namespace)
+		if err != nil {
+			return err
 		}
-		err = t.Flush()
-	}
-	if err == nil && outcome.Stayed > 0 {
-		return &exitError{status: exitRejected}
-	}
-	return err
+		outcome, err := deadletters.Replayer{Ledger: l, Decoder: decoder}.Replay(ctx, c.filter(nil))
+		if err != nil {
+			return fmt.Errorf("after replaying %s: %w", counted(outcome.Replayed, "dead letter"), err)
+		}
+		if c.Format == "json" {
+			err = printJSON(out, outcome)
+		} else {
+			t := newTable(out)
+			t.line(fmt.Sprintf("Replayed %s: %s counted, %s. Still rejected: %d.",
+				counted(outcome.Replayed, "dead letter"), counted(outcome.Counted, "event"), counted(outcome.Duplicates, "duplicate"), outcome.Stayed))
+			for _, reason := range slices.Sorted(maps.Keys(outcome.Reasons)) {
+				t.row("", outcome.Reasons[reason], reason)
+			}
+			err = t.Flush()
+		}
+		if err == nil && outcome.Stayed > 0 {
+			return &exitError{status: exitRejected}
+		}
+		return err
+	})
 }
 
 type deadLettersPurgeCmd struct {
-	Gaps         bool `help:"Acknowledge gaps instead of deleting rejected events. Without it a gap goes only by its --id."`
-	confirmation `embed:""`
-	letterChoice `embed:""`
+	Gaps              bool `help:"Acknowledge gaps instead of deleting rejected events. Without this flag, a gap is removed only if --id names it."`
+	confirmation      `embed:""`
+	letterFilterFlags `embed:""`
 }
 
 func (*deadLettersPurgeCmd) Help() string {
@@ -143,18 +137,15 @@ func (*deadLettersPurgeCmd) Help() string {
 }
 
 func (c *deadLettersPurgeCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	filter := c.filter(&c.Gaps)
-	if !c.Gaps && len(c.ID) > 0 {
-		filter.Gaps = nil
-	}
-	purged, err := l.PurgeLetters(ctx, filter, c.mode())
-	if err != nil {
-		return err
-	}
-	return c.say(out, "Purged", "purge", counted(purged.Events, "dead letter")+" and "+counted(purged.Gaps, "gap"))
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		filter := c.filter(&c.Gaps)
+		if !c.Gaps && len(c.ID) > 0 {
+			filter.Gaps = nil
+		}
+		purged, err := l.PurgeLetters(ctx, filter, c.mode())
+		if err != nil {
+			return err
+		}
+		return c.report(out, "Purged", "purge", counted(purged.Events, "dead letter")+" and "+counted(purged.Gaps, "gap"))
+	})
 }

@@ -22,7 +22,7 @@ type devCmd struct {
 	ServicesOnly bool     `env:"SHELFRANK_DEV_SERVICES_ONLY" xor:"roles" help:"Start the servers and migrate, but run no api, consumer or worker."`
 	Demo         bool     `env:"SHELFRANK_DEV_DEMO" xor:"roles" help:"Fill a made-up shop with 60 days of history, and keep sending it traffic."`
 	ForTests     bool     `hidden:"" help:"Run the command with the SHELFRANK_TEST_* settings of empty, throwaway servers."`
-	Timezone     string   `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" help:"Shop time, as an IANA name. The default is the one kept in --dir, or else UTC."`
+	Timezone     string   `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" help:"The shop's IANA time zone, such as Europe/London. The default is the one kept in --dir, or else UTC."`
 	HTTPAddr     string   `name:"http-addr" env:"SHELFRANK_HTTP_ADDR" placeholder:"HOST:PORT" help:"Where the API listens. The default is 127.0.0.1:8080."`
 	AdminKey     string   `env:"SHELFRANK_ADMIN_KEY" placeholder:"KEY" help:"Admin key. The default is a random one, kept in --dir."`
 	KafkaTopics  []string `env:"SHELFRANK_KAFKA_TOPICS" placeholder:"TOPIC" help:"Topics to create and read. The default is catalog-events,order-events."`
@@ -32,10 +32,12 @@ type devCmd struct {
 }
 
 func (*devCmd) Help() string {
-	return `Starts PostgreSQL, Redis, Temporal with its Web UI, a Kafka broker and the three roles on loopback, for
-development only. Servers that this machine lacks are installed from conda-forge into your cache folder,
-with micromamba, mamba or conda. Once all is ready, the settings are in DIR/env. Ctrl-C stops everything
-and keeps the data.
+	return `Starts PostgreSQL, Redis, Temporal with its Web UI, a Kafka broker and the api, consumer and worker
+on loopback, for development only.
+
+Servers that this machine lacks are installed from conda-forge into your cache folder,
+with micromamba, mamba or conda. When everything is ready, the settings are in DIR/env. Scores are public
+unless SHELFRANK_PUBLIC_SCORES=false. Ctrl-C stops everything and keeps the data.
 
 Examples:
 

@@ -15,7 +15,7 @@ import (
 // greet prints the addresses, and commands that work as pasted into another terminal in any folder.
 func (c *devCmd) greet(w io.Writer, stack *devstack.Stack, storefront string) {
 	line := func(label, value string) { fmt.Fprintf(w, "  %-16s %s\n", label, value) }
-	envFile := shellWord(stack.EnvFile())
+	envFile := shellQuote(stack.EnvFile())
 	database, _ := url.Parse(stack.DatabaseURL) // the stack built it
 
 	fmt.Fprint(w, "\nshelfrank is ready. Ctrl-C stops it and keeps the data.\n\n")
@@ -39,9 +39,9 @@ func (c *devCmd) greet(w io.Writer, stack *devstack.Stack, storefront string) {
 		fmt.Fprintln(w)
 		return
 	}
-	temporal := shortest(stack.TemporalCLI) + " schedule list --address " + stack.Temporal.Addr
+	temporal := programName(stack.TemporalCLI) + " schedule list --address " + stack.Temporal.Addr
 	fmt.Fprintf(w, "\nThree commands to try:\n\n  curl -s 'http://%s/api/v1/rankings?size=3'\n  (set -a; . %s; %s top --period weekly)\n  %s\n\n",
-		stack.HTTPAddr, envFile, shortest(stack.Binary), temporal)
+		stack.HTTPAddr, envFile, programName(stack.Binary), temporal)
 }
 
 // pathSetting is the argument of export that makes PATH lead to the programs, or nothing if it does already.
@@ -49,7 +49,7 @@ func pathSetting(programs ...string) string {
 	var folders string
 	for _, path := range programs {
 		if !onPath(path) {
-			folders += shellWord(filepath.Dir(path)) + ":"
+			folders += shellQuote(filepath.Dir(path)) + ":"
 		}
 	}
 	if folders == "" {
@@ -58,12 +58,12 @@ func pathSetting(programs ...string) string {
 	return " PATH=" + folders + `"$PATH"`
 }
 
-// shortest names a program by its bare name if PATH leads to it, and otherwise by its path.
-func shortest(path string) string {
+// programName names a program by its bare name if PATH leads to it, and otherwise by its path.
+func programName(path string) string {
 	if onPath(path) {
-		return shellWord(filepath.Base(path))
+		return shellQuote(filepath.Base(path))
 	}
-	return shellWord(path)
+	return shellQuote(path)
 }
 
 func onPath(path string) bool {
@@ -73,7 +73,7 @@ func onPath(path string) bool {
 
 var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)
 
-func shellWord(text string) string {
+func shellQuote(text string) string {
 	if plainWord.MatchString(text) {
 		return text
 	}

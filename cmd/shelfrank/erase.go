@@ -7,6 +7,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/api/users"
 	"github.com/shelfrank/shelfrank/internal/event"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
@@ -19,8 +20,8 @@ type eraseCmd struct {
 }
 
 func (*eraseCmd) Help() string {
-	return `Removes the user's likes, which stop counting, waiting-room tickets and dead letters.
-Views and orders are stored without their user. Kafka's own records are not touched.
+	return `Removes the user's likes, waiting-room tickets and dead letters. The likes stop counting.
+Views and orders are kept, because they are stored without a user. Kafka's own records are not touched.
 
 	shelfrank erase --user 7 --yes`
 }
@@ -29,24 +30,21 @@ func (c *eraseCmd) Run(ctx context.Context, out io.Writer) error {
 	if err := event.CheckID(event.UserID, c.User); err != nil {
 		return usageError("--user: %w", err)
 	}
-	shop, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	rdb, err := c.Redis.Client()
-	if err != nil {
-		return usageError("%w", err)
-	}
-	defer func() { _ = rdb.Close() }()
-	stores := users.API{Ledger: shop, Rooms: waitroom.New(pool, rdb, c.Namespace.redisPrefix())}
-	erased, err := stores.Erase(ctx, c.User, c.mode())
-	if err != nil {
-		return fmt.Errorf("%w; run the command again to finish", err)
-	}
-	what := fmt.Sprintf("%s, %s and %s of %q", counted(erased.Likes, "like"), counted(erased.Tickets, "ticket"), counted(erased.DeadLetters, "dead letter"), c.User)
-	if err := c.say(out, "Erased", "erase", what); err != nil {
-		return err
-	}
-	return c.refresh(ctx, out, "erasing a user")
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		rdb, err := c.Redis.Client()
+		if err != nil {
+			return usageError("%w", err)
+		}
+		defer func() { _ = rdb.Close() }()
+		stores := users.API{Ledger: l, Rooms: waitroom.New(l.Pool(), rdb, c.Namespace.redisPrefix())}
+		erased, err := stores.Erase(ctx, c.User, c.mode())
+		if err != nil {
+			return fmt.Errorf("%w; run the command again to finish", err)
+		}
+		what := fmt.Sprintf("%s, %s and %s of %q", counted(erased.Likes, "like"), counted(erased.Tickets, "ticket"), counted(erased.DeadLetters, "dead letter"), c.User)
+		if err := c.report(out, "Erased", "erase", what); err != nil {
+			return err
+		}
+		return c.refresh(ctx, out, "erasing a user")
+	})
 }

@@ -28,11 +28,10 @@ func TestAvroRecordsOnTheCommandLine(t *testing.T) {
 	}
 	want := func(command string, status int, prints ...string) {
 		t.Helper()
-		var output strings.Builder
-		got := run(t.Context(), strings.Fields(command), &output, &output)
+		output := commandLine{t}.expect(command, status, "")
 		for _, text := range prints {
-			if got != status || !strings.Contains(output.String(), text) {
-				t.Fatalf("shelfrank %s: status %d, want %d with %q\n%s", command, got, status, text, &output)
+			if !strings.Contains(output, text) {
+				t.Fatalf("shelfrank %s: want %q in:\n%s", command, text, output)
 			}
 		}
 	}

@@ -10,11 +10,12 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/facts"
 	"github.com/shelfrank/shelfrank/internal/importer"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 type importsCmd struct {
 	List importsListCmd `cmd:"" default:"withargs" help:"List the imports, oldest first."`
-	Undo importsUndoCmd `cmd:"" help:"Withdraw exactly what an import booked, so that its files can be imported again."`
+	Undo importsUndoCmd `cmd:"" help:"Take back everything that an import added. Its files can then be imported again."`
 }
 
 type importsListCmd struct {
@@ -25,24 +26,21 @@ type importsListCmd struct {
 func (*importsListCmd) Help() string { return "\tshelfrank imports list --format json" }
 
 func (c *importsListCmd) Run(ctx context.Context, out io.Writer) error {
-	shop, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	imports, err := (&importer.Importer{Pool: pool, Ledger: shop}).List(ctx)
-	if err != nil {
-		return err
-	}
-	if c.Format == "json" {
-		return printJSON(out, imports)
-	}
-	list := newTable(out)
-	list.line("ID\tKIND\tSTATE\tSTARTED\tEVENTS\tDUPLICATES\tREJECTED\tFILES")
-	for _, i := range imports {
-		list.row(i.ID, i.Kind, i.State, i.StartedAt.In(shop.Calendar.Zone).Format("2006-01-02 15:04"), i.Events, i.Duplicates, i.Rejected, filesOf(i))
-	}
-	return list.Flush()
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		imports, err := (&importer.Importer{Pool: l.Pool(), Ledger: l}).List(ctx)
+		if err != nil {
+			return err
+		}
+		if c.Format == "json" {
+			return printJSON(out, imports)
+		}
+		t := newTable(out)
+		t.row("ID", "KIND", "STATE", "STARTED", "EVENTS", "DUPLICATES", "REJECTED", "FILES")
+		for _, i := range imports {
+			t.row(i.ID, i.Kind, i.State, i.StartedAt.In(l.Calendar.Zone).Format("2006-01-02 15:04"), i.Events, i.Duplicates, i.Rejected, filesOf(i))
+		}
+		return t.Flush()
+	})
 }
 
 func filesOf(i importer.Import) string {
@@ -53,7 +51,7 @@ func filesOf(i importer.Import) string {
 }
 
 type importsUndoCmd struct {
-	ID              string `arg:"" help:"An import's id, or last for the newest that is not undone."`
+	ID              string `arg:"" help:"An import's id, or last for the newest import that has not been undone."`
 	confirmation    `embed:""`
 	shopSettings    `embed:""`
 	refreshSettings `embed:""`
@@ -74,42 +72,39 @@ func (c *importsUndoCmd) Validate() error {
 }
 
 func (c *importsUndoCmd) Run(ctx context.Context, out io.Writer) error {
-	shop, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	imports := &importer.Importer{Pool: pool, Ledger: shop}
-	all, err := imports.List(ctx)
-	if err != nil {
-		return err
-	}
-	slices.Reverse(all)
-	at := slices.IndexFunc(all, func(i importer.Import) bool {
-		return strconv.Itoa(i.ID) == c.ID || c.ID == "last" && i.State != importer.Undone
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		imports := &importer.Importer{Pool: l.Pool(), Ledger: l}
+		all, err := imports.List(ctx)
+		if err != nil {
+			return err
+		}
+		slices.Reverse(all)
+		at := slices.IndexFunc(all, func(i importer.Import) bool {
+			return strconv.Itoa(i.ID) == c.ID || c.ID == "last" && i.State != importer.Undone
+		})
+		switch {
+		case at < 0 && c.ID == "last":
+			return errors.New("there is no import left to undo")
+		case at < 0:
+			return fmt.Errorf("there is no import %s: see shelfrank imports list", c.ID)
+		case all[at].State == importer.Undone:
+			fmt.Fprintf(out, "Import %s is already undone.\n", c.ID)
+			return nil
+		}
+		removed, err := imports.Undo(ctx, all[at].ID, c.mode())
+		if err != nil {
+			return err
+		}
+		what := fmt.Sprintf("import %d (%s): %s, %s, %s, the names or catalog fields of %s, and %s", all[at].ID, filesOf(all[at]),
+			viewsAndSignals(removed), counted(removed.Likes, "like"), counted(removed.Orders, "order"),
+			counted(removed.Products, "product"), counted(removed.DeadLetters, "dead letter"))
+		if err := c.report(out, "Withdrew", "withdraw", what); err != nil {
+			return err
+		}
+		if removed.NotRestored > 0 {
+			fmt.Fprintf(out, "Not restored: fields of %s, which keep this import's values. Earlier values are kept for %d imports; import the right ones.\n",
+				counted(removed.NotRestored, "product"), facts.ImportsKept)
+		}
+		return c.refresh(ctx, out, "undoing an import")
 	})
-	switch {
-	case at < 0 && c.ID == "last":
-		return errors.New("there is no import left to undo")
-	case at < 0:
-		return fmt.Errorf("there is no import %s: see shelfrank imports list", c.ID)
-	case all[at].State == importer.Undone:
-		fmt.Fprintf(out, "Import %s is already undone.\n", c.ID)
-		return nil
-	}
-	removed, err := imports.Undo(ctx, all[at].ID, c.mode())
-	if err != nil {
-		return err
-	}
-	what := fmt.Sprintf("import %d (%s): %s, %s, %s, the names or catalog fields of %s, and %s", all[at].ID, filesOf(all[at]),
-		viewsAndSignals(removed), counted(removed.Likes, "like"), counted(removed.Orders, "order"),
-		counted(removed.Products, "product"), counted(removed.DeadLetters, "dead letter"))
-	if err := c.say(out, "Withdrew", "withdraw", what); err != nil {
-		return err
-	}
-	if removed.NotRestored > 0 {
-		fmt.Fprintf(out, "Not restored: fields of %s, which keep this import's values. Earlier values are kept for %d imports; import the right ones.\n",
-			counted(removed.NotRestored, "product"), facts.ImportsKept)
-	}
-	return c.refresh(ctx, out, "undoing an import")
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -21,7 +20,7 @@ import (
 type keysCmd struct {
 	Create keysCreateCmd `cmd:"" help:"Make a key and print its secret, once."`
 	List   keysListCmd   `cmd:"" help:"List the keys, without their secrets."`
-	Revoke keysRevokeCmd `cmd:"" help:"End a key on every replica within a second."`
+	Revoke keysRevokeCmd `cmd:"" help:"Revoke a key. It stops working on every replica within a second."`
 }
 
 func (s databaseSettings) withKeys(ctx context.Context, do func(keys.Store) error) error {
@@ -37,7 +36,7 @@ type keysCreateCmd struct {
 	databaseSettings `embed:""`
 	Scope            string          `required:"" enum:"read,ingest,admin" placeholder:"SCOPE" help:"read, ingest or admin. Admin includes the other two."`
 	Name             string          `placeholder:"TEXT" help:"Who or what will use the key."`
-	Expires          expiry          `placeholder:"WHEN" help:"When the key stops working: after a span such as 90d or 12h, or at an RFC 3339 time. The default is never."`
+	Expires          expiry          `placeholder:"WHEN" help:"When the key stops working: after a duration such as 90d or 12h, or at an RFC 3339 time. The default is never."`
 	RateLimit        *ratelimit.Rate `placeholder:"RATE" help:"The key's own limit on each route, such as 6000/1m, or off."`
 	Format           string          `enum:"text,json" default:"text" help:"text or json."`
 }
@@ -109,8 +108,8 @@ func (c *keysListCmd) Run(ctx context.Context, out io.Writer) error {
 		if c.Format == "json" {
 			return json.NewEncoder(out).Encode(list)
 		}
-		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ID\tSCOPE\tSTATE\tLIMIT\tCREATED\tEXPIRES\tNAME")
+		t := newTable(out)
+		t.row("ID", "SCOPE", "STATE", "LIMIT", "CREATED", "EXPIRES", "NAME")
 		for _, key := range list {
 			limit, expires := "default", "never"
 			if key.Limit != nil {
@@ -119,9 +118,9 @@ func (c *keysListCmd) Run(ctx context.Context, out io.Writer) error {
 			if key.ExpiresAt != nil {
 				expires = key.ExpiresAt.Format(time.RFC3339)
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", key.ID, key.Scope, key.State(), limit, key.CreatedAt.Format(time.RFC3339), expires, key.Name)
+			t.row(key.ID, key.Scope, key.State(), limit, key.CreatedAt.Format(time.RFC3339), expires, key.Name)
 		}
-		return table.Flush()
+		return t.Flush()
 	})
 }
 

@@ -55,6 +55,17 @@ func TestListsAreSetShownAndPrinted(t *testing.T) {
 	c.expect("top --no-fill", exitUsage, "--no-fill")
 }
 
+func TestAListsChangesAreShownHoweverOftenOthersChanged(t *testing.T) {
+	c := newCommandLine(t, nil)
+	c.expect("lists set gifts", 0, "")
+	for i := range changesShown {
+		c.expect(fmt.Sprint("lists set popular --min-orders ", i+1), 0, "")
+	}
+	if got := c.expect("lists show gifts", 0, `set {"name":"gifts"`); strings.Contains(got, "popular") {
+		t.Errorf("the changes of another list are shown:\n%s", got)
+	}
+}
+
 func TestASalesReportKeepsWhatSoldOutAndSQLGivesTheSame(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/boards.md")
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
 
+	"github.com/shelfrank/shelfrank/internal/boards"
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/ops"
 )
@@ -37,36 +38,36 @@ type cli struct {
 	Version   kong.VersionFlag `help:"Print the version."`
 
 	Dev      devCmd      `cmd:"" group:"Run" help:"Run shelfrank and all its servers on this machine."`
-	API      apiCmd      `cmd:"" group:"Run" help:"Serve boards, products, waiting rooms and ingest over HTTP."`
-	Consumer consumerCmd `cmd:"" group:"Run" help:"Book events from Kafka and keep the hourly and daily boards live."`
-	Worker   workerCmd   `cmd:"" group:"Run" help:"Run the Temporal workflows and keep their schedules in place."`
+	API      apiCmd      `cmd:"" group:"Run" help:"Serve the HTTP API, the dashboard and the waiting rooms."`
+	Consumer consumerCmd `cmd:"" group:"Run" help:"Count events from Kafka, and keep the hourly and daily boards up to date."`
+	Worker   workerCmd   `cmd:"" group:"Run" help:"Run the scheduled work on Temporal, such as weekly and monthly boards and feeds."`
 	Migrate  migrateCmd  `cmd:"" group:"Run" help:"Bring the database schema up to date."`
 
 	Top      topCmd      `cmd:"" group:"Boards" help:"Print a board or a list."`
 	Lists    listsCmd    `cmd:"" group:"Boards" help:"Show or change the lists that the shop puts on its pages."`
-	Backtest backtestCmd `cmd:"" group:"Boards" help:"Show how many of each day's orders a list would have caught."`
-	Weights  weightsCmd  `cmd:"" group:"Boards" help:"Show or change how points are given."`
-	Signals  signalsCmd  `cmd:"" group:"Boards" help:"List what is counted, and add signals of the shop's own."`
+	Backtest backtestCmd `cmd:"" group:"Boards" help:"Test a list on past orders: how many went to its top products?"`
+	Weights  weightsCmd  `cmd:"" group:"Boards" help:"Show or change the points that views, likes and orders give."`
+	Signals  signalsCmd  `cmd:"" group:"Boards" help:"List the kinds of event that are counted, or add your own."`
 	Segments segmentsCmd `cmd:"" group:"Boards" help:"List the markets, channels and other segments, and remove a wrong one."`
-	Feeds    feedsCmd    `cmd:"" group:"Boards" help:"Keep lists in search indexes, on Kafka topics and behind webhooks."`
+	Feeds    feedsCmd    `cmd:"" group:"Boards" help:"Send lists to search indexes, Kafka topics and webhooks."`
 	Blocks   blocksCmd   `cmd:"" group:"Boards" help:"Keep products such as postage and fees off every board."`
 
 	Import  importCmd  `cmd:"" group:"Data" help:"Import events or products from files."`
 	Imports importsCmd `cmd:"" group:"Data" help:"List imports, and undo one."`
-	Mapping mappingCmd `cmd:"" group:"Data" help:"List and print presets, and try a mapping on a sample."`
-	Rates   ratesCmd   `cmd:"" group:"Data" help:"List and set the rates of other currencies."`
-	Void    voidCmd    `cmd:"" group:"Data" help:"Withdraw a product's views, further signals and likes of some days."`
-	Erase   eraseCmd   `cmd:"" group:"Data" help:"Remove all that names a user."`
+	Mapping mappingCmd `cmd:"" group:"Data" help:"Show the presets for other event formats, or try a mapping on a sample."`
+	Rates   ratesCmd   `cmd:"" group:"Data" help:"List and set exchange rates."`
+	Void    voidCmd    `cmd:"" group:"Data" help:"Remove a product's views, likes and other signals on some days, such as a bot's."`
+	Erase   eraseCmd   `cmd:"" group:"Data" help:"Erase the data that is stored about a user."`
 
-	Status      statusCmd      `cmd:"" group:"Operate" help:"Show lag, the age of each board, dead letters and schedules."`
+	Status      statusCmd      `cmd:"" group:"Operate" help:"Check the deployment's health: servers, lag, boards, schedules and feeds."`
 	Runs        runsCmd        `cmd:"" group:"Operate" help:"List workflow runs, or show the steps of one."`
-	Verify      verifyCmd      `cmd:"" group:"Operate" help:"Compute every projection again from the ledger, and name each difference."`
-	Rebuild     rebuildCmd     `cmd:"" group:"Operate" help:"Make every projection again from the ledger, and verify it."`
+	Verify      verifyCmd      `cmd:"" group:"Operate" help:"Check the stored boards and counts against the ledger, and list each difference."`
+	Rebuild     rebuildCmd     `cmd:"" group:"Operate" help:"Rebuild the stored boards and counts from the ledger, then verify them."`
 	DeadLetters deadLettersCmd `cmd:"" group:"Operate" help:"List, replay and purge rejected events."`
-	Positions   positionsCmd   `cmd:"" group:"Operate" help:"Show how far each Kafka partition is booked, and name the place to resume."`
+	Positions   positionsCmd   `cmd:"" group:"Operate" help:"Show or set the offset that each Kafka partition is read from."`
 	Keys        keysCmd        `cmd:"" group:"Operate" help:"Create, list and revoke API keys."`
 	Rooms       roomsCmd       `cmd:"" group:"Operate" help:"Run waiting rooms for product drops."`
-	Completion  completionCmd  `cmd:"" group:"Operate" help:"Print the set-up for completion in a shell."`
+	Completion  completionCmd  `cmd:"" group:"Operate" help:"Print the script for tab completion in a shell."`
 
 	DevBroker devBrokerCmd `cmd:"" hidden:"" help:"Run the Kafka broker of dev."`
 }
@@ -82,6 +83,20 @@ func (e *exitError) Error() string { return fmt.Sprint(e.err) }
 // usageError is for wrong usage that the flag parser cannot see.
 func usageError(format string, args ...any) error {
 	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// exitFor is the one place where a command's error gets its exit status.
+func exitFor(err error) *exitError {
+	if _, is := errors.AsType[ledger.Invalid](err); is {
+		return &exitError{exitUsage, err}
+	}
+	if exit, is := errors.AsType[*exitError](err); is {
+		return exit
+	}
+	if bad, is := errors.AsType[*boards.BadParameter](err); is {
+		return &exitError{exitUsage, fmt.Errorf("--%w", bad)} // the flags are named as the API's parameters are
+	}
+	return &exitError{exitFailed, err}
 }
 
 func main() {
@@ -128,12 +143,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err = chosen.Run(); err == nil {
 		return 0
 	}
-	exit, special := errors.AsType[*exitError](err)
-	if _, invalid := errors.AsType[ledger.Invalid](err); invalid {
-		exit = &exitError{exitUsage, err}
-	} else if !special {
-		exit = &exitError{exitFailed, err}
-	}
+	exit := exitFor(err)
 	if exit.err != nil {
 		parser.Errorf("%v", exit.err)
 	}

@@ -8,15 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kgo"
-
 	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/partitions"
 )
 
 type positionsCmd struct {
-	List positionsListCmd `cmd:"" default:"withargs" help:"List the stored position of each partition, beside what Kafka holds."`
-	Set  positionsSetCmd  `cmd:"" help:"Name the place to resume in a topic that was mirrored, or deleted and made again."`
+	List positionsListCmd `cmd:"" default:"withargs" help:"List the next offset to read in each partition, and the offsets that Kafka has."`
+	Set  positionsSetCmd  `cmd:"" help:"Set where to resume in a topic that was mirrored to another cluster, or deleted and created again."`
 }
 
 type positionsSettings struct {
@@ -33,28 +31,21 @@ type shopTopics struct {
 }
 
 func (s positionsSettings) withTopics(ctx context.Context, do func(shopTopics) error) error {
-	options, err := s.Kafka.Options()
+	kafka, err := s.kafkaClient()
 	if err != nil {
-		return usageError("%w", err)
-	}
-	kafka, err := kgo.NewClient(options...)
-	if err != nil {
-		return usageError("kafka: %w", err)
+		return err
 	}
 	defer kafka.Close()
-	l, pool, err := s.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	shop := shopTopics{ledger: l, cluster: partitions.Cluster{Kafka: kafka, Patience: 10 * time.Second}}
-	if shop.stored, err = partitions.ReadStored(ctx, l, s.Kafka.Topics); err != nil {
-		return err
-	}
-	if shop.topics, err = shop.cluster.Describe(ctx, s.Kafka.Topics...); err != nil {
-		return err
-	}
-	return do(shop)
+	return s.withLedger(ctx, func(l *ledger.Ledger) (err error) {
+		shop := shopTopics{ledger: l, cluster: partitions.Cluster{Kafka: kafka, Patience: 10 * time.Second}}
+		if shop.stored, err = partitions.ReadStored(ctx, l, s.Kafka.Topics); err != nil {
+			return err
+		}
+		if shop.topics, err = shop.cluster.Describe(ctx, s.Kafka.Topics...); err != nil {
+			return err
+		}
+		return do(shop)
+	})
 }
 
 type positionsListCmd struct {
@@ -107,21 +98,21 @@ func (c *positionsListCmd) Run(ctx context.Context, out io.Writer) error {
 }
 
 type positionsSetCmd struct {
-	To                string   `required:"" placeholder:"PLACE" help:"start, end, same-offsets, an RFC 3339 time, or one topic's offsets by partition such as 0=120,1=98."`
-	Topic             []string `placeholder:"NAME" help:"Only these topics. Without it, every topic that waits for a place."`
+	To                string   `required:"" placeholder:"PLACE" help:"Where to resume: start, end, same-offsets, an RFC 3339 time, or one topic's offsets by partition such as 0=120,1=98."`
+	Topic             []string `placeholder:"NAME" help:"Only these topics. The default is every topic that has a new id and is therefore not being read."`
 	Force             bool     `help:"Also move a topic whose positions are valid. Going back counts views and orders without an id twice; going forward skips events."`
 	confirmation      `embed:""`
 	positionsSettings `embed:""`
 }
 
 func (*positionsSetCmd) Help() string {
-	return `A topic with a new id is not read until you say which of its records have not been booked. Consumers may keep running.
+	return `When a topic gets a new id, consumers stop reading it until you say which of its records have not been counted yet. Consumers may keep running.
 
-	--to start          none has been booked: the topic was deleted and made again
+	--to start          the topic was deleted and created again, so none of it has been counted
 	--to same-offsets   it is a mirror that keeps offsets
-	--to end            it is a mirror, all of it has been booked, and producers have not moved to it yet
-	--to TIME           it is a mirror, and the records from this time on have not been booked
-	--to 0=120,1=98     you know the first unbooked offset of each partition
+	--to end            it is a mirror, all of it has been counted, and producers have not moved to it yet
+	--to TIME           it is a mirror, and the records from this time on have not been counted
+	--to 0=120,1=98     you know the first uncounted offset of each partition
 
 	shelfrank positions set --topic order-events --to start --yes`
 }
@@ -169,22 +160,22 @@ func (c *positionsSetCmd) Run(ctx context.Context, out io.Writer) error {
 		if err := t.Flush(); err != nil {
 			return err
 		}
-		return c.say(out, "Set", "set", counted(moved, "position"))
+		return c.report(out, "Set", "set", counted(moved, "position"))
 	})
 }
 
-// choose refuses topics that are being read, so that running the command twice cannot count anything twice.
+// choose returns the topics to move. It refuses one whose positions are valid, so that running the command twice counts nothing twice.
 func (c *positionsSetCmd) choose(shop shopTopics) (chosen []partitions.Topic, err error) {
 	for _, topic := range shop.topics {
 		waits := shop.stored.Replaced(topic) != nil
 		if named := slices.Contains(c.Topic, topic.Name); !named && (len(c.Topic) > 0 || !waits) {
 			continue
 		}
-		read := slices.ContainsFunc(topic.Logs, func(log partitions.Log) bool {
+		hasPositions := slices.ContainsFunc(topic.Logs, func(log partitions.Log) bool {
 			_, found := shop.stored.Positions[log.ID]
 			return found
 		})
-		if read && !waits && !c.Force {
+		if hasPositions && !waits && !c.Force {
 			return nil, usageError("the positions in %s are valid, and moving them would skip events or count them twice; add --force to do that", topic.Name)
 		}
 		chosen = append(chosen, topic)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -51,16 +50,15 @@ func TestPositionsAreSetOnlyWhereThatIsMeant(t *testing.T) {
 		{"set --to 0=2 --topic order-events --force --yes", 0, "Set 1 position", []int64{2, 0, 0, 0}},
 		{"set --to start --topic order-events --force --yes", 0, "Set 3", []int64{0, 0, 0, 0}},
 	} {
-		var output strings.Builder
-		status := run(t.Context(), strings.Fields("positions "+step.command), &output, &output)
+		commandLine{t}.expect("positions "+step.command, step.status, step.prints)
 		positions, err := s.Ledger.Positions(t.Context(), "order-events")
 		s.Must(err)
 		var next []int64
 		for _, position := range positions {
 			next = append(next, position.Next)
 		}
-		if status != step.status || !strings.Contains(output.String(), step.prints) || !cmp.Equal(next, step.next) {
-			t.Fatalf("%s: status %d and positions %v, want %+v\n%s", step.command, status, next, step, &output)
+		if !cmp.Equal(next, step.next) {
+			t.Fatalf("after %s the positions are %v, want %v", step.command, next, step.next)
 		}
 	}
 }

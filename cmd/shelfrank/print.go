@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 )
 
@@ -46,4 +47,17 @@ func withoutControls(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// shopClock formats a time in the shop's zone.
+func shopClock(t time.Time, zone *time.Location) string {
+	return either(t.IsZero(), "-", t.In(zone).Format(time.DateTime))
+}
+
+// either returns a if first is true, and else b.
+func either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
 }

@@ -13,12 +13,12 @@ import (
 
 type ratesCmd struct {
 	List   ratesListCmd   `cmd:"" default:"withargs" help:"List the rates, by currency and day."`
-	Set    ratesSetCmd    `cmd:"" help:"Say what one unit of a currency is worth in the shop's, from a day on."`
+	Set    ratesSetCmd    `cmd:"" help:"Set what one unit of a currency is worth in the shop's currency, from a given day on."`
 	Import ratesImportCmd `cmd:"" help:"Set the rates in a CSV file."`
 }
 
 func (*ratesCmd) Help() string {
-	return `An order counts at the rate of its day. A currency's first rate also serves the days before it.
+	return `An order counts at the rate of its day. A currency's first rate also applies to the days before it.
 
 	shelfrank rates
 	shelfrank rates set EUR 0.85 --from 2026-01-01
@@ -33,30 +33,27 @@ type ratesListCmd struct {
 func (*ratesListCmd) Help() string { return "\tshelfrank rates list --format json" }
 
 func (c *ratesListCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	rates, err := l.Rates(ctx)
-	if err != nil {
-		return err
-	}
-	if c.Format == "json" {
-		return printJSON(out, rates)
-	}
-	list := newTable(out)
-	list.line("CURRENCY\tFROM\tRATE")
-	for _, r := range rates {
-		list.row(r.Currency, r.From, r.Rate)
-	}
-	return list.Flush()
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		rates, err := l.Rates(ctx)
+		if err != nil {
+			return err
+		}
+		if c.Format == "json" {
+			return printJSON(out, rates)
+		}
+		t := newTable(out)
+		t.row("CURRENCY", "FROM", "RATE")
+		for _, r := range rates {
+			t.row(r.Currency, r.From, r.Rate)
+		}
+		return t.Flush()
+	})
 }
 
 type ratesSetCmd struct {
 	Code       string       `arg:"" help:"The other currency, such as EUR."`
 	Rate       string       `arg:"" help:"What one unit of it is worth in the shop's currency."`
-	From       *ranking.Day `placeholder:"DATE" help:"The first shop day of the rate. The default is today."`
+	From       *ranking.Day `placeholder:"DATE" help:"The first day on which the rate applies. The default is today."`
 	rateChange `embed:""`
 }
 
@@ -87,8 +84,8 @@ type ratesImportCmd struct {
 }
 
 func (*ratesImportCmd) Help() string {
-	return `A rate is what one unit of the row's currency is worth in the shop's. One faulty row refuses the file.
-Rates that the file does not name stay.
+	return `A rate is what one unit of the row's currency is worth in the shop's currency. If any row is invalid, no rate is set.
+Rates that are not in the file are kept.
 
 	shelfrank rates import rates.csv
 	shelfrank rates import bank.csv --header from,currency,rate --dates day-first`
@@ -111,31 +108,28 @@ type rateChange struct {
 }
 
 func (c rateChange) apply(ctx context.Context, out io.Writer, read func(*ledger.Ledger) ([]ledger.Rate, error)) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	rates, err := read(l)
-	if err != nil {
-		return err
-	}
-	changed, err := l.SetRates(ctx, rates, actor())
-	if err != nil {
-		return err
-	}
-	orders, err := l.Recount(ctx)
-	if err != nil {
-		return fmt.Errorf("%w; the rates are stored, and the same command or the next refresh goes on from here", err)
-	}
-	fmt.Fprintf(out, "Set %s (%d new or changed), and counted %s again.\n", counted(len(rates), "rate"), changed, counted(orders, "order"))
-	if waiting, err := l.CountLetters(ctx, ledger.LetterFilter{Reason: waitsForRate}); err != nil {
-		return err
-	} else if waiting.Events > 0 {
-		fmt.Fprintf(out, "Rejected for want of a rate: %s. To count them: shelfrank dead-letters replay --reason %q\n", counted(waiting.Events, "event"), waitsForRate)
-	}
-	return c.refresh(ctx, out, "a change of rates")
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		rates, err := read(l)
+		if err != nil {
+			return err
+		}
+		changed, err := l.SetRates(ctx, rates, actor())
+		if err != nil {
+			return err
+		}
+		orders, err := l.Recount(ctx)
+		if err != nil {
+			return fmt.Errorf("%w; the rates are stored, and the same command or the next refresh goes on from here", err)
+		}
+		fmt.Fprintf(out, "Set %s (%d new or changed), and counted %s again.\n", counted(len(rates), "rate"), changed, counted(orders, "order"))
+		if waiting, err := l.CountLetters(ctx, ledger.LetterFilter{Reason: missingRateReason}); err != nil {
+			return err
+		} else if waiting.Events > 0 {
+			fmt.Fprintf(out, "Rejected for lack of a rate: %s. To count them: shelfrank dead-letters replay --reason %q\n", counted(waiting.Events, "event"), missingRateReason)
+		}
+		return c.refresh(ctx, out, "a change of rates")
+	})
 }
 
-// waitsForRate is in the reason of a dead letter whose currency had no rate.
-const waitsForRate = "rates set"
+// missingRateReason is in the reason of a dead letter whose currency had no rate.
+const missingRateReason = "rates set"

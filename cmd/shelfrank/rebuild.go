@@ -13,7 +13,7 @@ type rebuildCmd struct {
 }
 
 func (*rebuildCmd) Help() string {
-	return `It can run under traffic and needs no worker. Readers get each board whole, from the ledger until it is made again. It exits with 1 if a difference remains.
+	return `It is safe under traffic and needs no worker. While a board is being rebuilt, the API computes it from the ledger. It exits with 1 if a difference remains.
 
 	shelfrank rebuild`
 }
@@ -40,6 +40,6 @@ func (c *rebuildCmd) Run(ctx context.Context, out io.Writer) error {
 		if err := t.Flush(); err != nil {
 			return err
 		}
-		return auditStatus(after, printAudit(out, after, "the ledger no longer holds what would mend that, so restore a backup"))
+		return auditStatus(after, printAudit(out, after, "the ledger no longer holds the data to repair that, so restore a backup"))
 	})
 }

@@ -10,14 +10,14 @@ import (
 
 // refreshSettings are for commands that change past data.
 type refreshSettings struct {
-	NoWait            bool `help:"Do not wait for the weekly and monthly boards. They follow within five minutes."`
+	NoWait            bool `help:"Do not wait until the weekly and monthly boards are rebuilt. That happens within five minutes anyway."`
 	namespaceSettings `embed:""`
 	temporalSettings  `embed:""`
 }
 
-// refresh waits for the weekly and monthly boards to follow what was done, such as "an import".
-// What was done is stored either way, so a refresh that cannot run is reported and is no failure.
-func (s refreshSettings) refresh(ctx context.Context, out io.Writer, done string) error {
+// refresh has the weekly and monthly boards rebuilt after a change, such as "an import", and waits for that.
+// The change is already stored, so a refresh that cannot run is only reported.
+func (s refreshSettings) refresh(ctx context.Context, out io.Writer, change string) error {
 	if s.NoWait {
 		return nil
 	}
@@ -26,7 +26,7 @@ func (s refreshSettings) refresh(ctx context.Context, out io.Writer, done string
 		return usageError("%w", err)
 	}
 	defer temporal.Close()
-	outcome, err := schedules.RefreshNow(ctx, temporal, s.Namespace.names(), done)
+	outcome, err := schedules.RefreshNow(ctx, temporal, s.Namespace.names(), change)
 	if err != nil {
 		outcome.Summary = fmt.Sprintf("The change is stored, but the weekly and monthly boards have not followed yet: %v", err)
 	}

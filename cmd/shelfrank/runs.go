@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/runs"
 )
 
@@ -19,57 +20,54 @@ type runsCmd struct {
 }
 
 func (*runsCmd) Help() string {
-	return `The records are kept in PostgreSQL, and outlive Temporal's histories. A run whose step is being retried is listed as running, with that step's error.
+	return `Runs are recorded in PostgreSQL, so they are still listed after Temporal has deleted its history. A run whose step is being retried is listed as running, with that step's error.
 
 	shelfrank runs --status failed
 	shelfrank runs 019b7d41-5c1e`
 }
 
 func (c *runsCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	filter := runs.Filter{ID: c.ID, Workflow: c.Workflow, Status: runs.Status(either(c.Status == "any", "", c.Status)), Limit: int(c.Limit)}
-	if c.ID != "" {
-		filter.Limit = 2
-	}
-	records := runs.Store{Pool: pool}
-	found, err := records.List(ctx, filter)
-	switch {
-	case err != nil:
-		return fmt.Errorf("read runs: %w", err)
-	case c.ID == "" && c.Format == "json":
-		return printJSON(out, found)
-	case c.ID == "":
-		t := newTable(out)
-		printRuns(t, found, l.Calendar.Zone)
-		return t.Flush()
-	case len(found) == 0:
-		return fmt.Errorf("no run has the id %q", c.ID)
-	case len(found) > 1 && found[0].WorkflowID != c.ID: // a workflow id stands for its newest run
-		return usageError("more than one run's id starts with %q", c.ID)
-	}
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		filter := runs.Filter{ID: c.ID, Workflow: c.Workflow, Status: runs.Status(either(c.Status == "any", "", c.Status)), Limit: int(c.Limit)}
+		if c.ID != "" {
+			filter.Limit = 2
+		}
+		records := runs.Store{Pool: l.Pool()}
+		found, err := records.List(ctx, filter)
+		switch {
+		case err != nil:
+			return fmt.Errorf("read runs: %w", err)
+		case c.ID == "" && c.Format == "json":
+			return printJSON(out, found)
+		case c.ID == "":
+			t := newTable(out)
+			printRuns(t, found, l.Calendar.Zone)
+			return t.Flush()
+		case len(found) == 0:
+			return fmt.Errorf("no run has the id %q", c.ID)
+		case len(found) > 1 && found[0].WorkflowID != c.ID: // a workflow id stands for its newest run
+			return usageError("more than one run's id starts with %q", c.ID)
+		}
 
-	steps, err := records.Steps(ctx, found[0].ID)
-	if err != nil {
-		return fmt.Errorf("read steps: %w", err)
-	}
-	if c.Format == "json" {
-		return printJSON(out, struct {
-			runs.Run
-			Steps []runs.Step `json:"steps"`
-		}{found[0], steps})
-	}
-	t := newTable(out)
-	printRuns(t, found[:1], l.Calendar.Zone)
-	t.line("")
-	t.row("STEP", "STATUS", "ATTEMPTS", "TOOK", "READ", "WRITTEN", "LAST ERROR")
-	for _, s := range steps {
-		t.row(s.Name, s.Status, s.Attempts, took(s.Started, s.Finished), s.RowsRead, s.RowsWritten, s.Error)
-	}
-	return t.Flush()
+		steps, err := records.Steps(ctx, found[0].ID)
+		if err != nil {
+			return fmt.Errorf("read steps: %w", err)
+		}
+		if c.Format == "json" {
+			return printJSON(out, struct {
+				runs.Run
+				Steps []runs.Step `json:"steps"`
+			}{found[0], steps})
+		}
+		t := newTable(out)
+		printRuns(t, found[:1], l.Calendar.Zone)
+		t.line("")
+		t.row("STEP", "STATUS", "ATTEMPTS", "TOOK", "READ", "WRITTEN", "LAST ERROR")
+		for _, s := range steps {
+			t.row(s.Name, s.Status, s.Attempts, took(s.Started, s.Finished), s.RowsRead, s.RowsWritten, s.Error)
+		}
+		return t.Flush()
+	})
 }
 
 func printRuns(t table, found []runs.Run, zone *time.Location) {

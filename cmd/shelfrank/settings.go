@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/shelfrank/shelfrank/internal/connect"
 	"github.com/shelfrank/shelfrank/internal/postgres"
@@ -15,7 +16,7 @@ import (
 // A command embeds the groups of settings that it needs.
 
 type databaseSettings struct {
-	DatabaseURL string `env:"SHELFRANK_DATABASE_URL" required:"" placeholder:"URL" group:"Shop" help:"PostgreSQL, as postgres://user:password@host:5432/name. TLS goes in the URL: sslmode, sslrootcert, sslcert, sslkey."`
+	DatabaseURL string `env:"SHELFRANK_DATABASE_URL" required:"" placeholder:"URL" group:"Shop" help:"PostgreSQL, as postgres://user:password@host:5432/name. For TLS, add these parameters to the URL: sslmode, sslrootcert, sslcert, sslkey."`
 }
 
 func (s databaseSettings) pool(ctx context.Context) (*pgxpool.Pool, error) {
@@ -27,12 +28,12 @@ func (s databaseSettings) pool(ctx context.Context) (*pgxpool.Pool, error) {
 }
 
 type namespaceSettings struct {
-	Namespace namespace `env:"SHELFRANK_NAMESPACE" placeholder:"NAME" group:"Shop" help:"Prefix of Redis keys, the consumer group, the task queue, and workflow and schedule ids, for shops that share servers."`
+	Namespace namespace `env:"SHELFRANK_NAMESPACE" placeholder:"NAME" group:"Shop" help:"A name for this shop, so that several shops can share servers. It prefixes Redis keys, the consumer group, the task queue, and workflow and schedule ids."`
 }
 
 type namespace string
 
-// Validate keeps out what has a meaning in a Redis key.
+// Validate refuses characters that are special in a Redis key or pattern.
 func (n namespace) Validate() error {
 	if !regexp.MustCompile(`^[\w.-]{0,64}$`).MatchString(string(n)) {
 		return errors.New("may hold up to 64 letters, digits, dots, dashes and underscores")
@@ -41,6 +42,8 @@ func (n namespace) Validate() error {
 }
 
 func (n namespace) names() workflows.Namespace { return workflows.Namespace(n) }
+
+func (n namespace) consumerGroup() string { return n.names().Name("shelfrank") }
 
 // redisPrefix starts every Redis key of the shop.
 func (n namespace) redisPrefix() string {
@@ -56,6 +59,18 @@ type redisSettings struct {
 
 type kafkaSettings struct {
 	Kafka connect.Kafka `embed:"" prefix:"kafka-" envprefix:"SHELFRANK_KAFKA_" group:"Kafka"`
+}
+
+func (s kafkaSettings) kafkaClient() (*kgo.Client, error) {
+	options, err := s.Kafka.Options()
+	if err != nil {
+		return nil, usageError("%w", err)
+	}
+	kafka, err := kgo.NewClient(options...)
+	if err != nil {
+		return nil, usageError("kafka: %w", err)
+	}
+	return kafka, nil
 }
 
 type temporalSettings struct {

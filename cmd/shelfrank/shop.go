@@ -14,9 +14,9 @@ import (
 type shopSettings struct {
 	databaseSettings `embed:""`
 
-	Timezone    timezone      `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" group:"Shop" help:"The shop's IANA time zone, such as Europe/London. It is stored with the data and cannot change. The roles need it; other commands take the stored one."`
-	Currency    string        `env:"SHELFRANK_CURRENCY" placeholder:"CODE" group:"Shop" help:"The currency that revenue is counted in; others need a rate. Without it, the first that an event names."`
-	ViewIDsKept time.Duration `name:"view-ids-kept" env:"SHELFRANK_VIEW_IDS_KEPT" default:"168h" group:"Shop" help:"How long the ids and visitors of views are remembered, to tell repeats."`
+	Timezone    timezone      `env:"SHELFRANK_TIMEZONE" placeholder:"ZONE" group:"Shop" help:"The shop's IANA time zone, such as Europe/London. It is stored with the data and cannot change. The api, consumer and worker require it; other commands use the stored one."`
+	Currency    string        `env:"SHELFRANK_CURRENCY" placeholder:"CODE" group:"Shop" help:"The currency that revenue is counted in. Other currencies need an exchange rate. The default is the first currency that an event names."`
+	ViewIDsKept time.Duration `name:"view-ids-kept" env:"SHELFRANK_VIEW_IDS_KEPT" default:"168h" group:"Shop" help:"How long the ids and visitors of views are remembered, so that a repeated view counts once."`
 }
 
 type timezone string
@@ -30,6 +30,27 @@ func (z timezone) Validate() (err error) {
 
 func (s shopSettings) shop() ledger.Shop {
 	return ledger.Shop{Timezone: string(s.Timezone), Currency: s.Currency, ViewIDsKept: s.ViewIDsKept}
+}
+
+// withLedger calls do with the shop's ledger, and closes it afterwards.
+func (s shopSettings) withLedger(ctx context.Context, do func(*ledger.Ledger) error) error {
+	l, pool, err := s.openLedger(ctx)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	return do(l)
+}
+
+// withDefinitions is withLedger for a command that needs the shop's weights, signals, segments or lists.
+func (s shopSettings) withDefinitions(ctx context.Context, do func(*ledger.Ledger, *ledger.Definitions) error) error {
+	return s.withLedger(ctx, func(l *ledger.Ledger) error {
+		shop, err := l.Definitions(ctx)
+		if err != nil {
+			return err
+		}
+		return do(l, shop)
+	})
 }
 
 // openLedger is for commands that run once: it fails at once if the database is not ready. Close the pool.

@@ -12,30 +12,37 @@ import (
 )
 
 func printBoard(out io.Writer, page *boards.Page) error {
-	table := newTable(out)
-	table.line(title(page.Heading))
+	t := newTable(out)
+	t.line(boardTitle(page.Heading))
 	switch {
-	case len(page.Content) > 0 && page.List != "":
-		return printList(table, page.Content)
-	case len(page.Content) > 0:
-	case page.Category != "" || page.Brand != "":
-		table.line("No product is on this board. Names of categories and brands must match the catalog's, in case too.")
-		return table.Flush()
-	case len(page.Segment) > 0:
-		table.line("No product is on this board. For the names and values of segments, see shelfrank segments list.")
-		return table.Flush()
+	case len(page.Content) == 0:
+		t.line("No product is on this board." + emptyBoardHint(page.Heading))
+	case page.List != "":
+		printListRows(t, page.Content)
 	default:
-		table.line("No product is on this board.")
-		return table.Flush()
+		printBoardRows(t, page)
 	}
+	return t.Flush()
+}
 
+func emptyBoardHint(h boards.Heading) string {
+	switch {
+	case h.Category != "" || h.Brand != "":
+		return " Categories and brands must be spelled as in the catalog, capitals included. A nested category needs its full path."
+	case len(h.Segment) > 0:
+		return " For the names and values of segments, see shelfrank segments list."
+	}
+	return ""
+}
+
+func printBoardRows(t table, page *boards.Page) {
 	header := []any{"RANK", "BEFORE", "PRODUCT", "NAME", strings.ToUpper(string(page.By))}
 	if page.Weights != nil {
-		table.line("With " + page.Weights.String())
+		t.line("With " + page.Weights.String())
 		header = append(header, "PRESENT RANK", "PRESENT SCORE")
 	}
-	table.line("")
-	// A further signal gets a column only if the page has some of it.
+	t.line("")
+	// A signal such as cart gets a column only if a product on the page has a count of it.
 	signals := slices.DeleteFunc(slices.Clone(page.Signals), func(s ranking.Signal) bool {
 		return !slices.ContainsFunc(page.Content, func(item boards.Item) bool { return item.Breakdown.Signals[s.Name] != 0 })
 	})
@@ -43,7 +50,7 @@ func printBoard(out io.Writer, page *boards.Page) error {
 	for _, s := range signals {
 		header = append(header, strings.ToUpper(s.Name))
 	}
-	table.row(header...)
+	t.row(header...)
 	for _, item := range page.Content {
 		row := append(leadingCells(item), item.Score)
 		if item.Present != nil {
@@ -53,21 +60,20 @@ func printBoard(out io.Writer, page *boards.Page) error {
 		for _, s := range signals {
 			row = append(row, item.Breakdown.Signals[s.Name])
 		}
-		table.row(append(row, notesOn(item)...)...)
+		t.row(append(row, notesOn(item)...)...)
 	}
-	return table.Flush()
 }
 
-func printList(table table, items []boards.Item) error {
-	table.line("\nRANK\tBEFORE\tPRODUCT\tNAME\tSCORE\tORDERS IN YEAR")
+func printListRows(t table, items []boards.Item) {
+	t.line("")
+	t.row("RANK", "BEFORE", "PRODUCT", "NAME", "SCORE", "ORDERS IN YEAR")
 	for _, item := range items {
 		values := []any{"-", "-", "(filled)"}
 		if !item.Filled {
 			values = []any{item.Score, orDash(item.Breakdown.OrdersInYear)}
 		}
-		table.row(slices.Concat(leadingCells(item), values, notesOn(item))...)
+		t.row(slices.Concat(leadingCells(item), values, notesOn(item))...)
 	}
-	return table.Flush()
 }
 
 func leadingCells(item boards.Item) []any {
@@ -87,7 +93,7 @@ func notesOn(item boards.Item) []any {
 	return nil
 }
 
-func title(h boards.Heading) string {
+func boardTitle(h boards.Heading) string {
 	when := h.From.String() + " to " + h.To.String()
 	if !h.Hour.IsZero() {
 		when = h.Hour.Format("2006-01-02 15:04 MST")

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/shelfrank/shelfrank/internal/audit"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/live"
 )
 
@@ -15,7 +16,7 @@ type verifyCmd struct {
 }
 
 type auditSettings struct {
-	Limit             uint   `default:"100" help:"How many differences to name; 0 for all. The rest are counted."`
+	Limit             uint   `default:"100" help:"How many differences to list; 0 for all. The rest are only counted."`
 	Format            string `enum:"table,json" default:"table" help:"table or json."`
 	shopSettings      `embed:""`
 	namespaceSettings `embed:""`
@@ -23,7 +24,7 @@ type auditSettings struct {
 }
 
 func (*verifyCmd) Help() string {
-	return `It changes nothing and can run under traffic. It exits with 1 if anything differs or could not be checked. A board that only waits for its refresh is no difference.
+	return `It changes nothing and is safe under traffic. It exits with 1 if anything differs or could not be checked. A board that is only waiting for its next refresh does not count as a difference.
 
 	shelfrank verify
 	shelfrank verify --limit 0 --format json > differences.json`
@@ -38,22 +39,19 @@ func (c *verifyCmd) Run(ctx context.Context, out io.Writer) error {
 		if c.Format == "json" {
 			return auditStatus(report, printJSON(out, report))
 		}
-		return auditStatus(report, printAudit(out, report, "shelfrank rebuild mends what can be mended"))
+		return auditStatus(report, printAudit(out, report, "shelfrank rebuild repairs what the ledger still has the data for"))
 	})
 }
 
-func (s auditSettings) withAuditor(ctx context.Context, use func(audit.Auditor) error) error {
+func (s auditSettings) withAuditor(ctx context.Context, do func(audit.Auditor) error) error {
 	rdb, err := s.Redis.Client()
 	if err != nil {
 		return usageError("%w", err)
 	}
 	defer func() { _ = rdb.Close() }()
-	l, pool, err := s.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	return use(audit.Auditor{Ledger: l, Live: live.New(rdb, s.Namespace.redisPrefix()), Limit: int(s.Limit)})
+	return s.withLedger(ctx, func(l *ledger.Ledger) error {
+		return do(audit.Auditor{Ledger: l, Live: live.New(rdb, s.Namespace.redisPrefix()), Limit: int(s.Limit)})
+	})
 }
 
 func auditStatus(report audit.Report, err error) error {

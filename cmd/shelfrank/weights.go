@@ -3,19 +3,19 @@ package main
 import (
 	"context"
 	"io"
-	"os/user"
 	"strings"
-	"time"
+
+	"github.com/shelfrank/shelfrank/internal/ledger"
 )
 
 type weightsCmd struct {
-	Show weightsShowCmd `cmd:"" default:"withargs" help:"Show the weights and their last changes."`
-	Set  weightsSetCmd  `cmd:"" help:"Change weights. Every board follows, and no event is replayed."`
+	Show weightsShowCmd `cmd:"" default:"withargs" help:"Show the weights and their recent changes."`
+	Set  weightsSetCmd  `cmd:"" help:"Change weights. Every board uses them, past ones too, without reading the events again."`
 }
 
 func (*weightsCmd) Help() string {
 	return `Points = view x views + like x likes + the sum over orders of (order + amount x log10(net amount + 1)).
-Each further signal, such as cart, adds its weight x its count.
+Each other signal, such as cart, adds its weight x its count.
 A daily score adds carryOver x the points of the day before.
 
 	shelfrank weights
@@ -28,56 +28,33 @@ type weightsShowCmd struct {
 }
 
 func (c *weightsShowCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	shop, err := l.Definitions(ctx)
-	if err != nil {
-		return err
-	}
-	changes, err := l.Changes(ctx, 20, "weights")
-	if err != nil {
-		return err
-	}
-	table := newTable(out)
-	table.line(shop.Weights.String())
-	for i, change := range changes {
-		if i == 0 {
-			table.line("\nCHANGED\tBY\tTO")
+	return c.withDefinitions(ctx, func(l *ledger.Ledger, shop *ledger.Definitions) error {
+		changes, err := l.Changes(ctx, changesShown, "weights")
+		if err != nil {
+			return err
 		}
-		table.row(change.At.In(l.Calendar.Zone).Format(time.DateTime), change.Actor, change.Subject)
-	}
-	return table.Flush()
+		t := newTable(out)
+		t.line(shop.Weights.String())
+		printChanges(t, changes, l.Calendar.Zone, "TO")
+		return t.Flush()
+	})
 }
 
 type weightsSetCmd struct {
-	Changes         []string `arg:"" placeholder:"NAME=VALUE" help:"A signal's name, such as view, like, order or cart, or else amount or carryOver, with up to four decimals. The others stay."`
+	Changes         []string `arg:"" placeholder:"NAME=VALUE" help:"NAME is amount, carryOver or a signal such as view, like, order or cart. VALUE has up to four decimals. Weights that you leave out keep their values."`
 	shopSettings    `embed:""`
 	refreshSettings `embed:""`
 }
 
 func (c *weightsSetCmd) Run(ctx context.Context, out io.Writer) error {
-	l, pool, err := c.openLedger(ctx)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	weights, err := l.SetWeights(ctx, strings.Join(c.Changes, ","), actor())
-	if err != nil {
-		return err
-	}
-	if _, err := io.WriteString(out, weights.String()+"\n"); err != nil {
-		return err
-	}
-	return c.refresh(ctx, out, "a change of weights")
-}
-
-// actor names who is at the command line, for the record of changes.
-func actor() string {
-	if account, err := user.Current(); err == nil {
-		return "command line, as " + account.Username
-	}
-	return "command line"
+	return c.withLedger(ctx, func(l *ledger.Ledger) error {
+		weights, err := l.SetWeights(ctx, strings.Join(c.Changes, ","), actor())
+		if err != nil {
+			return err
+		}
+		if _, err := io.WriteString(out, weights.String()+"\n"); err != nil {
+			return err
+		}
+		return c.refresh(ctx, out, "a change of weights")
+	})
 }
