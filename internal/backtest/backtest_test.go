@@ -25,6 +25,13 @@ func orders(s *ts.Shop, market, product string, day ranking.Day, count int) (eve
 	return events
 }
 
+// newShop stops the clock at noon, so that no order at today's noon is in the future and no midnight falls within a test.
+func newShop(t *testing.T) *ts.Shop {
+	s := ts.New(t, "UTC")
+	s.StopClock(s.Noon(s.Today))
+	return s
+}
+
 func run(t *testing.T, s *ts.Shop, r backtest.Request) *backtest.Report {
 	t.Helper()
 	report, err := backtest.Run(t.Context(), s.Ledger, s.State(), r)
@@ -35,7 +42,7 @@ func run(t *testing.T, s *ts.Shop, r backtest.Request) *backtest.Report {
 // Each list is read before its day's events exist, so a backtest that agrees with it has not looked at them, or at any later.
 func TestEveryMorningIsTheListBeforeThatDaysEvents(t *testing.T) {
 	t.Parallel()
-	s, random := ts.New(t, "UTC"), rand.New(rand.NewPCG(1, 2))
+	s, random := newShop(t), rand.New(rand.NewPCG(1, 2))
 	for name, change := range map[string]ranking.ListChange{
 		"fast": {Weights: "order=1", HalfLife: "0.5", MinOrders: new(3)}, "new": {LaunchedWithin: new(4)}, "lent": {Weights: "order=1", Borrow: new(2)},
 	} {
@@ -98,7 +105,7 @@ func TestEveryMorningIsTheListBeforeThatDaysEvents(t *testing.T) {
 
 func TestWhatEachTopCatches(t *testing.T) {
 	t.Parallel()
-	s := ts.New(t, "UTC")
+	s := newShop(t)
 	day := s.Today - 5
 	// Each product leads the window that reaches back just to its day. On the day itself, they sell 1, 2, 3 and so on.
 	for i, age := range []ranking.Day{1, 7, 30, 90, 91} {
@@ -135,7 +142,7 @@ func TestWhatEachTopCatches(t *testing.T) {
 
 func TestASegmentBorrowsFromTheWholeShop(t *testing.T) {
 	t.Parallel()
-	s := ts.New(t, "UTC")
+	s := newShop(t)
 	_, err := s.Ledger.SetList(t.Context(), "lent", ranking.ListChange{Weights: "order=1", HalfLife: "1", MinOrders: new(2), Borrow: new(2)}, "test")
 	s.Must(err)
 	service := boards.New(s.Mirror, nil, 3) // one throughout, so that it has to follow the changes

@@ -99,9 +99,21 @@ func (s *shop) sells(product string) {
 			return strings.Contains(s.http("GET", s.api+"/api/v1/rankings"+query, ""), `"productId":"`+product+`"`)
 		})
 	}
+	s.awaitHealthy() // or the command would not wait for a worker that is still starting
 	s.want("weights set view=0.2", 0, "")
 	s.want("top --period weekly", 0, product)
-	testenv.Eventually(s.t, "status is healthy", func() bool { return first(s.run("status --timeout 30s")) == 0 })
+	s.awaitHealthy()
+}
+
+// awaitHealthy returns the first healthy status. On a loaded machine, a role may report a timeout for a moment.
+func (s *shop) awaitHealthy() (output string) {
+	s.t.Helper()
+	testenv.Eventually(s.t, "status is healthy", func() bool {
+		var status int
+		status, output = s.run("status --timeout 30s")
+		return status == 0
+	})
+	return output
 }
 
 func TestEveryConnectionSecuredAndPooled(t *testing.T) {
@@ -181,7 +193,9 @@ func TestTwoNamespacesShareServers(t *testing.T) {
 		s.sells(product)
 	}
 	for product, s := range shops {
-		s.want("status --timeout 30s", 0, "consumers: 1")
+		if status := s.awaitHealthy(); !strings.Contains(status, "consumers: 1") {
+			t.Errorf("the shops share a consumer group:\n%s", status)
+		}
 		s.want("verify", 0, "Checked 1 product,")
 		if board := s.http("GET", s.api+"/api/v1/rankings", ""); strings.Count(board, `"productId"`) != 1 || !strings.Contains(board, product) {
 			t.Errorf("the board of the %s shop: %s", product, board)

@@ -1,16 +1,18 @@
 package demo_test
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -30,7 +32,11 @@ func TestDemoRestartsWithTheSamePast(t *testing.T) {
 	dir := t.TempDir()
 	pastWeek := "?period=WEEKLY&date=" + time.Now().AddDate(0, 0, -3).Format(time.DateOnly)
 
-	api, stop := startDemo(t, dir)
+	demo := startDemo(t, dir)
+	api := demo.rankings
+	// Once the API shows live traffic, it has all of the history too.
+	today := board(t, api+"?size=100")
+	testenv.Eventually(t, "live traffic moves today's board", func() bool { return !cmp.Equal(today, board(t, api+"?size=100")) })
 	first := board(t, api+pastWeek)
 	board(t, api+"?period=MONTHLY")
 	british := board(t, api+pastWeek+"&segment=market:uk")
@@ -40,12 +46,9 @@ func TestDemoRestartsWithTheSamePast(t *testing.T) {
 	if !slices.ContainsFunc(british, func(i item) bool { return i.Currency == "GBP" }) {
 		t.Errorf("no price is in pounds: %v", british)
 	}
-	today := board(t, api+"?size=100")
-	testenv.Eventually(t, "live traffic moves today's board", func() bool { return !cmp.Equal(today, board(t, api+"?size=100")) })
-	stop()
+	demo.stop()
 
-	api, stop = startDemo(t, dir)
-	defer stop()
+	api = startDemo(t, dir).rankings
 	var second []item
 	testenv.Eventually(t, "the picture is served at its new address", func() bool {
 		second = board(t, api+pastWeek)
@@ -75,29 +78,42 @@ func dev(t *testing.T, dir string, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), testenv.Binary(t), append([]string{"dev", "--dir", dir, "--free-ports"}, args...)...)
 }
 
-// startDemo returns the URL of the rankings, and a function that presses Ctrl-C.
-func startDemo(t *testing.T, dir string) (rankings string, stop func()) {
+func must(t *testing.T, err error) {
 	t.Helper()
-	cmd := dev(t, dir, "--demo")
-	cmd.Env = append(os.Environ(), "SHELFRANK_RATE_LIMIT=off")
-	cmd.Stderr = t.Output()
-	if err := cmd.Start(); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
-	var env []byte
-	testenv.Eventually(t, "the demo is ready", func() bool {
-		env, _ = os.ReadFile(filepath.Join(dir, "env"))
-		return len(env) > 0
-	})
-	addr := regexp.MustCompile(`SHELFRANK_HTTP_ADDR=(.+)`).FindSubmatch(env)[1]
-	return "http://" + string(addr) + "/api/v1/rankings", func() {
-		if err := cmd.Process.Signal(syscall.SIGINT); err != nil {
-			t.Error(err)
-		}
-		if err := cmd.Wait(); err != nil {
+}
+
+type runningDemo struct {
+	storefront, rankings string
+	stop                 func() // presses Ctrl-C, and waits
+}
+
+// startDemo returns once the demo has printed its greeting, however long filling the shop takes.
+func startDemo(t *testing.T, dir string) runningDemo {
+	t.Helper()
+	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), testenv.Binary(t), "dev", "--dir", dir, "--free-ports", "--demo")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "SHELFRANK_RATE_LIMIT=off"), t.Output()
+	greeting, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	stop := sync.OnceFunc(func() {
+		if err := errors.Join(cmd.Process.Signal(syscall.SIGINT), cmd.Wait()); err != nil {
 			t.Errorf("after Ctrl-C: %v", err)
 		}
+	})
+	t.Cleanup(stop)
+	var urls []string // the storefront's comes first, and then the API's
+	for lines := bufio.NewScanner(greeting); len(urls) < 2 && lines.Scan(); {
+		if _, address, found := strings.Cut(lines.Text(), "http://"); found {
+			urls = append(urls, "http://"+address)
+		}
 	}
+	if len(urls) < 2 {
+		t.Fatal("the demo ended before it was ready")
+	}
+	return runningDemo{urls[0], urls[1] + "/api/v1/rankings", stop}
 }
 
 // board waits for a board that has named products, since the API follows the ledger by a moment.

@@ -1,11 +1,8 @@
 package demo_test
 
 import (
-	"bufio"
 	"os"
 	"path/filepath"
-	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -13,13 +10,6 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/internal/testenv/browser"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // With go test -artifacts, this leaves the picture for docs/storefront.png.
 func TestTheStorefrontInChromium(t *testing.T) {
@@ -37,7 +27,7 @@ func TestTheStorefrontInChromium(t *testing.T) {
 		best     = `document.querySelector("shelfrank-list").shadowRoot`
 	)
 
-	must(t, chromedp.Do(tab, chromedp.EmulateViewport(1200, 770), chromedp.Navigate(startStorefront(t))))
+	must(t, chromedp.Do(tab, chromedp.EmulateViewport(1200, 770), chromedp.Navigate(startDemo(t, t.TempDir()).storefront)))
 	await(allShown + ` && !!document.querySelector("shelfrank-badge[state=ready]")`)
 
 	await(`document.querySelector("nav a[href='/uk/']").click(), true`)
@@ -49,23 +39,4 @@ func TestTheStorefrontInChromium(t *testing.T) {
 
 	await(best + `.querySelector("a").click(), true`)
 	await(`location.pathname.startsWith("/uk/products/") && !!document.querySelector("shelfrank-badge[state=ready]") && ` + allShown)
-}
-
-// startStorefront runs the demo, and returns the first address that it prints.
-func startStorefront(t *testing.T) string {
-	t.Helper()
-	cmd := dev(t, t.TempDir(), "--demo")
-	cmd.Stderr = t.Output()
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
-	greeting, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // it reports the end of the test's context
-	for lines := bufio.NewScanner(greeting); lines.Scan(); {
-		if _, address, found := strings.Cut(lines.Text(), "http://"); found {
-			return "http://" + address
-		}
-	}
-	t.Fatal("the demo ended before it was ready")
-	return ""
 }

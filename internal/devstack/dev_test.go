@@ -1,9 +1,7 @@
 package devstack_test
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,14 +33,12 @@ func TestNoProcessOutlivesDev(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-		env := filepath.Join(dir, "env")
-		must(t, os.RemoveAll(env))
 		cmd := dev(t, dir, "--services-only")
+		greeting, err := cmd.StdoutPipe()
+		must(t, err)
 		must(t, cmd.Start())
-		testenv.Eventually(t, "dev is ready", func() bool {
-			_, err := os.Stat(env)
-			return err == nil
-		})
+		_, err = greeting.Read(make([]byte, 1)) // it is printed once all is ready
+		must(t, err)
 		family := descendants(parents(t), cmd.Process.Pid)
 		if len(family) < 4 {
 			t.Fatalf("found only the processes %v", family)

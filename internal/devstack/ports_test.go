@@ -7,8 +7,8 @@ import (
 )
 
 // The kernel refuses the second reservation, so it does for another process too.
+// It is not parallel, because a process that another test forks holds a copy of the probing listener until its exec.
 func TestChosenPortIsReservedBeforeItsServerListens(t *testing.T) {
-	t.Parallel()
 	addr, err := FreeAddr(t.Context())
 	if err != nil {
 		t.Fatal(err)

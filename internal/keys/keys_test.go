@@ -72,7 +72,7 @@ func (s *shop) replica(t *testing.T) *replica {
 	pool, err := pgxpool.NewWithConfig(t.Context(), config)
 	check(t, err)
 	t.Cleanup(pool.Close)
-	rdb := testenv.Redis(t)
+	rdb := testenv.WithoutDeadlines(testenv.Redis(t))
 	r.Verifier = NewVerifier(s.settings, NewStore(pool), rdb, s.prefix, ratelimit.New(rdb, s.prefix))
 	testenv.Eventually(t, "the first look at the keys", func() bool { return r.readHead(t.Context()) == nil })
 	return r
@@ -87,8 +87,15 @@ func (r *replica) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.Tr
 		defer cancel()
 		return timedOut
 	}
-	return ctx
+	return context.WithoutCancel(ctx)
 }
+
+// Only cutOff makes a query time out, however slow the machine is.
+func (*replica) TraceAcquireStart(ctx context.Context, _ *pgxpool.Pool, _ pgxpool.TraceAcquireStartData) context.Context {
+	return context.WithoutCancel(ctx)
+}
+
+func (*replica) TraceAcquireEnd(context.Context, *pgxpool.Pool, pgxpool.TraceAcquireEndData) {}
 
 func (r *replica) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {
 	if hook := r.afterRead.Swap(nil); hook != nil {
@@ -201,9 +208,10 @@ func TestGuessesAreLimitedButLockNoKeyOut(t *testing.T) {
 
 func TestOutage(t *testing.T) {
 	s := newShop(t)
-	s.settings.KeyTTL = time.Second
 	read, admin := s.issue(t, "read"), s.issue(t, "admin")
-	r, connected := s.replica(t), s.replica(t)
+	connected := s.replica(t) // with the long TTL, so that the version it relays stays in Redis
+	s.settings.KeyTTL = time.Second
+	r := s.replica(t)
 	s.settings.KeyOutageGrace = 0
 	strict := s.replica(t)
 	for _, each := range []*replica{r, strict} {

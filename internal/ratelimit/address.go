@@ -40,8 +40,8 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 	return client
 }
 
-// Unresolved returns the address that Client takes for the sender, if the request says that this address
-// only passed it on. That is a proxy which is not listed, or a client that lies.
+// Unresolved reports whether the request's headers say that the address found by Client only forwarded it.
+// That address is then a proxy which is not listed, or a client that forged the header.
 func (p Proxies) Unresolved(r *http.Request) (proxy netip.Addr, found bool) {
 	client, more := p.walk(r)
 	if len(r.Header["X-Forwarded-For"]) > 0 {

@@ -29,7 +29,7 @@ func TestWorksOnRedisCluster(t *testing.T) {
 		node.ClusterAddSlotsRange(t.Context(), 0, 16383)
 		return strings.Contains(node.ClusterInfo(t.Context()).Val(), "cluster_state:ok")
 	})
-	cluster := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{"127.0.0.1:" + port}})
+	cluster := testenv.WithoutDeadlines(redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{"127.0.0.1:" + port}}))
 	t.Cleanup(func() { _ = cluster.Close() })
 
 	one, two := New(cluster, "shop:"), New(cluster, "shop:")

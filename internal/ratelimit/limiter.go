@@ -75,9 +75,9 @@ type Decision struct {
 
 // Limiter decides requests. It is safe for concurrent use and needs no closing.
 type Limiter struct {
-	client redis.UniversalClient
-	shards []*shard
-	alone  atomic.Bool // Redis is away
+	client    redis.UniversalClient
+	shards    []*shard
+	localOnly atomic.Bool // Redis is away
 }
 
 // A shard holds some of the callers, under a hash tag of its own. It has one batch at Redis at a time.
@@ -161,7 +161,7 @@ func (l *Limiter) Allow(bucket Bucket, rate Rate) Decision {
 	return Decision{Allowed: place <= c.room, Rate: rate, Remaining: max(c.room-place, 0), Reset: c.reset}
 }
 
-// drain decides batches one at a time until none waits. A lone request is thus
+// drain decides batches one at a time until none waits. A single request is thus
 // sent at once, and batches grow with the load.
 func (l *Limiter) drain(s *shard) {
 	for {
@@ -182,9 +182,9 @@ func (l *Limiter) drain(s *shard) {
 }
 
 func (l *Limiter) decide(s *shard, b *batch) {
-	if !l.alone.Load() {
-		if err := s.shared.decide(l.client, b.claims); err != nil && l.alone.CompareAndSwap(false, true) {
-			noteRedis(err)
+	if !l.localOnly.Load() {
+		if err := s.shared.decide(l.client, b.claims); err != nil && l.localOnly.CompareAndSwap(false, true) {
+			noteRedisFailure(err)
 			localGauge.Set(1)
 			go l.awaitRedis()
 		}
@@ -215,7 +215,7 @@ var (
 	forgettingTrouble = ops.Trouble{Task: "remember callers without Redis", ForgetAfter: time.Minute, Severity: ops.Advice}
 )
 
-func noteRedis(err error) {
+func noteRedisFailure(err error) {
 	sharingTrouble.Note(context.Background(), fmt.Errorf("this replica limits by itself until Redis answers: %w", err))
 }
 
@@ -227,11 +227,11 @@ func (l *Limiter) awaitRedis() {
 			sharingTrouble.Forget()
 			return
 		case err != nil:
-			noteRedis(err)
+			noteRedisFailure(err)
 		default:
 			sharingTrouble.Note(context.Background(), nil)
 			localGauge.Set(0)
-			l.alone.Store(false)
+			l.localOnly.Store(false)
 			return
 		}
 	}

@@ -62,18 +62,12 @@ func elapse(t *testing.T, l *Limiter, d time.Duration) {
 	}
 }
 
-// around is a go-redis hook on single commands.
-type around func(next redis.ProcessHook) redis.ProcessHook
-
-func (a around) ProcessHook(next redis.ProcessHook) redis.ProcessHook { return a(next) }
-func (around) DialHook(next redis.DialHook) redis.DialHook            { return next }
-func (around) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
-}
+// newRedis never looks silent to a limiter, which would then limit by itself.
+func newRedis(t *testing.T) redis.UniversalClient { return testenv.WithoutDeadlines(testenv.Redis(t)) }
 
 func TestReplicasShareOneLimit(t *testing.T) {
 	prefix := testenv.Namespace(t)
-	one, two := New(testenv.Redis(t), prefix), New(testenv.Redis(t), prefix)
+	one, two := New(newRedis(t), prefix), New(newRedis(t), prefix)
 	if got := passed(100, shopper, tenAnHour, one, two); got != 10 {
 		t.Errorf("%d passed, want 10", got)
 	}
@@ -85,7 +79,7 @@ func TestReplicasShareOneLimit(t *testing.T) {
 }
 
 func TestWindowSlides(t *testing.T) {
-	l := New(testenv.Redis(t), testenv.Namespace(t))
+	l := New(newRedis(t), testenv.Namespace(t))
 	for _, step := range []struct {
 		after      time.Duration
 		send, want int
@@ -104,7 +98,7 @@ func TestWindowSlides(t *testing.T) {
 }
 
 func TestRefusalsAreNotCounted(t *testing.T) {
-	l := New(testenv.Redis(t), testenv.Namespace(t))
+	l := New(newRedis(t), testenv.Namespace(t))
 	for hour := range 3 {
 		got := 0
 		for range 12 {
@@ -118,7 +112,7 @@ func TestRefusalsAreNotCounted(t *testing.T) {
 }
 
 func TestRetryAfterIsTruthful(t *testing.T) {
-	l := New(testenv.Redis(t), testenv.Namespace(t))
+	l := New(newRedis(t), testenv.Namespace(t))
 	handler := l.Middleware(
 		func(*http.Request) (Bucket, Rate) { return shopper, tenAMinute },
 		func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) },
@@ -154,8 +148,8 @@ func TestRetryAfterIsTruthful(t *testing.T) {
 }
 
 func TestResentScriptCountsOnce(t *testing.T) {
-	rdb := testenv.Redis(t)
-	rdb.AddHook(around(func(next redis.ProcessHook) redis.ProcessHook {
+	rdb := newRedis(t)
+	rdb.AddHook(testenv.RedisHook(func(next redis.ProcessHook) redis.ProcessHook {
 		return func(ctx context.Context, cmd redis.Cmder) error {
 			if cmd.Name() == "evalsha" || cmd.Name() == "eval" {
 				_ = next(ctx, cmd) // this answer is lost
@@ -169,15 +163,15 @@ func TestResentScriptCountsOnce(t *testing.T) {
 			t.Fatalf("request %d: %+v", i, d)
 		}
 	}
-	if l.alone.Load() {
+	if l.localOnly.Load() {
 		t.Error("Redis did not decide")
 	}
 }
 
 func TestLimitsAloneWhileRedisIsAway(t *testing.T) {
 	var away atomic.Bool
-	rdb, prefix := testenv.Redis(t), testenv.Namespace(t)
-	rdb.AddHook(around(func(next redis.ProcessHook) redis.ProcessHook {
+	rdb, prefix := newRedis(t), testenv.Namespace(t)
+	rdb.AddHook(testenv.RedisHook(func(next redis.ProcessHook) redis.ProcessHook {
 		return func(ctx context.Context, cmd redis.Cmder) error {
 			if away.Load() {
 				return io.EOF
@@ -193,21 +187,21 @@ func TestLimitsAloneWhileRedisIsAway(t *testing.T) {
 		t.Errorf("%d passed without Redis, want the 6 that were left", got)
 	}
 	if testutil.ToFloat64(localGauge) != 1 {
-		t.Error("the metric does not say that the replica is alone")
+		t.Error("the metric does not say that the replica limits by itself")
 	}
 
 	away.Store(false)
 	testenv.Eventually(t, "the return to Redis", func() bool {
-		return !l.alone.Load() && testutil.ToFloat64(localGauge) == 0
+		return !l.localOnly.Load() && testutil.ToFloat64(localGauge) == 0
 	})
 	newcomer := Bucket{shopper.Route, "192.0.2.9"}
-	if got := passed(40, newcomer, tenAnHour, l, New(testenv.Redis(t), prefix)); got != 10 {
+	if got := passed(40, newcomer, tenAnHour, l, New(newRedis(t), prefix)); got != 10 {
 		t.Errorf("%d passed after Redis came back, want 10", got)
 	}
 }
 
 func TestHighLimitIsExactInASmallLog(t *testing.T) {
-	rdb := testenv.Redis(t)
+	rdb := newRedis(t)
 	l := New(rdb, testenv.Namespace(t))
 	rate := Rate{Limit: 2000, Window: 24 * time.Hour}
 	got := 0

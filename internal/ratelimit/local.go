@@ -31,7 +31,7 @@ func newLocalLogs(bytes int) *localLogs {
 }
 
 // settle decides the claim, unless Redis has, and records what it was granted.
-// It returns how many callers it had to hand a fresh allowance, to make room.
+// It returns how many callers it forgot to make room. Each of them gets a fresh allowance.
 func (l *localLogs) settle(c *claim, instant time.Time) (forgotten int) {
 	now := instant.Sub(l.start)
 	if l.bytes > l.maxBytes {
@@ -59,7 +59,7 @@ func (l *localLogs) settle(c *claim, instant time.Time) (forgotten int) {
 	return forgotten
 }
 
-// countedOnlyInPrevious counts the logs that still hold a request in their window, and would go with that generation.
+// countedOnlyInPrevious counts the logs that still hold a request in their window, and would be lost with the previous generation.
 func (l *localLogs) countedOnlyInPrevious(now time.Duration) (logs int) {
 	for key, log := range l.previous {
 		if last := len(log.entries) - 1; last >= 0 && log.entries[last].at > now-key.Window && l.current[key] == nil {
