@@ -1,4 +1,4 @@
-// Package backtest replays a shop's history, and tells how many of each day's orders went to a list as it stood that morning.
+// Package backtest replays a shop's history, and counts how many of each day's orders went to the top of a list as it was that morning.
 package backtest
 
 import (
@@ -30,21 +30,22 @@ func Run(ctx context.Context, l *ledger.Ledger, state *mirror.State, r Request) 
 	}
 	report := &Report{
 		List: list, From: days.First, To: days.Last, Size: r.Size,
-		Catch: Catch{Caught: map[string]int64{}}, CatchRates: map[string]float64{}, Unknown: unknown, Days: []Day{},
+		Catch: Catch{Caught: map[string]int64{}}, CatchRates: map[string]float64{}, Unknown: limitations, Days: []Day{},
 	}
 	for date := days.First; date <= days.Last; date++ {
-		day, err := t.try(ctx, date)
+		day, err := t.scoreDay(ctx, date)
 		if err != nil {
 			return nil, fmt.Errorf("replay %s: %w", date, err)
 		}
-		if advance(1); day.Orders > 0 {
+		advance(1)
+		if day.Orders > 0 {
 			report.add(day)
 		}
 	}
 	return report, nil
 }
 
-// trial is one backtest on its way through the days.
+// trial is the state of one backtest, which moves forward a day at a time.
 type trial struct {
 	state   *mirror.State
 	query   boards.Query
@@ -55,7 +56,8 @@ type trial struct {
 	windows []*sales // before it, for each of Windows
 }
 
-func (t *trial) try(ctx context.Context, date ranking.Day) (Day, error) {
+// scoreDay counts the day's orders that went to the list, to each window's best sellers, and to the day's own.
+func (t *trial) scoreDay(ctx context.Context, date ranking.Day) (Day, error) {
 	day := Day{Date: date, Catch: Catch{Caught: map[string]int64{}}}
 	if err := ctx.Err(); err != nil {
 		return day, err
@@ -88,9 +90,12 @@ func (t *trial) try(ctx context.Context, date ranking.Day) (Day, error) {
 		}
 		t.rank(t.windows[i], func(r *mirror.Ranker) { tops[w.Name] = r.Top(t.query.Group, t.size) })
 	}
-	page, halfLife, err := t.page(ctx, date)
-	tops[TheList], day.HalfLifeDays, day.Top = page, float64(halfLife), []string{}
-	for _, e := range page {
+	top, halfLife, err := t.listTop(ctx, date)
+	if err != nil {
+		return day, err
+	}
+	tops[TheList], day.HalfLifeDays, day.Top = top, float64(halfLife), []string{}
+	for _, e := range top {
 		day.Top = append(day.Top, e.ID)
 	}
 	for name, top := range tops {
@@ -99,11 +104,11 @@ func (t *trial) try(ctx context.Context, date ranking.Day) (Day, error) {
 			day.Caught[name] += orders[e.Product]
 		}
 	}
-	return day, err
+	return day, nil
 }
 
-// page returns the top of the list at the start of a day, filled.
-func (t *trial) page(ctx context.Context, date ranking.Day) (page []mirror.Entry, halfLife ranking.HalfLife, err error) {
+// listTop returns the top of the list at the start of a day. Like a page of the API, it is filled up from the later shelves.
+func (t *trial) listTop(ctx context.Context, date ranking.Day) (page []mirror.Entry, halfLife ranking.HalfLife, err error) {
 	for i := 0; err == nil && i < len(t.shelves) && len(page) < t.size; i++ {
 		t.shelves[i].Day = date
 		err = t.replay.Read(ctx, t.shelves[i], func(r *mirror.Ranker, d *mirror.Decay) {
@@ -120,16 +125,16 @@ func (t *trial) page(ctx context.Context, date ranking.Day) (page []mirror.Entry
 	return page, halfLife, err
 }
 
-// shown ignores stock, since today's says nothing of a past day's.
+// shown reports which products shoppers can see. It ignores stock, because past stock is not stored.
 func (t *trial) shown(c *mirror.Catalog) func(cells.Product) bool {
 	where := t.state.Visibility(c, t.query.Segment)
 	return func(p cells.Product) bool { return !where.Hidden(p) && !where.Blocked(p) }
 }
 
-// byOrders has one term, since sales hold the corrections for families in the same tally.
+// byOrders has no term for the corrections that count an order once for a parent, because sales adds those to its one tally.
 var byOrders = ranking.NewFormula(ranking.Timeframe{Period: ranking.Custom}, ranking.ByOrders, "", nil, nil).VariantsApart().Terms
 
-// rank lends read a Ranker of some sales by orders.
+// rank calls read with a Ranker that sorts the sales by orders. It is valid only during the call.
 func (t *trial) rank(s *sales, read func(*mirror.Ranker)) {
 	t.state.Catalog(func(c *mirror.Catalog) {
 		r := t.state.Ranker(c, ranking.Formula{Terms: byOrders}, []*cells.Tally{s.tally})

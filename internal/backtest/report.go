@@ -2,13 +2,13 @@ package backtest
 
 import "github.com/shelfrank/shelfrank/internal/ranking"
 
-// The names of the two tops that are not among the Windows.
+// The keys of Catch.Caught, besides the names of the Windows.
 const (
 	TheList   = "list"
 	Hindsight = "hindsight" // the day's own best sellers, which no list can beat
 )
 
-// Window is the best sellers of a fixed number of days, against which a list is held.
+// Window is a baseline that a list is compared with: the best sellers of a fixed number of past days.
 type Window struct {
 	Name, Title string
 	days        ranking.Day // 0 for all
@@ -17,16 +17,16 @@ type Window struct {
 // Windows are in order of length.
 var Windows = []Window{{"yesterday", "yesterday", 1}, {"week", "7 days", 7}, {"30Days", "30 days", 30}, {"90Days", "90 days", 90}, {"allTime", "all time", 0}}
 
-// unknown is what the ledger does not keep.
-var unknown = []string{
+// limitations are what a backtest cannot know, because the ledger does not keep it.
+var limitations = []string{
 	"Past stock: every product counts as in stock on every day.",
-	"Past visibility: what is hidden or blocked today is left out of every top, and of the orders.",
+	"Past visibility: what is hidden or blocked today is left out of every ranking, and of the orders.",
 	"The past catalog: categories, brands, parents and launch dates are today's.",
 	"When events arrived: late events, cancels and refunds count on their order's day, as if known by its end.",
 	"What shoppers would have bought, had they been shown this list.",
 }
 
-// Catch says how many orders went to each top. An order counts once for each of its products.
+// Catch says how many orders went to the top products of each ranking. An order counts once for each of its products.
 type Catch struct {
 	Orders int64            `json:"orders"`
 	Caught map[string]int64 `json:"caught"`

@@ -16,10 +16,10 @@ const (
 	DefaultSize = 10
 )
 
-// MaxSize is that of the largest page.
+// MaxSize is the size of the API's largest page.
 const MaxSize = 100
 
-// warmUpDays are not predicted by default, since every list is still guessing then.
+// warmUpDays at the start of a shop's history are left out by default, because no list has much to go on then.
 const warmUpDays = 30
 
 // Request is a backtest as a user asks for it. Empty texts take their defaults.
@@ -30,7 +30,7 @@ type Request struct {
 	Category, Brand string
 	Segments        []string
 	Size            int
-	// Progress, if set, is told how many days there are. What it returns is told of each that is done.
+	// Progress, if set, is called once with the number of days. The function that it returns is called after each day.
 	Progress func(stage string, total int64) (advance func(int64))
 }
 
@@ -45,13 +45,13 @@ func (r Request) plan(state *mirror.State, l *ledger.Ledger) (list ranking.List,
 	}
 	list, _ = state.Lists.Named(q.List.Name)
 	if list, err = list.Changed(r.Change, state.Weights); err != nil {
-		return list, q, days, &boards.BadParameter{Name: "list", Reason: "cannot be tried so: " + err.Error()}
+		return list, q, days, &boards.BadParameter{Name: "list", Reason: "cannot be changed that way: " + err.Error()}
 	}
 	days, err = r.days(state.Days(), q.Span.Last-1)
 	return list, q, days, err
 }
 
-// days defaults to the last year of the days with counts.
+// days returns the days to predict. By default they are the last year of the counted days, without the warm-up.
 func (r Request) days(counted []ranking.Day, yesterday ranking.Day) (days ranking.Span, err error) {
 	bad := func(name, reason string) (ranking.Span, error) {
 		return days, &boards.BadParameter{Name: name, Reason: reason}
@@ -60,21 +60,27 @@ func (r Request) days(counted []ranking.Day, yesterday ranking.Day) (days rankin
 	if len(counted) > 0 {
 		history = ranking.Span{First: counted[0], Last: min(counted[len(counted)-1], yesterday)}
 	}
-	if days.Last = history.Last; r.To != "" {
-		if days.Last, err = ranking.ParseDay(r.To); err != nil {
-			return bad("to", err.Error())
-		}
-	}
-	if days.First = history.First + warmUpDays; days.First > days.Last {
-		days.First = min(history.First+1, days.Last)
-	}
-	if days.First = max(days.First, days.Last-ranking.MaxSpanDays+1); r.From != "" {
+	if r.From != "" {
 		if days.First, err = ranking.ParseDay(r.From); err != nil {
 			return bad("from", err.Error())
 		}
-		if r.To == "" {
-			days.Last = min(max(days.Last, days.First), days.First+ranking.MaxSpanDays-1)
+	}
+	switch {
+	case r.To != "":
+		if days.Last, err = ranking.ParseDay(r.To); err != nil {
+			return bad("to", err.Error())
 		}
+	case r.From != "":
+		days.Last = min(max(history.Last, days.First), days.First+ranking.MaxSpanDays-1)
+	default:
+		days.Last = history.Last
+	}
+	if r.From == "" {
+		days.First = history.First + warmUpDays
+		if days.First > days.Last { // too short a history for a warm-up
+			days.First = min(history.First+1, days.Last)
+		}
+		days.First = max(days.First, days.Last-ranking.MaxSpanDays+1)
 	}
 	switch {
 	case days.First > yesterday && r.From != "":

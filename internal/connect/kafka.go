@@ -10,9 +10,9 @@ import (
 // Kafka are the settings for Kafka.
 type Kafka struct {
 	Brokers     []string `name:"brokers" env:"BROKERS" default:"localhost:9092" help:"Kafka brokers, separated by commas."`
-	Topics      []string `name:"topics" env:"TOPICS" default:"catalog-events,order-events" help:"Topics that carry events. Any type may arrive on any of them."`
-	Compression string   `name:"compression" env:"COMPRESSION" enum:"none,gzip,snappy,lz4,zstd" default:"snappy" help:"How posted events are compressed: none, gzip, snappy, lz4 or zstd. Azure Event Hubs needs none."`
-	BatchBytes  int32    `name:"batch-bytes" env:"BATCH_BYTES" default:"1000000" help:"Size of a batch of posted events before compression. Keep it within the topic's max.message.bytes: a batch that the broker refuses is split, which is slower."`
+	Topics      []string `name:"topics" env:"TOPICS" default:"catalog-events,order-events" help:"Topics that carry events. Any event type may arrive on any of them."`
+	Compression string   `name:"compression" env:"COMPRESSION" enum:"none,gzip,snappy,lz4,zstd" default:"snappy" help:"How events that were posted over HTTP are compressed in Kafka: none, gzip, snappy, lz4 or zstd. Azure Event Hubs needs none."`
+	BatchBytes  int32    `name:"batch-bytes" env:"BATCH_BYTES" default:"1000000" help:"The most bytes in a Kafka batch of events that were posted over HTTP, before compression. Keep it within the topic's max.message.bytes: a batch that the broker refuses is split, which is slower."`
 	SASL        string   `name:"sasl" env:"SASL" enum:"none,plain,scram-sha-256,scram-sha-512,oauthbearer,aws-msk-iam" default:"none" help:"SASL mechanism: none, plain, scram-sha-256, scram-sha-512, oauthbearer or aws-msk-iam."`
 	User        string   `name:"user" env:"USER" help:"SASL user, or the OAuth client id."`
 	Password    string   `name:"password" env:"PASSWORD" help:"SASL password, or the OAuth client secret."`

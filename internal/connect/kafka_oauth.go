@@ -17,15 +17,15 @@ import (
 
 const (
 	tokenTimeout = 5 * time.Second
-	// assumedTokenLife stands in for an expiry that the server did not state, or the token would be used for ever.
+	// assumedTokenLife applies when the server states no expiry. Otherwise the token would be used for ever.
 	assumedTokenLife = time.Minute
 )
 
 // OAuth are the settings for Kafka's SASL mechanism OAUTHBEARER.
 type OAuth struct {
-	TokenURL   string            `name:"oauth-token-url" env:"OAUTH_TOKEN_URL" placeholder:"URL" help:"Where to get tokens with the client credentials in --kafka-user and --kafka-password."`
-	Scopes     []string          `name:"oauth-scopes" env:"OAUTH_SCOPES" placeholder:"SCOPE" help:"Scopes to ask for, separated by commas."`
-	TokenFile  string            `name:"oauth-token-file" env:"OAUTH_TOKEN_FILE" placeholder:"FILE" help:"A file that holds a token, instead of a token URL. It is read at each login."`
+	TokenURL   string            `name:"oauth-token-url" env:"OAUTH_TOKEN_URL" placeholder:"URL" help:"The OAuth token endpoint. The client id goes in --kafka-user, and its secret in --kafka-password."`
+	Scopes     []string          `name:"oauth-scopes" env:"OAUTH_SCOPES" placeholder:"SCOPE" help:"OAuth scopes to ask for, separated by commas."`
+	TokenFile  string            `name:"oauth-token-file" env:"OAUTH_TOKEN_FILE" placeholder:"FILE" help:"A file that holds an OAuth token, to use instead of a token endpoint. It is read at each login."`
 	Extensions map[string]string `name:"oauth-extensions" env:"OAUTH_EXTENSIONS" mapsep:"," placeholder:"NAME=VALUE,..." help:"SASL extensions to send with the token."`
 }
 

@@ -18,13 +18,14 @@ func (k Kafka) mechanism() (sasl.Mechanism, error) {
 	if k.SASL != "oauthbearer" && (k.OAuth.TokenURL != "" || k.OAuth.TokenFile != "") {
 		return nil, errors.New("--kafka-oauth-token-url and --kafka-oauth-token-file need --kafka-sasl oauthbearer")
 	}
-	switch user := (scram.Auth{User: k.User, Pass: k.Password}); k.SASL {
+	scramUser := scram.Auth{User: k.User, Pass: k.Password}
+	switch k.SASL {
 	case "plain":
 		return plain.Auth{User: k.User, Pass: k.Password}.AsMechanism(), nil
 	case "scram-sha-256":
-		return user.AsSha256Mechanism(), nil
+		return scramUser.AsSha256Mechanism(), nil
 	case "scram-sha-512":
-		return user.AsSha512Mechanism(), nil
+		return scramUser.AsSha512Mechanism(), nil
 	case "oauthbearer":
 		return k.OAuth.mechanism(k.User, k.Password)
 	case "aws-msk-iam":
@@ -42,7 +43,7 @@ func mskIAM() (sasl.Mechanism, error) {
 	}
 	return aws.ManagedStreamingIAM(func(ctx context.Context) (aws.Auth, error) {
 		found, err := loaded.Credentials.Retrieve(ctx)
-		if _, ofProcess := errors.AsType[*processcreds.ProviderError](err); ofProcess {
+		if _, fromProcess := errors.AsType[*processcreds.ProviderError](err); fromProcess {
 			// The SDK's message can quote what the program printed, keys included.
 			err = errors.New("the profile's credential_process failed or printed no valid credentials")
 		}

@@ -10,7 +10,7 @@ import (
 
 // SchemaRegistry are the settings for a registry with Confluent's API.
 type SchemaRegistry struct {
-	URL      []string `name:"url" env:"URL" placeholder:"URL" help:"The schema registry of Avro, Protobuf and JSON Schema records. Separate several addresses of it by commas."`
+	URL      []string `name:"url" env:"URL" placeholder:"URL" help:"The address of the schema registry, for Avro, Protobuf and JSON Schema records. Separate several addresses by commas."`
 	User     string   `name:"user" env:"USER" help:"User or API key of the schema registry."`
 	Password string   `name:"password" env:"PASSWORD" help:"Password or API secret of the schema registry."`
 	TLS      `embed:""`
@@ -24,7 +24,7 @@ func (r SchemaRegistry) Client() (*sr.Client, error) {
 	}
 	var addresses []string
 	for _, given := range r.URL {
-		// No error quotes the address, which may hold a password. An @ past the host is one that was not escaped.
+		// No error quotes the address, which may hold a password. An @ after the host means that a password was not escaped.
 		address, err := url.Parse(strings.TrimSpace(given))
 		switch {
 		case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" ||

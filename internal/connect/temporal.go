@@ -10,7 +10,7 @@ import (
 // Temporal are the settings for Temporal.
 type Temporal struct {
 	Address   string `name:"address" env:"ADDRESS" default:"localhost:7233" help:"Temporal's frontend, as host:port."`
-	Namespace string `name:"namespace" env:"NAMESPACE" default:"default" help:"Temporal's own namespace."`
+	Namespace string `name:"namespace" env:"NAMESPACE" default:"default" help:"The namespace in Temporal. It is separate from SHELFRANK_NAMESPACE."`
 	APIKey    string `name:"api-key" env:"API_KEY" help:"Temporal API key. It turns TLS on."`
 	TLS       `embed:""`
 }

@@ -21,7 +21,7 @@ type market struct {
 	share, appShare float64
 	// inPounds markets pay in pounds, and the others in the shop's currency.
 	inPounds bool
-	// nouns are those that its catalog translates.
+	// nouns are the kinds of product whose names it translates.
 	nouns map[string]string
 }
 
@@ -74,7 +74,7 @@ func (m market) translate(p product) string {
 	return ""
 }
 
-// marketEntry is what one market says of a product, in the shape of a PRODUCT_UPDATED payload.
+// marketEntry is one market's own fields of a product, in the shape of a PRODUCT_UPDATED payload.
 type marketEntry struct {
 	ID      string  `json:"productId"`
 	Name    string  `json:"productName,omitempty"`
@@ -105,15 +105,15 @@ func (s shop) marketCatalog() (messages []message) {
 
 // setRate sets the shop's currency, and gives the pound a rate unless it has one, which may be the user's.
 func (d *Demo) setRate(ctx context.Context, db *pgxpool.Pool) error {
-	books, err := ledger.Open(ctx, db, ledger.Shop{Currency: d.currency})
+	l, err := ledger.Open(ctx, db, ledger.Shop{Currency: d.currency})
 	if err != nil || d.currency == pounds {
 		return err
 	}
-	shop, err := books.Definitions(ctx)
+	shop, err := l.Definitions(ctx)
 	if err != nil || slices.Contains(shop.Rated, pounds) {
 		return err
 	}
 	rate := ledger.Rate{Currency: pounds, From: ranking.Date(catalogTime), Rate: ranking.Rate(poundRate * float64(ranking.Parity))}
-	_, err = books.SetRates(ctx, []ledger.Rate{rate}, "the demo")
+	_, err = l.SetRates(ctx, []ledger.Rate{rate}, "the demo")
 	return err
 }

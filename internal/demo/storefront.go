@@ -58,11 +58,11 @@ func (d *Demo) storefront(apiURL string) http.Handler {
 		}
 		var featured []tile
 		for _, p := range d.shop.products {
-			category, _, _ := strings.Cut(p.Categories[0], " > ")
-			shown := tile{p.ID, cmp.Or(m.translate(p), p.Name), p.Brand, category, p.picturePath(), m.path(p.URL)}
 			if p.Hidden {
 				continue
 			}
+			category, _, _ := strings.Cut(p.Categories[0], " > ")
+			shown := tile{p.ID, cmp.Or(m.translate(p), p.Name), p.Brand, category, p.picturePath(), m.path(p.URL)}
 			serve(p.URL, p.URL, page{Product: &shown})
 			if p.place >= 10 && p.place < 16 { // popular enough to earn a badge, and in stock everywhere
 				featured = append(featured, shown)
@@ -73,7 +73,7 @@ func (d *Demo) storefront(apiURL string) http.Handler {
 	return mux
 }
 
-// path returns where the market has a page of the whole shop.
+// path returns the path of a page on the market's own site.
 func (m market) path(page string) string {
 	if m.name == "" {
 		return page

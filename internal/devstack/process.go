@@ -124,9 +124,9 @@ func (p *Process) Done() <-chan struct{} {
 	if c := p.current.Load(); c != nil {
 		return c.done
 	}
-	never := make(chan struct{})
-	close(never)
-	return never
+	ended := make(chan struct{})
+	close(ended)
+	return ended
 }
 
 // runQuietly runs a short-lived program, and shows its output only if it fails.

@@ -8,11 +8,11 @@ import (
 // Spawn starts a server that is no part of a stack, as a stack starts its own: it cannot outlive this process, and it does not run as root.
 // done is closed when it has ended.
 func Spawn(cmd *exec.Cmd) (done <-chan struct{}, err error) {
-	how := ordinary
+	launcher := ordinary
 	if os.Geteuid() == 0 {
-		how.start = startWithoutRoot
+		launcher.start = startWithoutRoot
 	}
-	started, err := how.spawn(cmd)
+	started, err := launcher.spawn(cmd)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ type Report struct {
 	Temporal  *Temporal `json:"temporal,omitempty"`
 }
 
-// Server starts every part. With an Error, the rest of the part is empty.
+// Server is embedded in every part, and says whether its server answered. If not, the rest of the part is empty.
 type Server struct {
 	Error string `json:"error,omitempty"`
 }
@@ -102,24 +102,27 @@ var DefaultLimits = Limits{Lag: 100_000, LiveDelay: 30 * time.Second, BoardWait:
 // Problems lists, in words, what needs an operator. A deployment without any is healthy.
 func (r Report) Problems(limits Limits) []string {
 	p := problems{}
-	r.Ledger.judge(&p, limits)
+	r.Ledger.addProblems(&p, limits)
 	if r.Kafka != nil {
-		r.Kafka.judge(&p, limits)
+		r.Kafka.addProblems(&p, limits)
 	}
 	if r.Redis != nil {
-		r.Redis.judge(&p, limits)
+		r.Redis.addProblems(&p, limits)
 	}
 	if r.Temporal != nil {
-		r.Temporal.judge(&p)
+		r.Temporal.addProblems(&p)
 		p.addIf(r.Ledger.Up() && r.Temporal.RunsError != "", "the record of runs cannot be read: %s", r.Temporal.RunsError)
 	}
 	return p
 }
 
+// problems collects the sentences that Report.Problems returns. Each part adds its own.
 type problems []string
+
+func (p *problems) add(format string, args ...any) { *p = append(*p, fmt.Sprintf(format, args...)) }
 
 func (p *problems) addIf(bad bool, format string, args ...any) {
 	if bad {
-		*p = append(*p, fmt.Sprintf(format, args...))
+		p.add(format, args...)
 	}
 }

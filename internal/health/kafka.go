@@ -45,14 +45,14 @@ type Partition struct {
 func (c Checker) kafka(ctx context.Context) *Kafka {
 	reading, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
-	stored, unread := partitions.ReadStored(reading, c.Ledger, c.Topics)
+	stored, ledgerErr := partitions.ReadStored(reading, c.Ledger, c.Topics)
 
-	// Time is left for the other partitions after one leader has kept silent.
+	// Twice the timeout, so that one partition's silent leader leaves time for the others.
 	asking, cancel := context.WithTimeout(ctx, 2*c.Patience)
 	defer cancel()
-	// The client's shared lookups can outlast the context of a request.
+	// In a goroutine, because the client's metadata lookups can ignore a request's deadline.
 	answer := make(chan *Kafka, 1)
-	go func() { answer <- c.askKafka(asking, stored, unread != nil) }()
+	go func() { answer <- c.askKafka(asking, stored, ledgerErr != nil) }()
 	select {
 	case part := <-answer:
 		return part
@@ -70,7 +70,8 @@ func (c Checker) askKafka(ctx context.Context, stored partitions.Stored, estimat
 		}
 	})
 	topics, err := partitions.Cluster{Kafka: c.Kafka, Patience: c.Patience}.Describe(ctx, c.Topics...)
-	if group.Wait(); err != nil {
+	group.Wait()
+	if err != nil {
 		return &Kafka{Server: Down(err)}
 	}
 
@@ -92,7 +93,8 @@ func (c Checker) askKafka(ctx context.Context, stored partitions.Stored, estimat
 			}
 			position := max(log.Start, stored.Positions[log.ID].Next)
 			lag := max(log.End-position, 0)
-			part.Partitions, part.Lag = append(part.Partitions, Partition{log.Topic, log.Partition, position, log.End, lag}), part.Lag+lag
+			part.Partitions = append(part.Partitions, Partition{log.Topic, log.Partition, position, log.End, lag})
+			part.Lag += lag
 			if lag > 0 && !estimated {
 				behind[topic.Name] = append(behind[topic.Name], log)
 			}
@@ -111,7 +113,8 @@ func (c Checker) describeGroup(ctx context.Context, part *Kafka, stored partitio
 	if err := cmp.Or(err, groups.Error()); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return err
 	}
-	if part.Consumers = len(groups[c.Group].Members); !part.Estimated {
+	part.Consumers = len(groups[c.Group].Members)
+	if !part.Estimated {
 		return nil
 	}
 	committed, err := admin.FetchOffsets(ctx, c.Group)
@@ -124,17 +127,17 @@ func (c Checker) describeGroup(ctx context.Context, part *Kafka, stored partitio
 	return nil
 }
 
-func (k Kafka) judge(p *problems, limits Limits) {
+func (k Kafka) addProblems(p *problems, limits Limits) {
 	p.addIf(!k.Up(), "Kafka: %s", k.Error)
 	p.addIf(k.GroupError != "", "the consumer group cannot be described: %s", k.GroupError)
 	p.addIf(k.Up() && k.GroupError == "" && k.Consumers == 0, "no consumer is running")
 	p.addIf(k.Lag > limits.Lag, "%d records wait to be booked", k.Lag)
 	for _, topic := range k.MissingTopics {
-		p.addIf(true, "the topic %s does not exist", topic)
+		p.add("the topic %s does not exist", topic)
 	}
 	*p = append(*p, k.Unreadable...)
 	for _, topic := range k.Compactable {
-		p.addIf(true, "the topic %s is compacted and its consumer is behind: Kafka may drop events that share a key before they are booked; "+
+		p.add("the topic %s is compacted and its consumer is behind: Kafka may drop events that share a key before they are booked; "+
 			"raise its min.compaction.lag.ms, or set its cleanup.policy to delete", topic)
 	}
 }

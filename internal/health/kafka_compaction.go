@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// readInTime is a wait that is no cause for alarm. Kafka's default is to compact records of any age,
-	// but it leaves alone the segment that is being written.
-	readInTime = time.Minute
+	// harmlessAge is the age below which a record is never reported. By default Kafka may compact records of any age,
+	// but it leaves alone the log segment that is being written.
+	harmlessAge = time.Minute
 	// catchUpTime is what a consumer gets to book records that only look old, because their producer backdates them.
 	catchUpTime = time.Second
 )
@@ -30,39 +30,39 @@ func (c Checker) checkCompaction(ctx context.Context, part *Kafka, behind map[st
 	ctx, cancel := context.WithTimeout(ctx, c.Patience*2/3)
 	defer cancel()
 	cluster := partitions.Cluster{Kafka: c.Kafka, Patience: c.Patience / 3}
-	oldBefore := map[partitions.ID]int64{}
+	firstYoung := map[partitions.ID]int64{} // the records before this offset are old enough
 	for _, topic := range slices.Sorted(maps.Keys(behind)) {
-		compacted, after, err := c.compaction(ctx, topic)
+		compacted, minAge, err := c.compaction(ctx, topic)
 		if err != nil {
 			part.CompactionUnknown = append(part.CompactionUnknown, topic)
 		} else if compacted {
-			young := cluster.FirstSince(ctx, behind[topic], time.Now().Add(-max(after, readInTime)))
+			offsets := cluster.FirstSince(ctx, behind[topic], time.Now().Add(-max(minAge, harmlessAge)))
 			for _, log := range behind[topic] {
-				if first := young[log.ID]; first.Err == nil && first.At > log.Start {
-					oldBefore[log.ID] = first.At
+				if first := offsets[log.ID]; first.Err == nil && first.At > log.Start {
+					firstYoung[log.ID] = first.At
 				}
 			}
 		}
 	}
 	for _, p := range part.Partitions {
-		if id := (partitions.ID{Topic: p.Topic, Partition: p.Partition}); p.Position >= oldBefore[id] {
-			delete(oldBefore, id)
+		if id := (partitions.ID{Topic: p.Topic, Partition: p.Partition}); p.Position >= firstYoung[id] {
+			delete(firstYoung, id)
 		}
 	}
-	if len(oldBefore) > 0 && part.Consumers > 0 && ops.Sleep(ctx, min(catchUpTime, c.Patience/3)) == nil {
-		// If this fails there are no positions, and the first look stands.
+	if len(firstYoung) > 0 && part.Consumers > 0 && ops.Sleep(ctx, min(catchUpTime, c.Patience/3)) == nil {
+		// If this fails there are no positions, and every topic found so far is reported.
 		stored, _ := partitions.ReadStored(ctx, c.Ledger, c.Topics)
-		maps.DeleteFunc(oldBefore, func(id partitions.ID, offset int64) bool { return stored.Positions[id].Next >= offset })
+		maps.DeleteFunc(firstYoung, func(id partitions.ID, offset int64) bool { return stored.Positions[id].Next >= offset })
 	}
-	for id := range oldBefore {
+	for id := range firstYoung {
 		part.Compactable = append(part.Compactable, id.Topic)
 	}
 	slices.Sort(part.Compactable)
 	part.Compactable = slices.Compact(part.Compactable)
 }
 
-// compaction says whether a topic is compacted, and from which age its records are.
-func (c Checker) compaction(ctx context.Context, topic string) (compacted bool, after time.Duration, err error) {
+// compaction says whether a topic is compacted, and how old a record must be for that.
+func (c Checker) compaction(ctx context.Context, topic string) (compacted bool, minAge time.Duration, err error) {
 	described, err := kadm.NewClient(c.Kafka).DescribeTopicConfigs(ctx, topic)
 	if err != nil {
 		return false, 0, err
@@ -75,8 +75,8 @@ func (c Checker) compaction(ctx context.Context, topic string) (compacted bool, 
 		case "min.compaction.lag.ms":
 			const century = 100 * 365 * 24 * time.Hour // more would overflow
 			millis, _ := strconv.ParseInt(setting.MaybeValue(), 10, 64)
-			after = time.Duration(min(millis, century.Milliseconds())) * time.Millisecond
+			minAge = time.Duration(min(millis, century.Milliseconds())) * time.Millisecond
 		}
 	}
-	return compacted, after, err
+	return compacted, minAge, err
 }

@@ -32,7 +32,7 @@ type Published struct {
 	// Stale boards wait to be built again. Missing ones have data, and their nightly time has passed.
 	Stale   int `json:"stale"`
 	Missing int `json:"missing"`
-	// Longest has waited longest of those, for at least Wait.
+	// Longest is the stale or missing board that has waited longest, and Wait is for at least how long.
 	Longest string  `json:"longestWaiting,omitempty"`
 	Wait    Seconds `json:"waitSeconds"`
 }
@@ -113,14 +113,14 @@ func (c Checker) published(ctx context.Context, snapshot *ledger.Snapshot, now t
 	return periods, nil
 }
 
-func (l Ledger) judge(p *problems, limits Limits) {
+func (l Ledger) addProblems(p *problems, limits Limits) {
 	p.addIf(!l.Up(), "PostgreSQL: %s", l.Error)
 	p.addIf(l.ReadOnly, "PostgreSQL is read-only, so nothing can be booked: SHELFRANK_DATABASE_URL must lead to the primary")
-	judgeTroubles(p, l.Troubles)
+	addTroubleProblems(p, l.Troubles)
 	judgeFeeds(p, l.Feeds)
 	p.addIf(l.DeadLetters.Gaps > 0, "Kafka lost records before they were booked: see shelfrank dead-letters list --gaps (unacknowledged gaps: %d)", l.DeadLetters.Gaps)
 	if l.SegmentRefusal != nil {
-		p.addIf(true, "%s, so its events count only for the whole shop: see shelfrank segments list, and make room with shelfrank segments remove", l.SegmentRefusal.Cause)
+		p.add("%s, so its events count only for the whole shop: see shelfrank segments list, and make room with shelfrank segments remove", l.SegmentRefusal.Cause)
 	}
 	for _, period := range l.Published {
 		p.addIf(period.Wait > seconds(limits.BoardWait), "the %s has waited %s for its build (%s boards stale: %d, missing: %d)",

@@ -26,21 +26,21 @@ type LiveBoard struct {
 	Behind *Seconds `json:"behindSeconds"`
 }
 
-// liveNames are those of each live period's present board, and of the one before.
+// liveNames has the names of each live period's present board and of the one before, in the order of live.Recent.
 var liveNames = map[ranking.Period][2]string{ranking.Daily: {"today", "yesterday"}, ranking.Hourly: {"this hour", "last hour"}}
 
 func (c Checker) redis(ctx context.Context, now time.Time) *Redis {
 	asking, cancel := context.WithTimeout(ctx, c.Patience)
 	defer cancel()
 	// A board that is being written, or whose hour has just begun, gets a moment.
-	settled := time.Now().Add(c.Patience / 3)
+	retryUntil := time.Now().Add(c.Patience / 3)
 	var (
 		part     Redis
 		versions []ledger.Version
 	)
 	for i, board := range live.Recent(c.Ledger.Calendar, now) {
 		_, version, err := c.Live.Top(asking, board, 1)
-		for errors.Is(err, live.ErrNotReady) && time.Now().Before(settled) && ops.Sleep(asking, 25*time.Millisecond) == nil {
+		for errors.Is(err, live.ErrNotReady) && time.Now().Before(retryUntil) && ops.Sleep(asking, 25*time.Millisecond) == nil {
 			_, version, err = c.Live.Top(asking, board, 1)
 		}
 		if err != nil && !errors.Is(err, live.ErrNotReady) {
@@ -62,7 +62,7 @@ func (c Checker) redis(ctx context.Context, now time.Time) *Redis {
 	return &part
 }
 
-func (r Redis) judge(p *problems, limits Limits) {
+func (r Redis) addProblems(p *problems, limits Limits) {
 	p.addIf(!r.Up(), "Redis: %s", r.Error)
 	for _, board := range r.Boards {
 		p.addIf(!board.Ready, "the live board of %s is not in Redis", board.Name)

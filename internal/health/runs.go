@@ -8,19 +8,19 @@ import (
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
-// lastingFailures is how often a step must have failed to need an operator. A restart of a worker or a server costs fewer.
-const lastingFailures = 5
+// failuresToReport is how often a step must have failed to need an operator. Restarting a worker or a server causes fewer failures.
+const failuresToReport = 5
 
-func (c Checker) failingRuns(ctx context.Context) (failing []runs.Run, whyUnknown string) {
-	failing, err := runs.Store{Pool: c.Ledger.Pool()}.Failing(ctx, lastingFailures)
+func (c Checker) failingRuns(ctx context.Context) (failing []runs.Run, readError string) {
+	failing, err := runs.Store{Pool: c.Ledger.Pool()}.Failing(ctx, failuresToReport)
 	if err != nil {
 		return nil, Down(err).Error
 	}
-	// All feeds share one workflow, so each is judged by its own record.
+	// All feeds share one workflow, so their failures are reported from each feed's own record instead.
 	return slices.DeleteFunc(failing, func(run runs.Run) bool { return run.Workflow == workflows.SyncFeedType }), ""
 }
 
-func judgeRuns(p *problems, failing []runs.Run) {
+func addRunProblems(p *problems, failing []runs.Run) {
 	for _, run := range failing {
 		p.addIf(run.Status == runs.Running, "a run of %s is being retried: %s (see shelfrank runs %s)", run.Workflow, run.Error, run.ID)
 		p.addIf(run.Status == runs.Failed, "the last run of %s failed: %s (see shelfrank runs %s)", run.Workflow, run.Error, run.ID)

@@ -85,11 +85,11 @@ func (c Checker) schedule(ctx context.Context, id string) (Schedule, error) {
 	return s, nil
 }
 
-func (t Temporal) judge(p *problems) {
+func (t Temporal) addProblems(p *problems) {
 	p.addIf(!t.Up(), "Temporal: %s", t.Error)
 	p.addIf(t.Up() && !t.HasWorker, "no worker is running")
 	for _, s := range t.Schedules {
 		p.addIf(s.State != Active, "the schedule %s is %s", s.ID, s.State)
 	}
-	judgeRuns(p, t.FailingRuns)
+	addRunProblems(p, t.FailingRuns)
 }

@@ -43,7 +43,7 @@ func ShareTroubles(ctx context.Context, l *ledger.Ledger, role string) {
 func ownTroubles(role string) (troubles []ledger.Trouble) {
 	host, _ := os.Hostname()
 	for _, f := range ops.Failures() {
-		if f.Task != shareTask { // whenever it can be stored, it has healed
+		if f.Task != shareTask { // if its failure can be stored, it is over
 			troubles = append(troubles, ledger.Trouble{
 				Role: role, Host: cmp.Or(host, "unknown host"), Task: f.Task, Error: oneLine(f.Error), Since: f.Since, Unhealthy: f.Unhealthy,
 			})
@@ -62,7 +62,7 @@ func oneLine(text string) string {
 	return lineBreaks.Replace(strings.ToValidUTF8(text, "?"))
 }
 
-func judgeTroubles(p *problems, troubles []ledger.Trouble) {
+func addTroubleProblems(p *problems, troubles []ledger.Trouble) {
 	for _, t := range troubles {
 		p.addIf(t.Unhealthy, "the task %q of the %s on %s has been failing since %s: %s", t.Task, t.Role, t.Host, t.Since.UTC().Format(time.RFC3339), t.Error)
 	}

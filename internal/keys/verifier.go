@@ -44,11 +44,11 @@ var (
 
 // Settings tune a Verifier.
 type Settings struct {
-	AdminKey        string         `env:"SHELFRANK_ADMIN_KEY" placeholder:"SECRET" help:"A key with the scope admin that needs no database. At least 16 characters."`
-	KeyTTL          time.Duration  `name:"key-ttl" env:"SHELFRANK_KEY_TTL" default:"300s" help:"How long a key is remembered. A revocation does not wait for it."`
-	UnknownKeyTTL   time.Duration  `name:"unknown-key-ttl" env:"SHELFRANK_UNKNOWN_KEY_TTL" default:"30s" help:"How long it is remembered that a key does not exist."`
+	AdminKey        string         `env:"SHELFRANK_ADMIN_KEY" placeholder:"SECRET" help:"An admin key of at least 16 characters. It works without the database."`
+	KeyTTL          time.Duration  `name:"key-ttl" env:"SHELFRANK_KEY_TTL" default:"300s" help:"How long a key is cached. A revoked key still stops working within a second."`
+	UnknownKeyTTL   time.Duration  `name:"unknown-key-ttl" env:"SHELFRANK_UNKNOWN_KEY_TTL" default:"30s" help:"How long the API remembers that a key does not exist."`
 	UnknownKeyLimit ratelimit.Rate `env:"SHELFRANK_UNKNOWN_KEY_LIMIT" default:"60/1m" help:"How many different unknown keys one address may try."`
-	KeyOutageGrace  time.Duration  `env:"SHELFRANK_KEY_OUTAGE_GRACE" default:"1h" help:"How much longer a remembered read or ingest key works while PostgreSQL cannot be reached."`
+	KeyOutageGrace  time.Duration  `env:"SHELFRANK_KEY_OUTAGE_GRACE" default:"1h" help:"How much longer a cached read or ingest key works while PostgreSQL cannot be reached."`
 }
 
 // Check refuses settings that are unsafe.
@@ -106,7 +106,7 @@ func NewVerifier(settings Settings, store Store, rdb redis.UniversalClient, pref
 }
 
 // Verify returns the key of a secret sent from an address; the caller checks its State. The
-// error is ErrUnknown, a *ThrottledError, or else says that there is no telling right now.
+// error is ErrUnknown, a *ThrottledError, or else means that the key cannot be checked right now.
 func (v *Verifier) Verify(ctx context.Context, secret string, from netip.Addr) (*Key, error) {
 	hash := digestOf(secret)
 	if v.settings.AdminKey != "" && subtle.ConstantTimeCompare(hash[:], v.admin[:]) == 1 {
@@ -164,7 +164,7 @@ func (v *Verifier) admitGuess(from netip.Addr) error {
 // was read, so one that a revocation overtook is never seen by a replica that knows of the revocation.
 func (v *Verifier) load(ctx context.Context, secret string, hash digest, version int64) (finding, error) {
 	name := fmt.Sprintf("%s%d:%x", v.prefix, version, hash)
-	if found, shared := v.recall(ctx, name); shared {
+	if found, shared := v.readFromRedis(ctx, name); shared {
 		lookups.WithLabelValues("redis").Inc()
 		return found, nil
 	}
@@ -177,19 +177,19 @@ func (v *Verifier) load(ctx context.Context, secret string, hash digest, version
 	if errors.Is(err, ErrUnknown) {
 		found.Key, ttl = nil, v.settings.UnknownKeyTTL
 	} else if err != nil {
-		lookupTrouble.Note(ctx, err) // the caller may be let in on what is remembered, and never see it
+		lookupTrouble.Note(ctx, err) // the request may still succeed with a cached key, which would hide the error
 		return finding{}, fmt.Errorf("look up key: %w", err)
 	}
 	ttl -= rand.N(ttl / 10) // keys that were loaded together do not expire together
 	found.Until = time.Now().Add(ttl)
 	// Version 0 is every replica's before its first look, whatever has changed since.
 	if version != 0 {
-		v.share(ctx, name, found, ttl)
+		v.writeToRedis(ctx, name, found, ttl)
 	}
 	return found, nil
 }
 
-func (v *Verifier) recall(ctx context.Context, name string) (found finding, shared bool) {
+func (v *Verifier) readFromRedis(ctx context.Context, name string) (found finding, shared bool) {
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
 	encoded, err := v.redis.Get(ctx, name).Bytes()
@@ -202,7 +202,7 @@ func (v *Verifier) recall(ctx context.Context, name string) (found finding, shar
 	return found, err == nil
 }
 
-func (v *Verifier) share(ctx context.Context, name string, found finding, ttl time.Duration) {
+func (v *Verifier) writeToRedis(ctx context.Context, name string, found finding, ttl time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
 	encoded, err := json.Marshal(found)

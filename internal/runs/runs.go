@@ -14,7 +14,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/postgres"
 )
 
-// Status is how a run or a step stands.
+// Status is the state of a run or a step.
 type Status string
 
 // The statuses.
@@ -57,7 +57,7 @@ type Store struct{ Pool *pgxpool.Pool }
 // ErrEnded means that a step outlived its run, as a timed-out activity can. Nothing was written.
 var ErrEnded = errors.New("the run has ended")
 
-// WhileRunning is the fence on a run's writes: Finish waits for those under way and stops later ones.
+// WhileRunning calls do in a transaction, unless the run has ended. Finish waits for such transactions, so none commits after it.
 func WhileRunning(ctx context.Context, pool *pgxpool.Pool, runID string, do func(pgx.Tx) error) error {
 	return pgx.BeginTxFunc(ctx, pool, ledger.WriteTx, func(tx pgx.Tx) error {
 		running, err := tx.Exec(ctx, `select from runs where id = $1 and status = 'running' for share`, runID)
@@ -95,7 +95,7 @@ func (s Store) Finish(ctx context.Context, runID string, status Status, cause st
 	return nil
 }
 
-// RecordStep stores how an attempt of a step stands, unless a later attempt has been recorded or the run has ended.
+// RecordStep stores the state of a step's attempt, unless a later attempt has been recorded or the run has ended.
 func (s Store) RecordStep(ctx context.Context, step Step) error {
 	_, err := s.Pool.Exec(ctx, `
 		insert into run_steps as s (run_id, name, status, attempts, rows_read, rows_written, error, finished_at)
@@ -136,8 +136,8 @@ func (s Store) List(ctx context.Context, filter Filter) ([]Run, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Run])
 }
 
-// Failing returns, of the last day's runs, those with a step that has failed that often, and each
-// workflow's last if it failed. A run without steps was refused for its input, and is left out.
+// Failing returns the runs of the last day that need attention: those with a step that has failed at least that many
+// times, and each workflow's last run if it failed. A run without steps was refused for its input, and is left out.
 func (s Store) Failing(ctx context.Context, failures int) ([]Run, error) {
 	const lastDay = `started_at > now() - interval '25 hours'` // a daily run and its successor overlap
 	rows, _ := s.Pool.Query(ctx, selectRuns+`
@@ -160,7 +160,7 @@ func (s Store) Steps(ctx context.Context, runID string) ([]Step, error) {
 // abandonedAfter is longer than any run that is alive can last.
 const abandonedAfter = 24 * time.Hour
 
-// Prune ends the runs that nothing else has, such as a killed rebuild, and deletes the records older than kept, unless that is 0.
+// Prune marks abandoned runs, such as a killed rebuild, as failed. It then deletes the records older than kept, unless that is 0.
 func (s Store) Prune(ctx context.Context, kept time.Duration) (deleted int64, err error) {
 	running, err := s.List(ctx, Filter{Status: Running})
 	for i := 0; err == nil && i < len(running); i++ {
