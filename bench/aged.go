@@ -38,7 +38,7 @@ func (b *bench) compareAges(ctx context.Context, earlier int) error {
 	}
 	defer shop.Close()
 	source := b.realMix(all).Source()
-	empty, err := shop.Stored(ctx)
+	empty, err := shop.DatabaseBytes(ctx)
 	if err := errors.Join(err, shop.Load(ctx, source.Events(earlier))); err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (b *bench) compareAges(ctx context.Context, earlier int) error {
 	drains, err := inTurns(b.runs, func() (drain, error) {
 		defer shop.Stop()
 		log, err := fill(ctx, shop.Topic, source, events)
-		if err := errors.Join(err, shop.Rest(ctx)); err != nil {
+		if err := errors.Join(err, shop.VacuumAndCheckpoint(ctx)); err != nil {
 			return drain{}, err
 		}
 		return b.drain(ctx, shop, log, work)
@@ -57,8 +57,8 @@ func (b *bench) compareAges(ctx context.Context, earlier int) error {
 	}
 	b.Rates(work+", until settled", each(drains[0], drain.settledRate), "on an empty ledger", each(drains[1], drain.settledRate), 0.8)
 	b.AtMost("bytes of write-ahead log for each event by then",
-		each(drains[0], func(d drain) float64 { return float64(d.logged) / float64(d.events) }), 200, report.Number)
-	stored, err := shop.Stored(ctx)
+		each(drains[0], func(d drain) float64 { return float64(d.walBytes) / float64(d.events) }), 200, report.Number)
+	stored, err := shop.DatabaseBytes(ctx)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type backlog struct {
 }
 
 func fill(ctx context.Context, topic *rig.Topic, source *seed.Source, events int) (backlog, error) {
-	err := topic.Send(ctx, source.Events(events-rig.Partitions), source.Closing(rig.Partitions))
+	err := topic.Send(ctx, source.Events(events-rig.Partitions), source.EndMarkers(rig.Partitions))
 	return backlog{topic, events, source, source.Today.Top()}, err
 }
 
@@ -32,8 +32,8 @@ type drain struct {
 	visible time.Duration
 	// settled is when Redis, the packed counts and the analysts' rows had caught up too.
 	settled time.Duration
-	// logged is the bytes of write-ahead log by then.
-	logged int64
+	// walBytes is the bytes of write-ahead log by then.
+	walBytes int64
 }
 
 func (d drain) rate() float64        { return float64(d.events) / d.visible.Seconds() }
@@ -49,7 +49,7 @@ func (b *bench) drain(ctx context.Context, shop *rig.Shop, log backlog, label st
 	if err := shop.Start(ctx, rig.API); err != nil {
 		return drain{}, err
 	}
-	before, err := shop.Logged(ctx)
+	before, err := shop.WALBytes(ctx)
 	if err != nil {
 		return drain{}, err
 	}
@@ -72,7 +72,7 @@ func (b *bench) drain(ctx context.Context, shop *rig.Shop, log backlog, label st
 	if err != nil {
 		return drain{}, err
 	}
-	after, err := shop.Logged(ctx)
+	after, err := shop.WALBytes(ctx)
 	return drain{log.events, visible.Sub(joined), settled.Sub(joined), after - before}, err
 }
 

@@ -3,14 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"net/http"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/shelfrank/shelfrank/bench/board"
@@ -45,7 +43,7 @@ func (b *bench) lists(ctx context.Context) error {
 	}
 	defer shop.Close()
 	t := &listsTrial{b, shop, year, seed.Traffic{Products: year.Products, Mix: true}.Source().WithPrices, map[string]int64{}}
-	for _, step := range []func(context.Context) error{t.withoutFolds, t.checkOrder, t.fold, t.cold, t.checkOrder, t.warm, t.badgesUnderWrites, t.walks} {
+	for _, step := range []func(context.Context) error{t.withoutFolds, t.checkOrder, t.fold, t.cold, t.checkOrder, t.warm, t.badgesUnderWrites, t.oneAddressOnLists} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -53,7 +51,7 @@ func (b *bench) lists(ctx context.Context) error {
 	t.stopRoles()
 	for _, role := range slices.Sorted(maps.Keys(t.peaks)) {
 		work := fmt.Sprintf("peak memory of the %s, with lists of %s products", role, report.Count(year.Products))
-		b.AtMost(work, []float64{float64(t.peaks[role])}, memoryLimit, func(bytes float64) string { return report.Megabytes(int64(bytes)) })
+		b.addPeakMemory(work, t.peaks[role])
 	}
 	return nil
 }
@@ -65,13 +63,9 @@ func (t *listsTrial) stopRoles() {
 	t.shop.Stop()
 }
 
-// first times the first request to a newly started API.
-func (t *listsTrial) first(ctx context.Context, label, path string) (time.Duration, error) {
+func (t *listsTrial) firstRequest(ctx context.Context, label, path string) (time.Duration, error) {
 	t.stopRoles()
-	if err := t.shop.Start(ctx, rig.API); err != nil {
-		return 0, err
-	}
-	return t.shop.Time(ctx, label, func() error { _, err := rig.Get(ctx, t.shop.URL+path); return err })
+	return timeFirstRequest(ctx, t.shop, label, path)
 }
 
 func (t *listsTrial) withoutFolds(ctx context.Context) error {
@@ -80,7 +74,7 @@ func (t *listsTrial) withoutFolds(ctx context.Context) error {
 	}
 	for _, list := range []string{"best-sellers", "popular"} {
 		work := fmt.Sprintf("a new API's first page of %s, without stored folds", list)
-		took, err := t.first(ctx, work, "/lists/"+list)
+		took, err := t.firstRequest(ctx, work, "/lists/"+list)
 		if err != nil {
 			return err
 		}
@@ -104,7 +98,7 @@ func (t *listsTrial) cold(ctx context.Context) error {
 	for _, list := range builtInLists {
 		for _, scope := range [][2]string{{"the whole shop", ""}, {"a category", departmentFilter(1)}, {"the largest market", "&segment=market:m01"}} {
 			work := fmt.Sprintf("a new API's first page of %s, for %s", list, scope[0])
-			times, err := inTurns(t.runs, func() (time.Duration, error) { return t.first(ctx, work, "/lists/"+list+"?size=20"+scope[1]) })
+			times, err := inTurns(t.runs, func() (time.Duration, error) { return t.firstRequest(ctx, work, "/lists/"+list+"?size=20"+scope[1]) })
 			if err != nil {
 				return err
 			}
@@ -161,27 +155,6 @@ func (t *listsTrial) warm(ctx context.Context) error {
 	return err
 }
 
-// ask makes requests in an open loop, under the writes, and counts those that are refused or take over 5 s.
-func (t *listsTrial) ask(ctx context.Context, r request, perSecond int, span time.Duration) (latencies []time.Duration, refused int64, err error) {
-	var refusals atomic.Int64
-	_, err = t.shop.Time(ctx, r.name, func() error {
-		return whileStreaming(ctx, t.shop, 40, span, t.trickle, func() (err error) {
-			latencies, err = load.OpenLoop(ctx, perSecond, span, func(ctx context.Context) error {
-				ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-				defer cancel()
-				_, err := rig.Get(ctx, t.shop.URL+r.path())
-				if errors.Is(err, rig.ErrBusy) || errors.Is(err, context.DeadlineExceeded) {
-					refusals.Add(1)
-					return nil
-				}
-				return err
-			})
-			return err
-		})
-	})
-	return latencies, refusals.Load(), err
-}
-
 func (t *listsTrial) badgesUnderWrites(ctx context.Context) error {
 	if err := t.shop.Start(ctx, rig.Consumer); err != nil {
 		return err
@@ -192,8 +165,14 @@ func (t *listsTrial) badgesUnderWrites(ctx context.Context) error {
 		if _, err := rig.Get(ctx, t.shop.URL+r.path()); err != nil {
 			return err
 		}
-		latencies, refused, err := t.ask(ctx, r, 20, t.span(5*time.Second))
-		if err != nil {
+		var (
+			latencies []time.Duration
+			refused   int64
+		)
+		if _, err := t.shop.Time(ctx, r.name, func() (err error) {
+			latencies, refused, err = askUnderWrites(ctx, t.shop, t.trickle, r, 20, t.span(5*time.Second))
+			return err
+		}); err != nil {
 			return err
 		}
 		t.Figure("p95 of "+r.name+", under 20 events and 20 price changes a second",
@@ -202,8 +181,8 @@ func (t *listsTrial) badgesUnderWrites(ctx context.Context) error {
 	return nil
 }
 
-// walks is oneAddress for lists: each request names another list, category and market.
-func (t *listsTrial) walks(ctx context.Context) error {
+// oneAddressOnLists measures what a caller without a key costs who names another list, category and market each time.
+func (t *listsTrial) oneAddressOnLists(ctx context.Context) error {
 	person := shopper{seed.Markets{Products: t.year.Products}}
 	anyList := func() string { return anyOf(builtInLists...) }
 	anyMarket := func() string { return anyOf("", fmt.Sprintf("&segment=market:m%02d", 1+rand.IntN(seed.YearMarkets))) }
@@ -213,21 +192,16 @@ func (t *listsTrial) walks(ctx context.Context) error {
 		{"a product on a list", func() string { return "/products/" + person.product() + "?list=" + anyList() + anyMarket() }},
 	} {
 		t.stopRoles()
-		api, err := t.shop.StartRole(ctx, rig.API, "SHELFRANK_RATE_LIMIT=600/1m")
+		api, err := t.shop.StartRole(ctx, rig.API, addressRateLimit)
 		if err != nil {
 			return err
 		}
-		startErr := t.shop.Start(ctx, rig.Consumer)
-		before, beforeErr := api.CPU(ctx)
-		started := time.Now()
-		answers, refused, err := t.ask(ctx, r, 10, t.span(6*time.Second))
-		after, afterErr := api.CPU(ctx)
-		if err := errors.Join(startErr, beforeErr, err, afterErr); err != nil {
+		if err := t.shop.Start(ctx, rig.Consumer); err != nil {
 			return err
 		}
-		used := after - before
-		t.Add(addressCost, r.name, report.Number(100*used.Seconds()/time.Since(started).Seconds())+"%",
-			report.Duration(used/time.Duration(len(answers))), fmt.Sprintf("%d of %d", refused, len(answers)))
+		if err := t.measureOneAddress(ctx, t.shop, api, t.trickle, r); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func each[R, T any](runs []R, figure func(R) T) []T {
 	return figures
 }
 
-// withShop lends measure a new shop.
+// withShop calls measure with a new shop, and deletes the shop afterwards.
 func withShop[T any](ctx context.Context, b *bench, origin string, measure func(*rig.Shop) (T, error)) (figure T, err error) {
 	shop, err := b.NewShop(ctx, origin)
 	if err != nil {
@@ -77,8 +77,16 @@ func awaitUpkeep(ctx context.Context, shop *rig.Shop, source *seed.Source) error
 
 // sendAndShow sends events through Kafka, and waits until the board shows them and all that were sent before.
 func sendAndShow(ctx context.Context, shop *rig.Shop, source *seed.Source, events int) error {
-	if err := shop.Topic.Send(ctx, source.Events(events), source.Closing(rig.Partitions)); err != nil {
+	if err := shop.Topic.Send(ctx, source.Events(events), source.EndMarkers(rig.Partitions)); err != nil {
 		return err
 	}
 	return shop.AwaitPublic(ctx, source.TodayQuery(), source.Today.Top())
+}
+
+// timeFirstRequest starts an API, and times its first request.
+func timeFirstRequest(ctx context.Context, shop *rig.Shop, label, path string) (time.Duration, error) {
+	if err := shop.Start(ctx, rig.API); err != nil {
+		return 0, err
+	}
+	return shop.Time(ctx, label, func() error { _, err := rig.Get(ctx, shop.URL+path); return err })
 }

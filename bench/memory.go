@@ -15,6 +15,10 @@ import (
 // memoryLimit is what no process should pass.
 const memoryLimit = 512e6
 
+func (b *bench) addPeakMemory(work string, peak int64) {
+	b.AtMost(work, []float64{float64(peak)}, memoryLimit, func(bytes float64) string { return report.Megabytes(int64(bytes)) })
+}
+
 // memory is each role's peak at 1M products, while 1,200 events of the mix with visitors arrive each second, which
 // is 1,000 views. Shoppers ask for pages, badges and histories meanwhile, and the worker then refreshes the boards.
 // A consumer holds the ids and visitors of the present hour, so a whole hour's are booked into it first.
@@ -48,7 +52,7 @@ func (b *bench) memory(ctx context.Context) error {
 	}
 	for _, role := range shop.Roles() {
 		work := fmt.Sprintf("peak memory of the %s, at %s products and 1,000 views a second", role.Name, report.Count(markets.Products))
-		b.AtMost(work, []float64{float64(rig.PeakMemory(role.PID()))}, memoryLimit, func(bytes float64) string { return report.Megabytes(int64(bytes)) })
+		b.addPeakMemory(work, rig.PeakMemory(role.PID()))
 	}
 	return nil
 }

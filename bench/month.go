@@ -17,13 +17,6 @@ import (
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
-// monthShop returns a copy of the kept shop that has a full catalog and seed.Month, settled and with its boards built.
-func (b *bench) monthShop(ctx context.Context, products int) (*rig.Shop, error) {
-	return b.keptShop(ctx, fmt.Sprint("month_", products), func(shop *rig.Shop) error {
-		return shop.Load(ctx, seed.Catalog(products), seed.MonthEvents(products))
-	})
-}
-
 // monthRows returns a copy of the kept table that the baselines read, and its length.
 func (b *bench) monthRows(ctx context.Context, products int) (store *rig.Store, rows int, err error) {
 	name := fmt.Sprint("month_rows_", products)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/bench/report"
-	"github.com/shelfrank/shelfrank/bench/rig"
 )
 
 // segments asks for pages of the largest of 20 markets, and of one of its 3 channels, each as the first request
@@ -25,10 +24,7 @@ func (b *bench) segments(ctx context.Context) error {
 			work := fmt.Sprintf("a new API's first %s page of %s, at %s products", period, strings.Join(labels, " and "), report.Count(markets.Products))
 			times, err := inTurns(b.runs, func() (time.Duration, error) {
 				shop.Stop()
-				if err := shop.Start(ctx, rig.API); err != nil {
-					return 0, err
-				}
-				return shop.Time(ctx, work, func() error { _, err := rig.Get(ctx, shop.URL+"/rankings?"+query); return err })
+				return timeFirstRequest(ctx, shop, work, "/rankings?"+query)
 			})
 			if err != nil {
 				return err

@@ -18,7 +18,7 @@ var growth = &report.Table{
 	Columns: []string{"work", "products", "small", "large", "growth", "memory, large"},
 }
 
-// trial is one size of a tenfold: a shop, and the steps that were timed on it.
+// trial is the small or the large shop of a tenfold comparison, and the steps that were timed on it.
 // After a step fails, the others do nothing.
 type trial struct {
 	*rig.Shop
@@ -43,7 +43,8 @@ func (b *bench) tenfold(ctx context.Context, products int, measure func(*trial))
 		}
 		trials[i] = trial{Shop: shop, markets: markets}
 		measure(&trials[i])
-		if shop.Close(); trials[i].err != nil {
+		shop.Close()
+		if trials[i].err != nil {
 			return fmt.Errorf("with %d products: %w", size, trials[i].err)
 		}
 	}
@@ -51,7 +52,7 @@ func (b *bench) tenfold(ctx context.Context, products int, measure func(*trial))
 	for i, small := range trials[0].steps {
 		large := trials[1].steps[i]
 		b.Add(growth, small.work, sizes, report.Duration(small.took), report.Duration(large.took),
-			report.Ratio(float64(large.took)/float64(small.took)), large.spellMemory())
+			report.Ratio(float64(large.took)/float64(small.took)), large.formatMemory())
 	}
 	return nil
 }
@@ -88,7 +89,7 @@ func (t *trial) command(ctx context.Context, name string, args ...string) {
 	}
 }
 
-func (s step) spellMemory() string {
+func (s step) formatMemory() string {
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(s.memory)) {
 		part := name + " " + report.Megabytes(s.memory[name])

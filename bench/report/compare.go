@@ -48,8 +48,8 @@ func (r *Report) Slowdown(work string, ours []time.Duration, baseline string, th
 }
 
 // AtMost adds a row for a figure that must not pass a limit.
-func (r *Report) AtMost(work string, ours []float64, limit float64, spell func(float64) string) {
-	r.Add(sideBySide, work, Spread(ours, spell), "", "", "", "at most "+spell(limit), verdict(Median(ours) <= limit, slices.Max(ours) <= limit))
+func (r *Report) AtMost(work string, ours []float64, limit float64, format func(float64) string) {
+	r.Add(sideBySide, work, Spread(ours, format), "", "", "", "at most "+format(limit), verdict(Median(ours) <= limit, slices.Max(ours) <= limit))
 }
 
 // Limit is AtMost for times.

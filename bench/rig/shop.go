@@ -52,12 +52,12 @@ func (s *Store) Shop(ctx context.Context) (_ *Shop, err error) {
 	if _, err := postgres.Migrate(ctx, s.Pool); err != nil {
 		return nil, err
 	}
-	books, err := ledger.Open(ctx, s.Pool, ledger.Shop{Timezone: s.rig.Stack.Timezone, Currency: currency})
+	l, err := ledger.Open(ctx, s.Pool, ledger.Shop{Timezone: s.rig.Stack.Timezone, Currency: currency})
 	if err != nil {
 		return nil, err
 	}
 	topic, err := s.rig.NewTopic(ctx)
-	return &Shop{Store: s, Ledger: books, Topic: topic, ownTopic: topic}, err
+	return &Shop{Store: s, Ledger: l, Topic: topic, ownTopic: topic}, err
 }
 
 // Close stops the roles and deletes the shop.
@@ -81,7 +81,7 @@ func (s *Shop) Env() []string {
 	})
 }
 
-// Load books events straight into the ledger, and settles it.
+// Load l events straight into the ledger, and settles it.
 func (s *Shop) Load(ctx context.Context, parts ...iter.Seq[event.Event]) error {
 	const maxRows, maxEvents = 50_000, 1_000_000
 	shop, err := s.Ledger.Definitions(ctx)

@@ -83,20 +83,20 @@ func (r *Rig) Keep(ctx context.Context, name string, load func(*Store) error) er
 	return err
 }
 
-// Logged returns how many bytes of write-ahead log the server has ever written.
-func (s *Store) Logged(ctx context.Context) (bytes int64, err error) {
+// WALBytes returns how many bytes of write-ahead log the server has ever written.
+func (s *Store) WALBytes(ctx context.Context) (bytes int64, err error) {
 	err = s.Pool.QueryRow(ctx, `select (pg_current_wal_insert_lsn() - '0/0')::bigint`).Scan(&bytes)
 	return bytes, err
 }
 
-// Stored returns the size of the database in bytes.
-func (s *Store) Stored(ctx context.Context) (bytes int64, err error) {
+// DatabaseBytes returns the size of the database in bytes.
+func (s *Store) DatabaseBytes(ctx context.Context) (bytes int64, err error) {
 	err = s.Pool.QueryRow(ctx, `select pg_database_size(current_database())`).Scan(&bytes)
 	return bytes, err
 }
 
-// Rest does now what the server would do in the background after a large load.
-func (s *Store) Rest(ctx context.Context) error {
+// VacuumAndCheckpoint does now what the server would do in the background after a large load.
+func (s *Store) VacuumAndCheckpoint(ctx context.Context) error {
 	_, vacuumErr := s.Pool.Exec(ctx, `vacuum (analyze)`)
 	_, err := s.Pool.Exec(ctx, `checkpoint`)
 	return errors.Join(vacuumErr, err)

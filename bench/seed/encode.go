@@ -11,7 +11,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/event"
 )
 
-// Encoding spells an event. Seeded text never needs escaping.
+// Encoding formats an event. Seeded text never needs escaping.
 type Encoding func(event.Event) []byte
 
 // JSON is shelfrank's own shape.
@@ -60,11 +60,11 @@ func JSON(e event.Event) []byte {
 // ViewColumns is the header for ViewCSV.
 const ViewColumns = "productId,occurredAt"
 
-// ViewCSV spells a view as a row.
+// ViewCSV formats a view as a row.
 func ViewCSV(e event.Event) []byte { return e.At.AppendFormat([]byte(e.ProductID+","), time.DateTime) }
 
 // WriteFile writes a header, and then one item on each line.
-func WriteFile[T any](path, header string, items iter.Seq[T], spell func(T) []byte) error {
+func WriteFile[T any](path, header string, items iter.Seq[T], format func(T) []byte) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func WriteFile[T any](path, header string, items iter.Seq[T], spell func(T) []by
 	out := bufio.NewWriter(file)
 	fmt.Fprintln(out, header)
 	for item := range items {
-		_, _ = out.Write(append(spell(item), '\n')) // Flush reports it
+		_, _ = out.Write(append(format(item), '\n')) // Flush reports it
 	}
 	return errors.Join(out.Flush(), file.Close())
 }

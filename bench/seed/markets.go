@@ -91,8 +91,7 @@ func (s *Source) inMarket(id string, at time.Time) event.Event {
 	case share < 6:
 		e.Type, e.UserID = event.Liked, strconv.Itoa(s.made)
 	case share < 8:
-		item, _ := lineOf(id, s.random)
-		e.Type, e.OrderID, e.ProductID, e.Items = event.Ordered, "past-"+strconv.Itoa(s.made), "", []event.Item{item}
+		s.turnIntoOrder(&e)
 		if s.random.IntN(5) == 0 {
 			e.Currency = Foreign
 		}

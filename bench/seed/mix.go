@@ -25,8 +25,8 @@ const (
 type mix struct {
 	last  event.Event
 	likes []pair        // every one so far
-	liked map[pair]bool // those that stand
-	// overcounted is what likes get too much if repeats count and unlikes do not.
+	liked map[pair]bool // whether each is liked at present
+	// overcounted is the extra points that each product gets if repeated likes count and unlikes do not.
 	overcounted board.Tally
 
 	hour   time.Time
@@ -54,7 +54,7 @@ func (s *Source) nextOfMix() event.Event {
 	if s.mix.last.ID != "" && s.random.IntN(200) == 0 {
 		return s.mix.last
 	}
-	e := event.Event{ID: spellUUID(s.random), At: at}
+	e := event.Event{ID: randomUUID(s.random), At: at}
 	switch share := s.random.IntN(100); {
 	case share < 10:
 		s.like(&e)
@@ -77,7 +77,7 @@ func (s *Source) view(e *event.Event) {
 	if s.Visitors {
 		seen := pair{int32(s.made/eventsPerVisit + s.random.IntN(visitorsAtOnce)), int32(product)}
 		visitor := newRandom(uint64(seen.person) << 8)
-		e.Visitor, e.Segment = spellUUID(visitor), pickSegment(visitor)
+		e.Visitor, e.Segment = randomUUID(visitor), pickSegment(visitor)
 		if hour := e.At.Truncate(time.Hour); hour.After(s.mix.hour) {
 			s.mix.hour = hour
 			clear(s.mix.viewed)
@@ -102,11 +102,11 @@ func (s *Source) like(e *event.Event) {
 	e.UserID, e.ProductID = "user-"+strconv.Itoa(int(like.person)), strconv.Itoa(int(like.product))
 
 	points := map[bool]int64{true: board.Default.Like}
-	stands := e.Type == event.Liked
-	change := points[stands] - points[s.mix.liked[like]]
-	s.mix.liked[like] = stands
+	isLike := e.Type == event.Liked
+	change := points[isLike] - points[s.mix.liked[like]]
+	s.mix.liked[like] = isLike
 	s.Today[e.ProductID] += change
-	s.mix.overcounted[e.ProductID] += points[stands] - change
+	s.mix.overcounted[e.ProductID] += points[isLike] - change
 }
 
 // order has one line in half of the cases, two in a quarter, and so on.
@@ -124,8 +124,8 @@ func (s *Source) order(e *event.Event) {
 	}
 }
 
-// spellUUID returns a UUID of version 4.
-func spellUUID(random *rand.Rand) string {
+// randomUUID returns a UUID of version 4.
+func randomUUID(random *rand.Rand) string {
 	var id uuid.UUID
 	binary.BigEndian.PutUint64(id[:], random.Uint64()&^0xf000|0x4000)
 	binary.BigEndian.PutUint64(id[8:], random.Uint64()>>2|1<<63)

@@ -39,7 +39,7 @@ func (s *Source) OrderLines(count int) iter.Seq[OrderLine] {
 	}
 }
 
-// OrderCSV spells a line under OrderColumns.
+// OrderCSV formats a line under OrderColumns.
 func OrderCSV(l OrderLine) []byte {
 	return fmt.Appendf(nil, "%s,%s,%d,%d.%02d,%s", l.Order, l.Product, l.Quantity, l.Cents/100, l.Cents%100, l.At.Format(time.DateTime))
 }

@@ -26,9 +26,9 @@ type Traffic struct {
 	Mix bool
 	// Visitors gives each view of the Mix a visitor, and each event a market and a channel.
 	Visitors bool
-	// Behind is how many events have already happened: 1,000 a second up to now, or more if today is too short for that.
+	// Behind is how many events have already happened: 1,000 a second up to now, or faster if today is too short for that.
 	Behind int
-	// Within fits those into the present hour, say, in place of today.
+	// Within is the period that those must fit into, such as the present hour. The default is today.
 	Within time.Duration
 	// PastDays spreads views at random over that many days, which end before yesterday and so carry nothing over.
 	PastDays int
@@ -76,7 +76,7 @@ func (s *Source) Favourite() string { return strconv.Itoa(scatter(0, s.Products)
 // pick returns the number of a product, by popularity.
 func (s *Source) pick() int { return scatter(int(s.zipf.Uint64()), s.Products) }
 
-// tick returns the time of the next event. No two have the same, so it is plain which like stands.
+// tick returns the time of the next event. No two have the same, so it is plain which like or unlike is the latest.
 func (s *Source) tick() time.Time {
 	next := s.clock.Add(s.step)
 	if s.made++; s.made > s.Behind {
@@ -129,6 +129,12 @@ func (s *Source) WithPrices(count int) iter.Seq[event.Event] {
 	}
 }
 
+// turnIntoOrder makes a view into an order of one of its product.
+func (s *Source) turnIntoOrder(e *event.Event) {
+	item, _ := lineOf(e.ProductID, s.random)
+	e.Type, e.OrderID, e.ProductID, e.Items = event.Ordered, "past-"+strconv.Itoa(s.made), "", []event.Item{item}
+}
+
 func lineOf(id string, random *rand.Rand) (event.Item, board.Counts) {
 	item := event.Item{ProductID: id, Quantity: 1, Amount: ranking.Decimal(1+random.IntN(500)) * ranking.One}
 	return item, countsOf(item)
@@ -138,9 +144,9 @@ func countsOf(ordered event.Item) board.Counts {
 	return board.Counts{Orders: 1, Logs: ranking.AmountLog(ranking.Wide(int64(ordered.Amount)))}
 }
 
-// Closing makes count views of today's leading product. With one at the end of each
+// EndMarkers makes count views of today's leading product. With one at the end of each
 // partition, the leader has its full score only once every partition has been booked.
-func (s *Source) Closing(count int) iter.Seq[event.Event] {
+func (s *Source) EndMarkers(count int) iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
 		var leader string
 		for id, points := range s.Today {
@@ -151,7 +157,7 @@ func (s *Source) Closing(count int) iter.Seq[event.Event] {
 		leader = cmp.Or(leader, s.Favourite())
 		for range count {
 			s.Today[leader] += board.Default.View
-			if !yield(event.Event{Type: event.Viewed, ID: spellUUID(s.random), ProductID: leader, At: s.tick()}) {
+			if !yield(event.Event{Type: event.Viewed, ID: randomUUID(s.random), ProductID: leader, At: s.tick()}) {
 				return
 			}
 		}

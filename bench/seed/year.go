@@ -24,9 +24,9 @@ type Year struct {
 // Of 100 of those, 2 are likes and 5 orders. The market m01 has half of all events.
 func (y Year) Events() iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
-		var markets [2 * (YearMarkets - 1)]ranking.Segment
-		for i := range markets {
-			markets[i] = ranking.SegmentOf(map[string]string{"market": "m0" + strconv.Itoa(max(1, i+3-YearMarkets))})
+		var markets []ranking.Segment
+		for _, name := range []string{"m01", "m01", "m01", "m02", "m03", "m04"} {
+			markets = append(markets, ranking.SegmentOf(map[string]string{"market": name}))
 		}
 		s, launched := Traffic{Products: y.Products}.Source(), 0
 		for day := 1; day <= 365; day++ {
@@ -43,8 +43,7 @@ func (y Year) Events() iter.Seq[event.Event] {
 				if s.made++; share < 2 {
 					e.Type, e.UserID = event.Liked, strconv.Itoa(s.made)
 				} else if share < 7 {
-					item, _ := lineOf(e.ProductID, s.random)
-					e.Type, e.OrderID, e.ProductID, e.Items = event.Ordered, "past-"+strconv.Itoa(s.made), "", []event.Item{item}
+					s.turnIntoOrder(&e)
 				}
 				if !yield(e) {
 					return

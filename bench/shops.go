@@ -9,7 +9,7 @@ import (
 	"github.com/shelfrank/shelfrank/bench/seed"
 )
 
-// marketsShop returns a copy of the kept shop that has seed.Markets. Its days end today, so each day has its own.
+// marketsShop returns a copy of the kept shop that has seed.Markets. Its history ends today, so the name has today's date.
 func (b *bench) marketsShop(ctx context.Context, products int) (*rig.Shop, seed.Markets, error) {
 	markets := seed.Markets{Products: products, Now: time.Now().UTC()}
 	shop, err := b.keptShop(ctx, fmt.Sprint("markets_", products, markets.Now.Format("_20060102")), func(shop *rig.Shop) error {
@@ -42,4 +42,11 @@ func (b *bench) keptShop(ctx context.Context, name string, load func(*rig.Shop) 
 		return nil, err
 	}
 	return b.NewShop(ctx, name)
+}
+
+// monthShop returns a copy of the kept shop that has a full catalog and seed.Month, settled and with its boards built.
+func (b *bench) monthShop(ctx context.Context, products int) (*rig.Shop, error) {
+	return b.keptShop(ctx, fmt.Sprint("month_", products), func(shop *rig.Shop) error {
+		return shop.Load(ctx, seed.Catalog(products), seed.MonthEvents(products))
+	})
 }
