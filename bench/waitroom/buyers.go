@@ -22,7 +22,7 @@ type ticket struct {
 }
 
 // visit is one buyer's time inside. The slot was certainly held from admitted until left.
-type visit struct{ admitted, told, left time.Time }
+type visit struct{ admitted, notified, left time.Time }
 
 // letThrough streams every ticket from the first replica, and sends each buyer through the checkout.
 func letThrough(ctx context.Context, p plan, tickets []string, first, second *replica) ([]visit, error) {
@@ -38,7 +38,7 @@ func letThrough(ctx context.Context, p plan, tickets []string, first, second *re
 			if err != nil {
 				return err
 			}
-			visits[i] = visit{admitted: admitted.PassExpiresAt.Add(-passLife), told: time.Now()}
+			visits[i] = visit{admitted: admitted.PassExpiresAt.Add(-passLife), notified: time.Now()}
 			if i == len(tickets)/2 {
 				second.kill()
 			}
@@ -81,12 +81,12 @@ func awaitAdmission(ctx context.Context, r *replica, id string, opened func()) (
 	return ticket{}, errors.Join(errors.New("a stream ended before its ticket was admitted"), lines.Err())
 }
 
-// judge prints what the buyers saw, and returns an error if a rule of the room was broken.
-func judge(p plan, visits []visit) error {
+// checkRules prints what the buyers saw, and returns an error if a rule of the room was broken.
+func checkRules(p plan, visits []visit) error {
 	var delays []time.Duration
 	var arrivals, departures []time.Time
 	for _, v := range visits {
-		delays = append(delays, v.told.Sub(v.admitted))
+		delays = append(delays, v.notified.Sub(v.admitted))
 		// Admissions are known to the millisecond, so departures are compared at the same grain.
 		arrivals, departures = append(arrivals, v.admitted), append(departures, v.left.Truncate(time.Millisecond))
 	}

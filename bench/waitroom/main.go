@@ -96,7 +96,7 @@ func run(ctx context.Context, p plan) (err error) {
 		return err
 	}
 	fmt.Printf("first replica's peak resident memory: %s\n", report.Megabytes(rig.PeakMemory(first.pid)))
-	return judge(p, visits)
+	return checkRules(p, visits)
 }
 
 // fillLine returns the tickets that will stream, in the order of the line.

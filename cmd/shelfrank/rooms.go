@@ -15,7 +15,7 @@ type roomsCmd struct {
 	redisSettings     `embed:""`
 	Format            string `enum:"table,json" default:"table" help:"table or json."`
 
-	List   roomsListCmd   `cmd:"" default:"1" help:"List the rooms and how their lines stand."`
+	List   roomsListCmd   `cmd:"" default:"1" help:"List the rooms and the lengths of their lines."`
 	Show   roomsShowCmd   `cmd:"" help:"Show a room's settings and statistics."`
 	Set    roomsSetCmd    `cmd:"" aliases:"create" help:"Make a room, or change the settings that are given."`
 	Pause  roomsPauseCmd  `cmd:"" help:"Stop admitting, and keep the line."`
@@ -34,7 +34,7 @@ func (*roomsCmd) Help() string {
 	shelfrank rooms show drop --format json`
 }
 
-// with connects, and makes wrong usage of settings that the room refuses.
+// with connects and runs work. A setting that the room refuses becomes a usage error.
 func (c *roomsCmd) with(ctx context.Context, work func(*waitroom.Rooms) error) error {
 	pool, err := c.pool(ctx)
 	if err != nil {

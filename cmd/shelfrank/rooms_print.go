@@ -43,10 +43,11 @@ Pass lasts    %d s
 Grace period  %d s
 Needs a user  %t
 Redirects to  %s
+Links back to %s
 `, room.Name, roomState(room), room.Waiting, room.MaxWaiting, room.Inside, room.Capacity,
 		roomPace(room.AdmittedPerSecond, "not measured"), roomPace(room.AdmitPerSecond, "none"),
 		room.Joined, room.Admitted, cmp.Or(strings.Join(ended, ", "), "none"),
-		room.PassSeconds, room.GraceSeconds, room.RequireUser, cmp.Or(room.RedirectURL, "nowhere"))
+		room.PassSeconds, room.GraceSeconds, room.RequireUser, cmp.Or(room.RedirectURL, "nowhere"), cmp.Or(room.ShopLink(), "nowhere"))
 	return err
 }
 

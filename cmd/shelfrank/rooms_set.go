@@ -19,8 +19,9 @@ type roomsSetCmd struct {
 	PassSeconds    *int    `placeholder:"N" help:"How long a pass holds its slot (600 in a new room)."`
 	GraceSeconds   *int    `placeholder:"N" help:"How long a ticket may be neither polled nor streamed (60 in a new room)."`
 	MaxWaiting     *int    `placeholder:"N" help:"Length of line at which joining is refused (250000 in a new room)."`
-	OpensAt        *string `placeholder:"TIME" help:"When admission begins, as 2026-04-15T10:00:00+09:00, or none (the default). Earlier comers are shuffled."`
+	OpensAt        *string `placeholder:"TIME" help:"When admission begins, as 2026-04-15T10:00:00+09:00, or none (the default). Those who join earlier are put in random order."`
 	RedirectURL    *string `placeholder:"URL" help:"Where the page sends an admitted buyer, with ?pass= added. Empty for nowhere."`
+	ShopURL        *string `placeholder:"URL" help:"Where the page links back to. Empty for the front page of the site in --redirect-url."`
 	RequireUser    *bool   `negatable:"" help:"Give tickets only for a userId, which needs an ingest key."`
 	Paused         *bool   `negatable:"" help:"Admit nobody for now."`
 }
@@ -48,6 +49,7 @@ func (c *roomsSetCmd) apply(s *waitroom.Settings) error {
 	setIfGiven(&s.GraceSeconds, c.GraceSeconds)
 	setIfGiven(&s.MaxWaiting, c.MaxWaiting)
 	setIfGiven(&s.RedirectURL, c.RedirectURL)
+	setIfGiven(&s.ShopURL, c.ShopURL)
 	setIfGiven(&s.RequireUser, c.RequireUser)
 	setIfGiven(&s.Paused, c.Paused)
 	if setOrClear(&s.AdmitPerSecond, c.AdmitPerSecond, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) }) != nil {

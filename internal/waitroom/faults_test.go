@@ -106,7 +106,7 @@ func TestUnknownRoomsAndTicketsDoNotReachPostgreSQL(t *testing.T) {
 func TestTheLineMovesWithoutPostgreSQL(t *testing.T) {
 	f := newFixture(t, 1, func(s *Settings) { s.PassSeconds = 1 })
 	run(t, f.rooms)
-	testenv.Eventually(t, "the replica keeps the room", func() bool { return f.rooms.lastSeen()[f.room].Name != "" })
+	testenv.Eventually(t, "the replica keeps the room", func() bool { return f.rooms.knownRooms()[f.room].Name != "" })
 	f.db.Close()
 	f.join(2)
 	f.setClock(start.Add(time.Second))

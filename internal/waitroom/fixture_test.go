@@ -15,14 +15,23 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
-// TestMain makes the script take the time from a key, where there is one, so that tests move the clock.
+// batchLua runs many calls in one round trip. On a busy machine a round trip costs far more than a call.
+const batchLua = `
+function calls.batch(args)
+  local answers = {}
+  for i, call in ipairs(args.calls) do answers[i] = calls[call.call](call) end
+  return {answers = answers}
+end
+`
+
+// TestMain adds batchLua to the script, and makes it take the time from a key, so that tests move the clock.
 func TestMain(m *testing.M) {
 	const realClock = "local now = "
 	if strings.Count(roomLua, realClock) != 1 {
 		panic("room.lua no longer reads the clock where the tests expect it")
 	}
 	onTestClock := strings.Replace(roomLua, realClock, realClock+"tonumber(redis.call('GET', KEYS[1] .. ':clock')) or ", 1)
-	script = redis.NewScript(onTestClock + ticketLua + advanceLua + callsLua)
+	script = redis.NewScript(onTestClock + ticketLua + advanceLua + callsLua + batchLua + mainLua)
 	os.Exit(m.Run())
 }
 
@@ -146,6 +155,33 @@ func (f *fixture) poll(ticket Ticket) Ticket {
 	return now
 }
 
+// batch calls a function of calls.lua once for each item, with the item as the named argument.
+func batch[Answer any](f *fixture, function, argument string, items []string) []Answer {
+	f.t.Helper()
+	if len(items) == 0 {
+		return nil
+	}
+	calls := make([]args, len(items))
+	for i, item := range items {
+		calls[i] = args{"call": function, argument: item, "lease": 0}
+	}
+	var out struct{ Answers []Answer }
+	f.must(f.rooms.eval(f.t.Context(), f.room, "batch", args{"calls": calls}, &out))
+	return out.Answers
+}
+
+func (f *fixture) pollAll(tickets []Ticket) (polled []Ticket) {
+	f.t.Helper()
+	var ids []string
+	for _, ticket := range tickets {
+		ids = append(ids, ticket.ID)
+	}
+	for _, answer := range batch[snapshot](f, "show", "ticket", ids) {
+		polled = append(polled, answer.ticket())
+	}
+	return polled
+}
+
 func (f *fixture) leave(tickets ...Ticket) {
 	f.t.Helper()
 	for _, ticket := range tickets {
@@ -177,8 +213,8 @@ func (f *fixture) wantCounts(waiting, inside int) {
 
 func (f *fixture) wantState(state State, reason Reason, tickets ...Ticket) {
 	f.t.Helper()
-	for i, ticket := range tickets {
-		if got := f.poll(ticket); got.State != state || got.Reason != reason {
+	for i, got := range f.pollAll(tickets) {
+		if got.State != state || got.Reason != reason {
 			f.t.Fatalf("ticket %d is %s %s, want %s %s", i, got.State, got.Reason, state, reason)
 		}
 	}

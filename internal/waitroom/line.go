@@ -3,33 +3,45 @@ package waitroom
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	mathrand "math/rand/v2"
 	"regexp"
 	"time"
 )
 
-// secretShape matches what rand.Text makes, so that other text is turned away without a call to Redis.
+const ticketLength = 26 // 130 bits
+
+// secretShape matches tickets and passes, so that other text is turned away without a call to Redis.
 var secretShape = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
 
 // Join puts a buyer in line. A user, if one is named, keeps one ticket until it has ended.
 func (r *Rooms) Join(ctx context.Context, room, user string) (Ticket, error) {
+	return r.JoinOnce(ctx, room, user, rand.Text())
+}
+
+// JoinOnce is like Join, but every call with the same secret key returns the same ticket, until
+// that has ended and been forgotten.
+func (r *Rooms) JoinOnce(ctx context.Context, room, user, key string) (Ticket, error) {
 	if err := checkUser(user); err != nil {
 		return Ticket{}, err
 	}
-	// The ticket is chosen here, so that a repeated call finds it instead of making a second.
-	in := args{"ticket": rand.Text(), "pass": rand.Text(), "lot": mathrand.Float64()}
+	// The ticket is derived from the key, so a repeated call finds it and Redis stores nothing more.
+	digest := sha256.Sum256([]byte(room + "\x00" + user + "\x00" + key))
+	ticket := base32.StdEncoding.EncodeToString(digest[:])[:ticketLength]
+	in := args{"ticket": ticket, "pass": rand.Text(), "lot": mathrand.Float64()}
 	if user != "" {
 		in["user"] = user
 	}
-	var answer standing
+	var answer snapshot
 	if err := r.call(ctx, room, "join", in, &answer); err != nil {
 		return Ticket{}, err
 	}
 	return answer.ticket(), nil
 }
 
-// Poll tells a holder where the ticket stands, and counts as a sign of life.
+// Poll returns a ticket's current state, and starts its grace period again.
 func (r *Rooms) Poll(ctx context.Context, room, ticket string) (Ticket, error) {
 	answer, err := r.show(ctx, room, ticket, 0)
 	if err != nil {
@@ -38,7 +50,7 @@ func (r *Rooms) Poll(ctx context.Context, room, ticket string) (Ticket, error) {
 	return answer.ticket(), nil
 }
 
-func (r *Rooms) show(ctx context.Context, room, ticket string, lease time.Duration) (answer standing, err error) {
+func (r *Rooms) show(ctx context.Context, room, ticket string, lease time.Duration) (answer snapshot, err error) {
 	if !secretShape.MatchString(ticket) {
 		return answer, ErrNoTicket
 	}
@@ -55,7 +67,7 @@ func (r *Rooms) Leave(ctx context.Context, room, ticket string) (Ticket, error) 
 	if err != nil {
 		return Ticket{}, err
 	}
-	return standing{Ticket: ticket, State: Ended, Reason: answer.Reason}.ticket(), nil
+	return snapshot{Ticket: ticket, State: Ended, Reason: answer.Reason}.ticket(), nil
 }
 
 type ending struct {

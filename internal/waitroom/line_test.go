@@ -111,8 +111,8 @@ func TestEarlyComersAreShuffledAheadOfLatecomers(t *testing.T) {
 	f.setClock(start.Add(time.Second))
 	late := f.join(2) // while the lots are being drawn
 	positions := func() (all []int) {
-		for _, ticket := range slices.Concat(tickets[:early], late) {
-			all = append(all, int(f.poll(ticket).Position))
+		for _, ticket := range f.pollAll(slices.Concat(tickets[:early], late)) {
+			all = append(all, int(ticket.Position))
 		}
 		return all
 	}
@@ -165,6 +165,27 @@ func TestJoiningIsRefused(t *testing.T) {
 	refuses("waiting", ErrClosed)
 }
 
+func TestAJoinWithTheSameKeyReturnsTheSameTicket(t *testing.T) {
+	f := newFixture(t, 1, func(s *Settings) { s.MaxWaiting = 2 })
+	join := func(user, key string) Ticket {
+		t.Helper()
+		ticket, err := f.replica().JoinOnce(t.Context(), f.room, user, key)
+		f.must(err)
+		return ticket
+	}
+	inside, waiting, user := join("", "first"), join("", "second"), join("7", "second")
+	if join("", "first") != inside || join("", "second") != waiting || user.ID == waiting.ID {
+		t.Error("a key must stand for one ticket of one user, also when the line is full")
+	}
+	f.wantCounts(2, 1)
+
+	f.leave(waiting)
+	if late := join("", "second"); late.Reason != Left {
+		t.Errorf("a repeat that arrives after its buyer has left: %+v", late)
+	}
+	f.wantCounts(1, 1)
+}
+
 func TestClosingEndsTheLineForGoodAndKeepsPasses(t *testing.T) {
 	f := newFixture(t, 1, func(s *Settings) { s.PassSeconds = 60 })
 	holder, user, others := f.joinAs(""), f.joinAs("7"), f.join(2)
@@ -177,7 +198,9 @@ func TestClosingEndsTheLineForGoodAndKeepsPasses(t *testing.T) {
 	if !f.valid(holder.Pass) || f.statistics().Ended[Closed] != 3 {
 		t.Errorf("pass valid: %t, %+v", f.valid(holder.Pass), f.statistics())
 	}
-	f.elapse(12 * time.Minute)
+	f.elapse(2 * time.Minute)
+	f.setClock(f.now.Add(10 * time.Minute))
+	f.step()
 	for _, name := range []string{"tickets", "users", "passes", "seen", "ended"} {
 		if f.redis.Exists(t.Context(), f.key(name)).Val() != 0 {
 			t.Errorf("%s is left over long after every ticket ended", name)

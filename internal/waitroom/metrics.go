@@ -25,7 +25,7 @@ func (r *Rooms) Describe(out chan<- *prometheus.Desc) {
 // Collect implements prometheus.Collector. It reports whole rooms as Run last saw them,
 // so every replica gives the same figures, and a scrape waits for no server.
 func (r *Rooms) Collect(out chan<- prometheus.Metric) {
-	for name, room := range r.lastSeen() {
+	for name, room := range r.knownRooms() {
 		if room.Name == "" { // not yet seen in Redis
 			continue
 		}

@@ -77,13 +77,20 @@ func TestOrderCapacityAndPaceMatchAModel(t *testing.T) {
 			"": func(t *rapid.T) {
 				m.advance(f.now)
 				f.wantCounts(len(m.waiting), len(m.inside))
-				for _, want := range m.inside {
-					if got := f.poll(want); !got.PassExpiresAt.Equal(want.PassExpiresAt) || !f.valid(got.Pass) {
+				polled := f.pollAll(slices.Concat(m.waiting, m.inside))
+				inside := polled[len(m.waiting):]
+				var passes []string
+				for _, ticket := range inside {
+					passes = append(passes, ticket.Pass)
+				}
+				holders := batch[struct{ Ticket string }](&f, "findPass", "pass", passes)
+				for i, want := range m.inside {
+					if got := inside[i]; !got.PassExpiresAt.Equal(want.PassExpiresAt) || holders[i].Ticket != want.ID {
 						t.Fatalf("got %+v, want a valid pass until %s", got, want.PassExpiresAt)
 					}
 				}
 				for i, before := range m.waiting {
-					m.waiting[i] = f.poll(before)
+					m.waiting[i] = polled[i]
 					if got := m.waiting[i]; int(got.Position) != i+1 || got.ProgressPercent < before.ProgressPercent || got.Pass != "" {
 						t.Fatalf("position %d went from %+v to %+v", i+1, before, got)
 					}

@@ -25,14 +25,14 @@ type Rooms struct {
 	syncs singleflight.Group
 
 	mu sync.Mutex
-	// known holds the rooms in PostgreSQL as last seen, and is nil before the first look.
-	known map[string]Room
-	feeds map[string]*feed
+	// known holds the rooms in PostgreSQL as last seen, and is nil before the first sync.
+	known    map[string]Room
+	journals map[string]*journal
 }
 
 // New returns the rooms whose Redis keys start with prefix.
 func New(db *pgxpool.Pool, client redis.UniversalClient, prefix string) *Rooms {
-	return &Rooms{db: db, redis: client, prefix: prefix, feeds: map[string]*feed{}}
+	return &Rooms{db: db, redis: client, prefix: prefix, journals: map[string]*journal{}}
 }
 
 // Room is a room's settings and how its line stands.
@@ -53,7 +53,7 @@ type Statistics struct {
 	AdmittedPerSecond *float64 `json:"admittedPerSecond"`
 }
 
-// description is what the script says of a room.
+// description is a room as the script describes it.
 type description struct {
 	Settings   Settings
 	Statistics Statistics
@@ -104,7 +104,7 @@ func (r *Rooms) Put(ctx context.Context, name string, settings Settings) (Room, 
 	if err != nil {
 		return Room{}, err
 	}
-	if err := r.enact(ctx, saved); err != nil {
+	if err := r.apply(ctx, saved); err != nil {
 		return Room{}, err
 	}
 	return r.Get(ctx, name)
@@ -119,7 +119,7 @@ func (r *Rooms) Change(ctx context.Context, name string, edit func(*Settings) er
 	if err != nil {
 		return Room{}, err
 	}
-	if err := r.enact(ctx, saved); err != nil {
+	if err := r.apply(ctx, saved); err != nil {
 		return Room{}, err
 	}
 	return r.Get(ctx, name)
@@ -134,11 +134,11 @@ func (r *Rooms) Delete(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return r.enact(ctx, deleted)
+	return r.apply(ctx, deleted)
 }
 
-// enact makes a saved change count at once, rather than at the next sync.
-func (r *Rooms) enact(ctx context.Context, saved record) error {
+// apply makes a saved change count at once, rather than at the next sync.
+func (r *Rooms) apply(ctx context.Context, saved record) error {
 	if err := r.configure(ctx, saved); err != nil {
 		return fmt.Errorf("the change is saved, and takes effect once Redis answers: %w", err)
 	}

@@ -17,7 +17,7 @@ const (
 	syncInterval = time.Second
 	syncTimeout  = 10 * time.Second
 	// A room with people in it is moved on more often than an empty one. Joining and
-	// finishing move it on at once; these steps serve what only the clock brings about.
+	// finishing move it on at once; these steps are for expiry, pace and the opening time.
 	busyStep = 100 * time.Millisecond
 	idleStep = 500 * time.Millisecond
 )
@@ -25,18 +25,18 @@ const (
 // Run moves every room on until ctx ends: it admits, frees expired slots and drops silent
 // holders. It outlasts faults of PostgreSQL and Redis. Every API replica runs it.
 func (r *Rooms) Run(ctx context.Context) {
-	var keepers sync.WaitGroup
-	defer keepers.Wait()
-	var kept sync.Map
+	var running sync.WaitGroup
+	defer running.Wait()
+	var advancing sync.Map
 	trouble := ops.Trouble{Task: "sync rooms"}
 	defer trouble.Forget()
 	for {
 		trouble.Note(ctx, r.sync(ctx))
-		for name := range r.lastSeen() {
-			if _, running := kept.LoadOrStore(name, true); !running {
-				keepers.Go(func() {
-					defer kept.Delete(name)
-					r.keep(ctx, name)
+		for name := range r.knownRooms() {
+			if _, started := advancing.LoadOrStore(name, true); !started {
+				running.Go(func() {
+					defer advancing.Delete(name)
+					r.advance(ctx, name)
 				})
 			}
 		}
@@ -46,8 +46,8 @@ func (r *Rooms) Run(ctx context.Context) {
 	}
 }
 
-// keep moves one room on for as long as it exists.
-func (r *Rooms) keep(ctx context.Context, name string) {
+// advance moves one room on for as long as it exists.
+func (r *Rooms) advance(ctx context.Context, name string) {
 	for r.mayExist(name) {
 		var answer description
 		err := r.eval(ctx, name, "advance", nil, &answer)
@@ -132,7 +132,7 @@ func (r *Rooms) remember(room Room) {
 	}
 }
 
-func (r *Rooms) lastSeen() map[string]Room {
+func (r *Rooms) knownRooms() map[string]Room {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return maps.Clone(r.known)

@@ -19,13 +19,16 @@ var (
 	advanceLua string
 	//go:embed lua/calls.lua
 	callsLua string
+	//go:embed lua/main.lua
+	mainLua string
 
-	script = redis.NewScript(roomLua + ticketLua + advanceLua + callsLua)
+	script = redis.NewScript(roomLua + ticketLua + advanceLua + callsLua + mainLua)
 )
 
 // keyNames are a room's keys, in the order in which room.lua reads them.
 var keyNames = []string{
-	"room", "line", "gaps", "lobby", "tickets", "users", "passes", "inside", "seen", "ended", "admissions", "feed",
+	"room", "line", "gaps", "lobby", "tickets", "users", "passes", "inside", "seen", "ended", "admissions",
+	"feed", // the journal, under the name that running rooms have for it
 }
 
 // The reasons for which a request is turned down.
@@ -53,7 +56,7 @@ var refusals = map[string]error{
 type args map[string]any
 
 // call runs a function of calls.lua, first putting the room back if Redis has lost it.
-// Only a room that this replica knows can send it to PostgreSQL.
+// PostgreSQL is asked only about a room that this replica knows, so unknown names cost it nothing.
 func (r *Rooms) call(ctx context.Context, room, function string, in args, out any) error {
 	if !roomName.MatchString(room) {
 		return ErrNoRoom
@@ -82,12 +85,12 @@ func (r *Rooms) eval(ctx context.Context, room, function string, in args, out an
 		return fmt.Errorf("%s in room %s: %w", function, room, err)
 	}
 	answer := []byte(text)
-	var verdict struct{ Refusal string }
-	if err := json.Unmarshal(answer, &verdict); err != nil {
+	var outcome struct{ Refusal string }
+	if err := json.Unmarshal(answer, &outcome); err != nil {
 		return fmt.Errorf("%s in room %s: %w", function, room, err)
 	}
-	if verdict.Refusal != "" || out == nil {
-		return refusals[verdict.Refusal]
+	if outcome.Refusal != "" || out == nil {
+		return refusals[outcome.Refusal]
 	}
 	return json.Unmarshal(answer, out)
 }

@@ -1,6 +1,7 @@
 package waitroom
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -32,6 +33,17 @@ type Settings struct {
 	RequireUser bool `json:"requireUser"`
 	// RedirectURL is where the page sends an admitted buyer.
 	RedirectURL string `json:"redirectUrl,omitempty"`
+	// ShopURL is where the page links back to; see ShopLink.
+	ShopURL string `json:"shopUrl,omitempty"`
+}
+
+// ShopLink returns ShopURL, or else the front page of the site in RedirectURL, or else nothing.
+func (s Settings) ShopLink() string {
+	checkout, err := url.Parse(s.RedirectURL)
+	if s.ShopURL != "" || s.RedirectURL == "" || err != nil {
+		return s.ShopURL
+	}
+	return checkout.Scheme + "://" + checkout.Host + "/"
 }
 
 // DefaultSettings lack only a capacity.
@@ -87,12 +99,17 @@ func (s Settings) check() error {
 	if s.OpensAt != nil && (s.OpensAt.Year() < 2000 || s.OpensAt.Year() > 2200) {
 		return InvalidError("opensAt must be between the years 2000 and 2200")
 	}
-	if s.RedirectURL != "" {
-		target, err := url.Parse(s.RedirectURL)
-		absolute := err == nil && (target.Scheme == "https" || target.Scheme == "http") && target.Host != ""
-		if !absolute || len(s.RedirectURL) > maxURLBytes || strings.ContainsFunc(s.RedirectURL, unicode.IsControl) {
-			return InvalidError(fmt.Sprintf("redirectUrl must be an absolute http or https address of at most %d bytes", maxURLBytes))
-		}
+	return cmp.Or(checkURL("redirectUrl", s.RedirectURL), checkURL("shopUrl", s.ShopURL))
+}
+
+func checkURL(name, address string) error {
+	if address == "" {
+		return nil
+	}
+	target, err := url.Parse(address)
+	absolute := err == nil && (target.Scheme == "https" || target.Scheme == "http") && target.Host != ""
+	if !absolute || len(address) > maxURLBytes || strings.ContainsFunc(address, unicode.IsControl) {
+		return InvalidError(fmt.Sprintf("%s must be an absolute http or https address of at most %d bytes", name, maxURLBytes))
 	}
 	return nil
 }

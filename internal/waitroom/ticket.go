@@ -30,7 +30,7 @@ const (
 	Closed   Reason = "CLOSED"   // the room closed while it waited
 	Erased   Reason = "ERASED"   // its user was erased
 
-	// Only a Watcher can tell of these two, as nothing of the ticket remains.
+	// Only a Watcher reports these two, because Redis has no record of the ticket.
 	Deleted Reason = "DELETED" // the room was deleted
 	Lost    Reason = "LOST"    // Redis lost the line
 )
@@ -67,8 +67,8 @@ func (n Optional) MarshalJSON() ([]byte, error) {
 	return strconv.AppendInt(nil, int64(n), 10), nil
 }
 
-// standing is what the script says of a ticket.
-type standing struct {
+// snapshot is a ticket as the script describes it.
+type snapshot struct {
 	Ticket string
 	State  State
 	Reason Reason
@@ -80,32 +80,34 @@ type standing struct {
 	ExpiresAt   int64
 	RedirectURL string
 
-	// Cursor is the end of the feed at the moment described.
-	Cursor  cursor
-	Outlook outlook
+	// Cursor is the end of the journal at the moment described.
+	Cursor    cursor
+	RoomState roomState
 }
 
-// outlook is what concerns all who wait in a room.
-type outlook struct {
+// roomState is the part of a snapshot that is the same for all tickets of a room.
+type roomState struct {
 	Paused       bool
 	OpensAt      int64
 	Rate         float64
 	GraceSeconds int
 }
 
-func (s standing) ticket() Ticket {
+func (s roomState) grace() time.Duration { return time.Duration(s.GraceSeconds) * time.Second }
+
+func (s snapshot) ticket() Ticket {
 	ticket := Ticket{ID: s.Ticket, State: s.State, Reason: s.Reason, ProgressPercent: 100}
 	switch s.State {
 	case Waiting:
-		ticket.Position, ticket.Paused, ticket.ProgressPercent = Optional(s.Position), s.Outlook.Paused, 0
+		ticket.Position, ticket.Paused, ticket.ProgressPercent = Optional(s.Position), s.RoomState.Paused, 0
 		if s.Start > 0 {
 			ticket.ProgressPercent = 100 * (s.Start - s.Position) / s.Start
 		}
-		if s.Outlook.Rate > 0 {
-			ticket.WaitSeconds = Optional(math.Ceil(float64(s.Position) / s.Outlook.Rate))
+		if s.RoomState.Rate > 0 {
+			ticket.WaitSeconds = Optional(math.Ceil(float64(s.Position) / s.RoomState.Rate))
 		}
-		if s.Outlook.OpensAt > 0 {
-			ticket.OpensAt = time.UnixMilli(s.Outlook.OpensAt).UTC()
+		if s.RoomState.OpensAt > 0 {
+			ticket.OpensAt = time.UnixMilli(s.RoomState.OpensAt).UTC()
 		}
 	case Admitted:
 		ticket.Pass, ticket.PassExpiresAt = s.Pass, time.UnixMilli(s.ExpiresAt).UTC()

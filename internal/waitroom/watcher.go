@@ -8,18 +8,19 @@ import (
 	"time"
 )
 
-// Watcher follows one ticket, and keeps it from ending in silence. It asks Redis only at the
+// Watcher follows one ticket, and keeps its grace period from running. It asks Redis only at the
 // start and when the ticket changes state. One goroutine may use it.
 type Watcher struct {
-	rooms  *Rooms
-	room   string
-	ticket string
-	feed   *feed
-	woken  chan struct{}
-	// waiting tells the feed's reader whether to vouch for the ticket.
+	rooms   *Rooms
+	room    string
+	ticket  string
+	journal *journal
+	woken   chan struct{}
+	// waiting tells the journal's reader whether to renew the ticket.
 	waiting atomic.Bool
 
-	standing standing
+	snapshot    snapshot
+	refreshedAt time.Time
 	// stale means that Redis must be asked, and stays set while it cannot be reached.
 	stale bool
 }
@@ -30,9 +31,9 @@ func (r *Rooms) Watch(ctx context.Context, room, ticket string) (*Watcher, error
 		return nil, ErrNoRoom
 	}
 	w := &Watcher{rooms: r, room: room, ticket: ticket, woken: make(chan struct{}, 1)}
-	// Subscribing comes first, so that no change falls between the first look and the feed.
+	// Subscribing comes first, so that no change falls between the first read and the journal.
 	r.subscribe(ctx, w)
-	if err := w.look(ctx); err != nil {
+	if err := w.refresh(ctx); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -40,7 +41,17 @@ func (r *Rooms) Watch(ctx context.Context, room, ticket string) (*Watcher, error
 }
 
 // Ticket is the ticket as last seen.
-func (w *Watcher) Ticket() Ticket { return w.standing.ticket() }
+func (w *Watcher) Ticket() Ticket { return w.snapshot.ticket() }
+
+// Grace is the room's grace period as last seen.
+func (w *Watcher) Grace() time.Duration { return w.snapshot.RoomState.grace() }
+
+// ConfirmedSince reports whether Redis has confirmed the ticket after the given time.
+func (w *Watcher) ConfirmedSince(since time.Time) bool {
+	w.journal.mu.RLock()
+	defer w.journal.mu.RUnlock()
+	return !w.stale && (w.refreshedAt.After(since) || w.journal.readAt.After(since))
+}
 
 // Wait returns when the ticket changes state, or else after interval with its new position.
 // While Redis is away the ticket stays as it was. The only error is that of ctx.
@@ -51,31 +62,31 @@ func (w *Watcher) Wait(ctx context.Context, interval time.Duration) error {
 	case <-w.woken:
 		w.stale = true
 	case <-time.After(interval):
-		w.stale = w.stale || !w.feed.carryForward(&w.standing)
+		w.stale = w.stale || !w.journal.update(&w.snapshot)
 	}
 	if !w.stale {
 		return nil
 	}
-	switch err := w.look(ctx); {
+	switch err := w.refresh(ctx); {
 	case errors.Is(err, ErrNoRoom):
-		w.standing = standing{Ticket: w.ticket, State: Ended, Reason: Deleted}
+		w.snapshot = snapshot{Ticket: w.ticket, State: Ended, Reason: Deleted}
 	case errors.Is(err, ErrNoTicket):
-		w.standing = standing{Ticket: w.ticket, State: Ended, Reason: Lost}
+		w.snapshot = snapshot{Ticket: w.ticket, State: Ended, Reason: Lost}
 	default:
 		noteFailure(ctx, "follow rooms", w.room, err)
 	}
 	return ctx.Err()
 }
 
-func (w *Watcher) look(ctx context.Context) error {
-	w.feed.mu.RLock()
-	lease := w.feed.outlook.lease()
-	w.feed.mu.RUnlock()
+func (w *Watcher) refresh(ctx context.Context) error {
+	w.journal.mu.RLock()
+	lease := w.journal.roomState.lease()
+	w.journal.mu.RUnlock()
 	now, err := w.rooms.show(ctx, w.room, w.ticket, lease)
 	if err != nil {
 		return err
 	}
-	w.standing, w.stale = now, false
+	w.snapshot, w.refreshedAt, w.stale = now, time.Now(), false
 	w.waiting.Store(now.State == Waiting)
 	return nil
 }
@@ -83,31 +94,31 @@ func (w *Watcher) look(ctx context.Context) error {
 func (r *Rooms) subscribe(ctx context.Context, w *Watcher) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	w.feed = r.feeds[w.room]
-	if w.feed == nil {
+	w.journal = r.journals[w.room]
+	if w.journal == nil {
 		ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-		w.feed = &feed{stop: stop, watchers: map[string][]*Watcher{}}
-		r.feeds[w.room] = w.feed
-		go r.follow(ctx, w.room, w.feed)
+		w.journal = &journal{stop: stop, watchers: map[string][]*Watcher{}}
+		r.journals[w.room] = w.journal
+		go r.follow(ctx, w.room, w.journal)
 	}
-	w.feed.mu.Lock()
-	defer w.feed.mu.Unlock()
-	w.feed.watchers[w.ticket] = append(w.feed.watchers[w.ticket], w)
+	w.journal.mu.Lock()
+	defer w.journal.mu.Unlock()
+	w.journal.watchers[w.ticket] = append(w.journal.watchers[w.ticket], w)
 }
 
 // Close stops following the ticket. Its grace period begins.
 func (w *Watcher) Close() {
 	w.rooms.mu.Lock()
 	defer w.rooms.mu.Unlock()
-	f := w.feed
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.watchers[w.ticket] = slices.DeleteFunc(f.watchers[w.ticket], func(other *Watcher) bool { return other == w })
-	if len(f.watchers[w.ticket]) == 0 {
-		delete(f.watchers, w.ticket)
+	j := w.journal
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.watchers[w.ticket] = slices.DeleteFunc(j.watchers[w.ticket], func(other *Watcher) bool { return other == w })
+	if len(j.watchers[w.ticket]) == 0 {
+		delete(j.watchers, w.ticket)
 	}
-	if len(f.watchers) == 0 {
-		f.stop()
-		delete(w.rooms.feeds, w.room)
+	if len(j.watchers) == 0 {
+		j.stop()
+		delete(w.rooms.journals, w.room)
 	}
 }

@@ -26,27 +26,27 @@ func await(t *testing.T, w *Watcher, what string, done func(Ticket) bool) {
 
 func TestWatchersKnowTheirPositionsWithoutAskingRedis(t *testing.T) {
 	f := newFixture(t, 1)
-	var looks atomic.Int32
+	var reads atomic.Int32
 	f.redis.AddHook(around(func(ctx context.Context, cmd redis.Cmder, next redis.ProcessHook) error {
 		if args := cmd.Args(); cmd.Name() == "evalsha" && args[len(args)-2] == "show" {
-			looks.Add(1)
+			reads.Add(1)
 		}
 		return next(ctx, cmd)
 	}))
 	tickets := f.join(60)
 	first := f.watch(t, tickets[59])
-	f.must(first.Wait(t.Context(), time.Minute)) // returns once the feed has started
+	f.must(first.Wait(t.Context(), time.Minute)) // returns once the journal has started
 	var watchers []*Watcher
 	for _, ticket := range tickets[10:50] {
 		watchers = append(watchers, f.watch(t, ticket))
 	}
-	looks.Store(0)
+	reads.Store(0)
 	f.leave(tickets[55], tickets[5], tickets[0], tickets[1]) // one behind, one ahead, and two admissions
 	for i, w := range watchers {
 		await(t, w, "the position is 3 less", func(got Ticket) bool { return int(got.Position) == 10+i-3 })
 	}
-	if looks.Load() != 0 {
-		t.Errorf("the watchers asked Redis %d times", looks.Load())
+	if reads.Load() != 0 {
+		t.Errorf("the watchers asked Redis %d times", reads.Load())
 	}
 	if streamed, polled := watchers[0].Ticket(), f.poll(tickets[10]); streamed != polled {
 		t.Errorf("streamed %+v, polled %+v", streamed, polled)
@@ -58,7 +58,7 @@ func TestAdmissionWakesAWatcherAtOnce(t *testing.T) {
 	w := f.watch(t, f.joinAs(""))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	f.must(w.Wait(ctx, time.Hour)) // the feed has started
+	f.must(w.Wait(ctx, time.Hour)) // the journal has started
 	f.change(resumed)
 	f.must(w.Wait(ctx, time.Hour))
 	if !f.valid(w.Ticket().Pass) {
@@ -72,7 +72,7 @@ func TestAWatchedTicketIsNotSilent(t *testing.T) {
 	f.watch(t, tickets[0])
 	for range 3 {
 		f.elapse(900 * time.Millisecond)
-		testenv.Eventually(t, "the replica vouches", func() bool {
+		testenv.Eventually(t, "the replica renews the ticket", func() bool {
 			return f.redis.ZScore(t.Context(), f.key("seen"), tickets[0].ID).Val() >= float64(f.now.UnixMilli())
 		})
 	}

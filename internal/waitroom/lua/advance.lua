@@ -9,7 +9,7 @@ local FIRST_RUSH = 250
 -- sweep ends what is overdue and reports whether more is left.
 local function sweep()
   local grace = room.settings.graceSeconds * 1000
-  -- Nobody could be heard during an outage, so everybody gets a whole grace period after it.
+  -- Nobody could poll during an outage, so everybody gets a whole grace period after it.
   if now - room.advancedAt > OUTAGE then room.listeningSince = now end
   room.advancedAt = now
 
@@ -42,7 +42,7 @@ local function drawLots()
   end
   room.lastLot = room.lastLot + 1
   if redis.call('EXISTS', key.lobby) == 1 then return true end
-  announce()
+  addToJournal()
   return false
 end
 
@@ -83,7 +83,7 @@ local function admit()
     redis.call('HSET', key.passes, ticket.pass, id)
     redis.call('ZADD', key.inside, ticket.expiresAt, id)
     redis.call('ZADD', key.admissions, now, room.admitted)
-    announce(id, ticket.place)
+    addToJournal(id, ticket.place)
   end
   redis.call('XTRIM', key.line, 'MINID', room.head + 1)
 

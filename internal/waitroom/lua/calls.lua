@@ -16,7 +16,7 @@ function calls.configure(args)
       created = args.created, head = 0, tail = 0, lastLot = 0, closedThrough = 0,
       joined = 0, waiting = 0, admitted = 0, ended = {}, advancedAt = now, listeningSince = now,
     }
-    announce()
+    addToJournal()
   elseif args.settings.graceSeconds < room.settings.graceSeconds then
     -- Open streams report at the old, slower pace until their replicas learn of the new one.
     room.listeningSince = now
@@ -27,7 +27,7 @@ function calls.configure(args)
     countEnded('CLOSED', room.waiting)
     room.closedThrough, room.head, room.waiting = room.joined, room.tail, 0
     redis.call('UNLINK', key.line, key.gaps, key.lobby)
-    announce()
+    addToJournal()
   end
   advance()
   return {}
@@ -68,7 +68,7 @@ function calls.show(args)
   return show(args.ticket, args.lease)
 end
 
--- finish tells a call that it ended the ticket, even when the call is a repeat, and tells no other call so.
+-- finish ends a ticket. byThisCall is true only for the call that ended it, and for repeats of that call.
 function calls.finish(args)
   local ticket = load(args.ticket)
   if not ticket then return {refusal = 'NO_TICKET'} end
@@ -97,7 +97,7 @@ function calls.describe()
     settings = room.settings,
     statistics = {
       waiting = room.waiting, inside = redis.call('ZCOUNT', key.inside, now + 1, '+inf'),
-      joined = room.joined, admitted = room.admitted, ended = room.ended, admittedPerSecond = outlook().rate,
+      joined = room.joined, admitted = room.admitted, ended = room.ended, admittedPerSecond = roomState().rate,
     },
   }
 end
@@ -109,22 +109,22 @@ function calls.advance()
   return answer
 end
 
--- follow returns the feed after a cursor. A cursor that is not in the feed was trimmed
+-- follow returns the journal after a cursor. A cursor that is not in the journal was trimmed
 -- away or belongs to a line that Redis lost, and the reader must start afresh.
 function calls.follow(args)
-  local entries = redis.call('XRANGE', key.feed, args.cursor, '+', 'COUNT', args.count + 1)
+  local entries = redis.call('XRANGE', key.journal, args.cursor, '+', 'COUNT', args.count + 1)
   if #entries == 0 or entries[1][1] ~= args.cursor then
-    return {restartAt = feedEnd(), outlook = outlook()}
+    return {restartAt = journalEnd(), roomState = roomState()}
   end
   local changes = {}
   for i = 2, #entries do
     changes[i - 1] = {cursor = entries[i][1], ticket = entries[i][2][2], place = tonumber(entries[i][2][4])}
   end
-  return {changes = changes[1] and changes, outlook = outlook()}
+  return {changes = changes[1] and changes, roomState = roomState()}
 end
 
--- vouch counts the holders of open streams as present, and names those that are not waiting.
-function calls.vouch(args)
+-- renew marks tickets with open streams as seen, and returns those that are not waiting.
+function calls.renew(args)
   local renewals, missing = {}, {}
   for i, seen in ipairs(redis.call('ZMSCORE', key.seen, unpack(args.tickets))) do
     if seen then
@@ -137,23 +137,3 @@ function calls.vouch(args)
   if renewals[1] then redis.call('ZADD', key.seen, 'XX', 'GT', unpack(renewals)) end
   return {missing = missing[1] and missing}
 end
-
--- A Redis that is short of memory may evict single keys. A line with a part missing counts as lost.
-local function isWhole()
-  local inside = redis.call('ZCARD', key.inside)
-  return redis.call('XLEN', key.line) + redis.call('ZCARD', key.lobby) == room.waiting
-    and redis.call('HLEN', key.passes) == inside
-    and redis.call('HLEN', key.tickets) >= math.max(room.waiting + inside, redis.call('ZCARD', key.seen))
-end
-
-if room and not room.deleted and not isWhole() then
-  redis.call('UNLINK', unpack(KEYS))
-  room = nil
-end
-if ARGV[1] ~= 'configure' then
-  if not room then return cjson.encode({refusal = 'NOT_IN_REDIS'}) end
-  if room.deleted then return cjson.encode({refusal = 'NO_ROOM'}) end
-end
-local answer = calls[ARGV[1]](cjson.decode(ARGV[2]))
-if roomChanged then redis.call('SET', key.room, cjson.encode(room)) end
-return cjson.encode(answer)

@@ -21,8 +21,8 @@ local function givePlace(id, ticket)
   redis.call('XADD', key.line, ticket.place .. '-0', 'ticket', id)
 end
 
--- retire leaves of a ticket only why it ended: neither its user nor its pass.
-local function retire(id, ticket, reason, call)
+-- markEnded replaces a ticket with the reason for its end, which drops its user and its pass.
+local function markEnded(id, ticket, reason, call)
   if ticket.user then redis.call('HDEL', key.users, ticket.user) end
   redis.call('ZREM', key.seen, id)
   redis.call('ZADD', key.ended, now, id)
@@ -36,7 +36,7 @@ local function finish(id, ticket, reason, call)
   if ticket.state == 'ADMITTED' then
     redis.call('ZREM', key.inside, id)
     redis.call('HDEL', key.passes, ticket.pass)
-    announce(id)
+    addToJournal(id)
   else
     if ticket.place then
       redis.call('XDEL', key.line, ticket.place .. '-0')
@@ -45,11 +45,11 @@ local function finish(id, ticket, reason, call)
       redis.call('ZREM', key.lobby, id)
     end
     room.waiting = room.waiting - 1
-    announce(id, ticket.place)
+    addToJournal(id, ticket.place)
   end
   countEnded(reason, 1)
   roomChanged = true
-  return retire(id, ticket, reason, call)
+  return markEnded(id, ticket, reason, call)
 end
 
 -- load reads a ticket as it stands now, whether or not a sweep has come by.
@@ -58,18 +58,18 @@ local function load(id)
   if not text then return nil end
   local ticket = cjson.decode(text)
   if ticket.state == 'WAITING' and ticket.number <= room.closedThrough then
-    return retire(id, ticket, 'CLOSED')
+    return markEnded(id, ticket, 'CLOSED')
   elseif ticket.state == 'ADMITTED' and ticket.expiresAt <= now then
     return finish(id, ticket, 'EXPIRED')
   end
   return ticket
 end
 
--- show answers the ticket's holder, who thereby counts as present for lease more milliseconds.
+-- show describes a ticket to its holder, and marks it as seen until lease milliseconds from now.
 local function show(id, lease)
   local ticket = load(id)
   if not ticket then return {refusal = 'NO_TICKET'} end
-  local view = {ticket = id, state = ticket.state, reason = ticket.reason, cursor = feedEnd(), outlook = outlook()}
+  local view = {ticket = id, state = ticket.state, reason = ticket.reason, cursor = journalEnd(), roomState = roomState()}
   if ticket.state == 'WAITING' then
     redis.call('ZADD', key.seen, 'GT', now + lease, id)
     view.position, view.place, view.start = positionOf(id, ticket), ticket.place, ticket.start
