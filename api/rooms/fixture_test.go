@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,6 +39,8 @@ type replica struct {
 	db     *pgxpool.Pool
 	redis  redis.UniversalClient
 	prefix string
+
+	redisOutage *outage
 }
 
 // newReplica starts a replica with these flags, on which the room "drop" has these settings.
@@ -48,7 +52,9 @@ func newReplica(t *testing.T, settings string, flags ...string) *replica {
 	t.Cleanup(db.Close)
 	_, err = postgres.Migrate(t.Context(), db)
 	must(t, err)
-	r := replica{t: t, db: db, redis: testenv.Redis(t), prefix: testenv.Namespace(t) + ":"}.another(flags...)
+	client, redisOutage := testenv.Redis(t), new(outage)
+	client.AddHook(redisOutage)
+	r := replica{t: t, db: db, redis: client, prefix: testenv.Namespace(t) + ":", redisOutage: redisOutage}.another(flags...)
 	r.succeed(route.Admin, http.MethodPut, drop, settings)
 	return r
 }
@@ -60,7 +66,11 @@ func (r replica) another(flags ...string) *replica {
 	r.api = New(r.db, r.redis, r.prefix, settings)
 	mux := http.NewServeMux()
 	for _, endpoint := range r.api.Routes() {
-		mux.HandleFunc(endpoint.Method+" "+endpoint.Pattern, func(w http.ResponseWriter, request *http.Request) {
+		pattern := endpoint.Pattern
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "{$}" // or it would match every path below
+		}
+		mux.HandleFunc(endpoint.Method+" "+pattern, func(w http.ResponseWriter, request *http.Request) {
 			caller := route.Caller{
 				Scope:   route.Scope(strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer ")),
 				Address: netip.MustParseAddr("192.0.2.1"),
@@ -151,7 +161,8 @@ func eventsPath(ticket waitroom.Ticket) string { return drop + "/tickets/" + tic
 type events struct {
 	t *testing.T
 	io.Closer
-	lines *bufio.Scanner
+	lines  *bufio.Scanner
+	header http.Header
 }
 
 func listen(t *testing.T, key route.Scope, server string, ticket waitroom.Ticket) events {
@@ -162,7 +173,7 @@ func listen(t *testing.T, key route.Scope, server string, ticket waitroom.Ticket
 	if kind := response.Header.Get("Content-Type"); kind != "text/event-stream" {
 		t.Fatalf("the stream answers %s with %s", response.Status, kind)
 	}
-	return events{t, response.Body, bufio.NewScanner(response.Body)}
+	return events{t, response.Body, bufio.NewScanner(response.Body), response.Header}
 }
 
 // message returns the lines up to the next empty one, or nothing at the end of the stream.
@@ -196,5 +207,23 @@ func (e events) until(state waitroom.State) waitroom.Ticket {
 		if ticket := e.next(); ticket.State == state {
 			return ticket
 		}
+	}
+}
+
+// outage is a hook that fails a Redis client's commands while it is set.
+type outage struct{ atomic.Bool }
+
+func (*outage) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (*outage) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}
+
+func (o *outage) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if o.Load() {
+			return errors.New("connection refused")
+		}
+		return next(ctx, cmd)
 	}
 }

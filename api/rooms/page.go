@@ -17,8 +17,18 @@ var (
 	pageHTML string
 	//go:embed page/page.css
 	pageStyle string
-	//go:embed page/page.js
-	pageScript string
+	//go:embed page/api.js
+	apiScript string
+	//go:embed page/store.js
+	storeScript string
+	//go:embed page/connection.js
+	connectionScript string
+	//go:embed page/view.js
+	viewScript string
+	//go:embed page/main.js
+	mainScript string
+
+	pageScript = apiScript + storeScript + connectionScript + viewScript + mainScript
 
 	pageTemplate = template.Must(template.New("page").Parse(pageHTML))
 

@@ -1,118 +1,371 @@
 package rooms
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"strings"
+	"sync"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/internal/testenv/browser"
+	"github.com/shelfrank/shelfrank/internal/testenv/proxy"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
-type phone struct {
-	t   *testing.T
-	tab context.Context
-}
-
-func (p phone) do(steps ...chromedp.Action[chromedp.Void]) {
-	p.t.Helper()
-	must(p.t, chromedp.Do(p.tab, steps...))
-}
-
-// await waits until a JavaScript expression is true. One evaluated during a navigation fails, and is tried again.
-func (p phone) await(expression string) {
-	p.t.Helper()
-	testenv.Eventually(p.t, expression, func() bool {
-		holds, err := chromedp.Run(p.tab, chromedp.Evaluate[bool](expression))
-		return err == nil && holds
-	})
-}
-
-func (p phone) sees(id, text string) {
-	p.t.Helper()
-	p.await(fmt.Sprintf(`(e => e.checkVisibility() && e.textContent === %q)(document.getElementById(%q))`, text, id))
-}
-
-// photograph leaves a picture, which go test -artifacts keeps.
-func (p phone) photograph(name string) {
-	p.t.Helper()
-	picture, err := chromedp.Run(p.tab, chromedp.CaptureScreenshot())
-	must(p.t, err)
-	must(p.t, os.WriteFile(filepath.Join(p.t.ArtifactDir(), name+".png"), picture, 0o600))
-}
-
 func TestThePageInChromium(t *testing.T) {
-	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = fmt.Fprint(w, "pass ", r.FormValue("pass"))
-	}))
-	t.Cleanup(shop.Close)
-	r := newReplica(t, fmt.Sprintf(`{"capacity":1,"graceSeconds":600,"redirectUrl":%q}`, shop.URL))
-	p := phone{t, browser.New(t)}
-	page := r.URL + "/rooms/drop"
-
-	t.Log("a buyer joins, keeps the place through a refresh, and moves up")
-	ahead := []waitroom.Ticket{r.join(), r.join(), r.join(), r.join()}
-	p.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile), chromedp.Navigate(page))
-	p.sees("position", "4")
-	r.join()
-	p.do(chromedp.Reload())
-	p.sees("position", "4")
-	r.leave(ahead[:2]...)
-	p.sees("position", "2")
-	p.await(`document.querySelector("progress").value === 50`)
-	p.await(`getComputedStyle(document.body).display === "grid" && document.documentElement.scrollWidth === 360`)
-	p.photograph("waiting")
-
-	t.Log("the page outlives a cut connection")
-	http.DefaultClient.CloseIdleConnections() // or the next call may go out on one that is being cut
-	r.CloseClientConnections()
-	r.patch(`{"paused":true}`)
-	p.sees("wait", "Paused")
-
-	t.Log("it joins again when Redis loses the line, and goes to the shop with a valid pass")
-	must(t, r.redis.Del(t.Context(), r.redis.Keys(t.Context(), r.prefix+"*").Val()...).Err())
-	p.sees("position", "1")
-	r.patch(`{"paused":false}`)
-	p.await(`document.body.innerText.startsWith("pass ")`)
-	text, err := chromedp.Run(p.tab, chromedp.Evaluate[string](`document.body.innerText`))
-	must(t, err)
-	wantJSON(t, r.succeed(route.Read, http.MethodPost, drop+"/verify", fmt.Sprintf(`{"pass":%q,"consume":true}`, strings.TrimPrefix(text, "pass "))),
-		`{"valid":true,"userId":null}`)
-
-	t.Log("coming back takes a click, and a room for users sends the buyer to the shop")
-	r.patch(`{"requireUser":true,"opensAt":"2100-01-01T10:00:00Z"}`)
-	p.do(chromedp.Navigate(page))
-	p.sees("headline", "Your visit is over")
-	p.photograph("ended")
-	p.do(chromedp.Click("#rejoin"))
-	p.sees("headline", "Join through the shop")
-
-	t.Log("the shop hands a ticket over, and the room closes before it opens")
-	var handed waitroom.Ticket
-	must(t, json.Unmarshal(r.succeed(route.Ingest, http.MethodPost, drop+"/tickets", `{"userId":7}`), &handed))
-	p.do(chromedp.Navigate("about:blank"), chromedp.Navigate(page+"#ticket="+handed.ID))
-	p.sees("headline", "You are early")
-	p.await(`location.hash === ""`)
-	p.photograph("early")
-	r.patch(`{"closed":true}`)
-	p.sees("headline", "The line has closed")
-
-	t.Log("an unknown room has a page that says so, on which no stray script runs")
-	response, err := chromedp.RunResponse(p.tab, chromedp.Navigate(r.URL+"/rooms/%3Cscript%3E"))
-	must(t, err)
-	if response.Status != http.StatusNotFound {
-		t.Errorf("an unknown room answers %d", response.Status)
+	chromium := browser.New(t)
+	newTab := func(t testing.TB) browser.Tab { return browser.NewChromiumTab(chromium, t) }
+	for name, test := range map[string]func(*sale){
+		"joining and admission behind nginx": joinAndBeAdmittedBehindNginx,
+		"a dropped stream":                   keepThePlaceWhenAStreamIsDropped,
+		"seven tabs":                         func(s *sale) { shareOneTicketAndStream(s, 7) },
+		"two tabs join again":                joinAgainInTwoTabs,
+		"links":                              keepTheBetterTicketOfALink,
+		"a lost answer":                      repeatAJoinWhoseAnswerWasLost,
+		"failing proxies":                    hideThePlaceWhileAProxyFails,
+		"refused streams":                    pollWhileStreamsAreRefused,
+		"closing and reopening":              followClosingAndReopening,
+		"the opening time":                   followTheOpeningTime,
+		"a long time offline":                tellOfAPlaceLostWhileOffline,
+		"a lost line":                        joinAgainWhenRedisLosesTheLine,
+		"leaving":                            leaveTheLine,
+		"blocked storage":                    keepThePlaceWithoutStorage,
+		"an upgrade":                         keepATicketFromLocalStorage,
+		"screen readers and small screens":   stayCurrentAndFit,
+	} {
+		t.Run(name, func(t *testing.T) { test(newSale(t, newTab)) })
 	}
-	p.sees("headline", "There is no waiting room here")
-	p.await(`document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = true"})), !window.ran`)
+	t.Run("an outage of Redis", func(t *testing.T) { hideThePlaceWhileRedisIsAway(newSale(t, newTab, "--room-heartbeat=500ms")) })
+}
+
+func TestThePageInFirefox(t *testing.T) {
+	s := newSale(t, nil)
+	s.newTab = browser.NewFirefox(t).NewTab
+	last, ahead := shareOneTicketAndStream(s, 3)
+	survivesADroppedStream(s, last, ahead)
+	isAdmitted(s, last)
+}
+
+func joinAndBeAdmittedBehindNginx(s *sale) {
+	ahead := []waitroom.Ticket{s.join(), s.join()}
+	p := s.open(insecure(proxy.Nginx(s.t, s.URL, "/queue")) + "/rooms/drop/")
+	p.seesPosition(3)
+	p.await(`!isSecureContext`)
+	s.join()
+	p.reload()
+	p.seesPosition(3)
+	s.awaitStreams(1)
+	s.leave(ahead...)
+	p.seesPosition(1)
+	p.await(`document.querySelector("progress").value === 66`)
+	isAdmitted(s, p)
+}
+
+// isAdmitted lets everybody in, and uses up the pass with which the tab reaches the shop.
+func isAdmitted(s *sale, p tab) {
+	s.patch(`{"paused":false,"capacity":10}`)
+	p.sees("h1", "Checkout")
+	pass, err := p.Evaluate(`document.getElementById("pass").textContent`)
+	must(s.t, err)
+	wantJSON(s.t, s.succeed(route.Read, http.MethodPost, drop+"/verify", fmt.Sprintf(`{"pass":%q,"consume":true}`, pass)), `{"valid":true,"userId":null}`)
+}
+
+func keepThePlaceWhenAStreamIsDropped(s *sale) {
+	ahead := s.join()
+	survivesADroppedStream(s, s.open(s.page), ahead)
+	s.wantTickets(2, 1)
+}
+
+func survivesADroppedStream(s *sale, p tab, ahead waitroom.Ticket) {
+	p.seesPosition(2)
+	s.awaitStreams(1)
+	s.leave(ahead)
+	p.seesPosition(1) // so the stream works
+	s.proxy.Fail(proxy.Freeze, apiCalls)
+	s.proxy.DropServerSide()
+	s.awaitStreams(0)
+	p.skip(40 * time.Second) // of the default grace period of 60
+	p.seesNoPlace("Reconnecting")
+	s.proxy.Mend()
+	p.seesPosition(1)
+	s.awaitStreams(1)
+}
+
+// shareOneTicketAndStream opens tabs behind one other buyer, and closes all but one.
+func shareOneTicketAndStream(s *sale, count int) (last tab, ahead waitroom.Ticket) {
+	ahead = s.join()
+	tabs := make([]tab, count)
+	for i := range tabs {
+		tabs[i] = s.blankTab()
+	}
+	// No tab learns of a ticket before it has asked for one.
+	s.proxy.Fail(proxy.HoldAnswer, joins)
+	var opening sync.WaitGroup
+	for _, p := range tabs {
+		opening.Go(func() {
+			if err := p.Navigate(s.page); err != nil {
+				s.t.Error(err)
+			}
+		})
+	}
+	opening.Wait()
+	testenv.Eventually(s.t, "several tabs have tried to join", func() bool { return s.proxy.Count(joins) > 1 })
+	s.proxy.Mend()
+	for _, p := range tabs {
+		p.seesPosition(2)
+	}
+	s.awaitStreams(1)
+	s.wantTickets(2, 2)
+
+	// The tab that loaded last has the stream, and passes it on when it closes.
+	tabs[1].reload()
+	tabs[1].seesPosition(2)
+	s.awaitStreams(1)
+	before := s.proxy.Count(streams)
+	for _, p := range tabs[1:] {
+		must(s.t, p.Close())
+	}
+	testenv.Eventually(s.t, "another tab takes over", func() bool { return s.proxy.Count(streams) > before })
+	s.awaitStreams(1)
+	return tabs[0], ahead
+}
+
+func joinAgainInTwoTabs(s *sale) {
+	first := s.joinAs("7")
+	tabs := []tab{s.open(s.page + "#ticket=" + first.ID)}
+	tabs[0].seesPosition(1)
+	tabs = append(tabs, s.open(s.page))
+	s.leave(first)
+	for _, p := range tabs {
+		p.sees("#join", "")
+	}
+	for _, p := range tabs {
+		p.run(`document.getElementById("join").click()`)
+	}
+	for _, p := range tabs {
+		p.seesPosition(1)
+	}
+	s.wantTickets(2, 1)
+}
+
+func keepTheBetterTicketOfALink(s *sale) {
+	best, good, worse := s.joinAs("1"), s.joinAs("2"), s.joinAs("3")
+	p := s.open(s.page + "#ticket=" + good.ID[:10])
+	p.seesNoPlace("This link holds no place")
+	for _, step := range []struct {
+		linked   string
+		position int
+	}{{good.ID, 2}, {good.ID[:10], 2}, {"", 2}, {worse.ID, 2}, {best.ID + ").", 1}} {
+		must(s.t, p.Navigate("about:blank"))
+		must(s.t, p.Navigate(s.page+"#ticket="+step.linked))
+		p.seesPosition(step.position)
+		p.await(`location.hash === ""`)
+	}
+	s.wantTickets(3, 3)
+}
+
+func repeatAJoinWhoseAnswerWasLost(s *sale) {
+	s.patch(`{"paused":false}`)
+	s.proxy.Fail(proxy.LoseAnswer, joins)
+	p := s.open(s.page)
+	p.sees("#detail", "Trying again")
+	s.proxy.Fail(proxy.HoldAnswer, joins)
+	before := s.proxy.Count(joins)
+	p.reload()
+	testenv.Eventually(s.t, "the reloaded page joins", func() bool { return s.proxy.Count(joins) > before })
+	s.proxy.Mend()
+	isAdmitted(s, p)
+	s.wantTickets(1, 0)
+
+	// Coming back after the purchase neither joins nor leads to the checkout.
+	must(s.t, p.Navigate(s.page))
+	p.seesNoPlace("Your visit is over")
+	s.wantTickets(1, 0)
+}
+
+func hideThePlaceWhileAProxyFails(s *sale) {
+	p := s.open(s.page)
+	for _, fault := range []proxy.Fault{proxy.NotFound, proxy.BadGateway, proxy.Freeze} {
+		p.eventuallySees("#position", "1")
+		s.proxy.Fail(fault, apiCalls)
+		s.proxy.Cut()
+		if fault == proxy.Freeze {
+			p.skip(40 * time.Second)
+		}
+		p.eventuallySees("h1", "Reconnecting")
+		s.proxy.Mend()
+	}
+	p.eventuallySees("#position", "1")
+	s.wantTickets(1, 1)
+}
+
+func hideThePlaceWhileRedisIsAway(s *sale) {
+	p := s.open(s.page)
+	p.seesPosition(1)
+	s.awaitStreams(1)
+	s.redisOutage.Store(true)
+	p.seesNoPlace("Reconnecting")
+	s.redisOutage.Store(false)
+	p.seesPosition(1)
+}
+
+func pollWhileStreamsAreRefused(s *sale) {
+	ahead := s.join()
+	s.proxy.Fail(proxy.BadGateway, streams)
+	p := s.open(s.page)
+	p.seesPosition(2)
+	s.leave(ahead)
+	p.eventuallySees("#position", "1")
+}
+
+func followClosingAndReopening(s *sale) {
+	p := s.open(s.page)
+	p.seesPosition(1)
+	s.patch(`{"closed":true}`)
+	p.seesNoPlace("The line has closed")
+	p.photograph("closed")
+	s.patch(`{"closed":false}`)
+	p.skip(time.Minute)
+	p.eventuallySees("h1", "The line is open again")
+	p.click("#join")
+	p.seesPosition(1)
+
+	s.patch(`{"closed":true}`)
+	p.seesNoPlace("The line has closed")
+	s.patch(`{"closed":false}`)
+	p.reload()
+	p.seesPosition(1)
+}
+
+func followTheOpeningTime(s *sale) {
+	s.patch(`{"opensAt":"2100-01-01T10:00:00Z"}`)
+	p := s.blankTab()
+	_, err := chromedp.Call(p.Tab.(browser.ChromiumTab), emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
+	must(s.t, err)
+	_, err = chromedp.Call(p.Tab.(browser.ChromiumTab), emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: "en-US"})
+	must(s.t, err)
+	must(s.t, p.Navigate(s.page))
+	p.seesNoPlace("You are early")
+	p.await(`/7:00\sPM GMT\+9/.test(document.body.innerText) && !document.getElementById("notice").textContent`)
+	s.patch(`{"opensAt":"2100-01-01T11:00:00Z"}`)
+	p.sees("#detail", "8:00")
+	p.sees("#notice", "The opening time has changed")
+	p.photograph("early")
+
+	s.patch(`{"opensAt":null}`)
+	p.seesPosition(1)
+	s.patch(`{"opensAt":"2100-01-01T12:00:00Z"}`)
+	p.sees("#detail", "9:00")
+	p.sees("#notice", "The opening time has changed")
+}
+
+func tellOfAPlaceLostWhileOffline(s *sale) {
+	p := s.open(s.page)
+	p.seesPosition(1)
+	s.proxy.Fail(proxy.Offline, apiCalls)
+	s.proxy.Cut()
+	p.eventuallySees("h1", "Reconnecting")
+	p.skip(11 * time.Minute)
+	s.loseLine()
+	s.proxy.Mend()
+	p.eventuallySees("h1", "You lost your place")
+	p.sees("#join", "")
+	p.photograph("lost")
+	s.wantTickets(0, 0)
+
+	s.patch(`{"requireUser":true}`)
+	p.skip(time.Minute)
+	p.eventuallySees("#detail", "Go back to the shop")
+	p.await(fmt.Sprintf(`document.getElementById("join").hidden && document.getElementById("shop").href === %q`, s.shop+"/"))
+	p.click("#shop")
+	p.sees("h1", "Checkout")
+}
+
+func joinAgainWhenRedisLosesTheLine(s *sale) {
+	s.join()
+	p := s.open(s.page)
+	p.seesPosition(2)
+	s.loseLine()
+	p.seesPosition(1)
+	p.sees("#notice", "You lost your earlier place")
+
+	s.patch(`{"requireUser":true,"shopUrl":"https://shop.example/sale"}`)
+	s.loseLine()
+	p.seesNoPlace("You lost your place")
+	p.await(shows("#shop", "") + ` && document.getElementById("shop").href === "https://shop.example/sale"`)
+}
+
+func leaveTheLine(s *sale) {
+	p := s.open(s.page)
+	p.click("#leave")
+	p.photograph("leaving")
+	p.click("#stay")
+	s.wantTickets(1, 1)
+
+	s.proxy.Fail(proxy.Offline, "^DELETE")
+	p.click("#leave")
+	p.click("#confirm-leave")
+	p.seesNoPlace("Leaving the line")
+	s.proxy.Mend()
+	p.eventuallySees("h1", "You left the line")
+	p.await(`document.activeElement.id === "headline"`)
+	p.reload()
+	p.seesNoPlace("You left the line")
+	s.wantTickets(1, 0)
+}
+
+// openAfter opens the page in a Chromium tab that runs a script before each load.
+func (s *sale) openAfter(script string) tab {
+	p := s.blankTab()
+	_, err := chromedp.Call(p.Tab.(browser.ChromiumTab), page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	must(s.t, err)
+	must(s.t, p.Navigate(s.page))
+	return p
+}
+
+func keepThePlaceWithoutStorage(s *sale) {
+	p := s.openAfter(`for (const name of ["indexedDB", "localStorage"]) Object.defineProperty(window, name, { get() { throw new Error("blocked") } })`)
+	p.seesPosition(1)
+	p.reload()
+	p.seesPosition(1)
+	s.wantTickets(1, 1)
+}
+
+func keepATicketFromLocalStorage(s *sale) {
+	s.openAfter(fmt.Sprintf(`localStorage.setItem("shelfrank.ticket.drop", %q)`, s.join().ID)).seesPosition(1)
+	s.wantTickets(1, 1)
+}
+
+func stayCurrentAndFit(s *sale) {
+	ahead := make([]waitroom.Ticket, 11)
+	for i := range ahead {
+		ahead[i] = s.join()
+	}
+	s.patch(`{"redirectUrl":null}`)
+	p := s.open(s.page)
+	p.sees("#announcement", "Position 12.")
+	p.photograph("waiting")
+	s.leave(ahead[0])
+	p.seesPosition(11)
+	p.await(`document.getElementById("announcement").textContent === ""`)
+	s.leave(ahead[1:]...)
+	p.sees("#announcement", "Position 1.")
+	s.patch(`{"paused":false}`)
+	p.seesNoPlace("It is your turn")
+	p.photograph("admitted")
+
+	// An unknown room has a page that says so, on which no stray script runs.
+	unknown := s.URL + "/rooms/%3Cscript%3E"
+	if got := testenv.Send(s.t, http.MethodGet, unknown, "", "").Status; got != http.StatusNotFound {
+		s.t.Errorf("an unknown room answers %d", got)
+	}
+	must(s.t, p.Navigate(unknown))
+	p.sees("h1", "There is no waiting room here")
+	p.await(`(document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = true"})), !window.ran)`)
 }

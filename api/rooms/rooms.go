@@ -11,7 +11,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
-	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/ratelimit"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
@@ -23,7 +22,7 @@ type Settings struct {
 	StreamsPerAddress int            `name:"room-streams-per-address" env:"SHELFRANK_ROOM_STREAMS_PER_ADDRESS" default:"100" group:"Waiting rooms" help:"Open streams from one address without a key, on one replica. The page polls when refused."`
 	MaxStreams        int            `name:"room-max-streams" env:"SHELFRANK_ROOM_MAX_STREAMS" default:"10000" group:"Waiting rooms" help:"Open streams on one replica. Each takes a file descriptor and some memory."`
 	UpdateInterval    time.Duration  `name:"room-update-interval" env:"SHELFRANK_ROOM_UPDATE_INTERVAL" default:"1s" group:"Waiting rooms" help:"Time between position updates on a stream. An admission is sent at once."`
-	Heartbeat         time.Duration  `name:"room-heartbeat" env:"SHELFRANK_ROOM_HEARTBEAT" default:"15s" group:"Waiting rooms" help:"Silence on a stream after which a comment is sent. Keep it below every proxy's idle timeout."`
+	Heartbeat         time.Duration  `name:"room-heartbeat" env:"SHELFRANK_ROOM_HEARTBEAT" default:"15s" group:"Waiting rooms" help:"Silence on a stream after which a comment is sent, or a quarter of the room's grace period if that is less. Keep it below every proxy's idle timeout."`
 	WriteTimeout      time.Duration  `name:"room-write-timeout" env:"SHELFRANK_ROOM_WRITE_TIMEOUT" default:"10s" group:"Waiting rooms" help:"How long a write to a stream may block before its reader is dropped."`
 }
 
@@ -68,52 +67,15 @@ func (a *API) Routes() []route.Route {
 		{Method: http.MethodPut, Pattern: room, Scope: route.Admin, Handle: answer(a.putRoom)},
 		{Method: http.MethodPatch, Pattern: room, Scope: route.Admin, Handle: answer(a.patchRoom)},
 		{Method: http.MethodDelete, Pattern: room, Scope: route.Admin, Handle: answer(a.deleteRoom)},
+		{Method: http.MethodGet, Pattern: room + "/status", Scope: route.Public, Handle: answer(a.status)},
 		{Method: http.MethodPost, Pattern: room + "/tickets", Scope: route.Public, Handle: a.join},
 		{Method: http.MethodGet, Pattern: ticket, Scope: route.Public, Handle: answer(a.poll)},
 		{Method: http.MethodDelete, Pattern: ticket, Scope: route.Public, Handle: answer(a.leave)},
 		{Method: http.MethodGet, Pattern: ticket + "/events", Scope: route.Public, Handle: a.stream},
 		{Method: http.MethodPost, Pattern: room + "/verify", Scope: route.Read, Handle: answer(a.verify)},
 		{Method: http.MethodGet, Pattern: "/rooms/{room}", Scope: route.Public, Handle: a.page},
+		{Method: http.MethodGet, Pattern: "/rooms/{room}/", Scope: route.Public, Handle: a.page},
 	}
-}
-
-// answer makes a handler of a function that returns the data of its answer.
-func answer[T any](handle func(*http.Request) (T, error)) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		data, err := handle(r)
-		if err != nil {
-			return explain(err)
-		}
-		w.Header().Set("Cache-Control", "no-store")
-		return reply.Success(w, http.StatusOK, data)
-	}
-}
-
-// The page tells refusals apart by their codes.
-var refusals = map[error]reply.Problem{
-	waitroom.ErrNoRoom:       {Status: http.StatusNotFound, Code: "ROOM_NOT_FOUND"},
-	waitroom.ErrNoTicket:     {Status: http.StatusNotFound, Code: "TICKET_NOT_FOUND"},
-	waitroom.ErrUserRequired: {Status: http.StatusForbidden, Code: "USER_REQUIRED"},
-	waitroom.ErrClosed:       {Status: http.StatusConflict, Code: "ROOM_CLOSED"},
-	waitroom.ErrFull:         {Status: http.StatusTooManyRequests, Code: "ROOM_FULL", RetryAfter: 10 * time.Second},
-}
-
-// explain turns an error that is the caller's concern into a problem.
-func explain(err error) error {
-	if invalid, ok := errors.AsType[waitroom.InvalidError](err); ok {
-		return reply.BadRequest("%s", invalid)
-	}
-	for refusal, problem := range refusals {
-		if errors.Is(err, refusal) {
-			problem.Message = refusal.Error()
-			return &problem
-		}
-	}
-	return err
-}
-
-func tooMany(message string, retryAfter time.Duration) error {
-	return &reply.Problem{Status: http.StatusTooManyRequests, Code: reply.CodeRateLimited, Message: message, RetryAfter: retryAfter}
 }
 
 var streamsMetric = prometheus.NewDesc("shelfrank_room_streams", "Event streams open on this replica.", nil, nil)

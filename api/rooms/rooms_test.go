@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -120,6 +121,28 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 			t.Errorf("%s %s %.60s: got %d %q, want %d naming %q", c.method, c.path, c.body, got.status, got.Meta.Message, c.status, c.names)
 		}
 	}
+}
+
+func TestAJoinCanBeRepeatedUnderAnIdempotencyKey(t *testing.T) {
+	first := newReplica(t, `{"capacity":1,"paused":true}`)
+	join := func(r *replica, key string) testenv.Exchange {
+		return testenv.Send(t, http.MethodPost, r.URL+drop+"/tickets", "", "", "Idempotency-Key", key)
+	}
+	key := rand.Text()
+	ticket, repeat, other := join(first, key), join(first.another(), key), join(first, rand.Text())
+	if repeat.Body != ticket.Body || !strings.Contains(other.Body, `"position":2`) {
+		t.Errorf("got %s, then %s, and under another key %s", ticket.Body, repeat.Body, other.Body)
+	}
+	for _, bad := range []string{"", "1", strings.Repeat("x", 256)} {
+		if got := join(first, bad); got.Status != http.StatusBadRequest || !strings.Contains(got.Body, "Idempotency-Key") {
+			t.Errorf("the key %q: %d %s", bad, got.Status, got.Body)
+		}
+	}
+}
+
+func TestTheStatusShowsNeitherCountsNorTheCheckout(t *testing.T) {
+	r := newReplica(t, `{"capacity":1,"closed":true,"redirectUrl":"https://shop.example/checkout?sale=1"}`)
+	wantJSON(t, r.succeed(noKey, http.MethodGet, drop+"/status", ""), `{"closed":true,"requireUser":false,"shopUrl":"https://shop.example/"}`)
 }
 
 func TestJoiningWithoutAKeyIsLimitedOverReplicas(t *testing.T) {

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"sync"
+	"strconv"
 	"time"
 
-	"github.com/shelfrank/shelfrank/api/reply"
-	"github.com/shelfrank/shelfrank/internal/ops"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
@@ -34,14 +32,21 @@ func (a *API) stream(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("Cache-Control", "no-store, no-transform")
 	w.Header().Set("X-Accel-Buffering", "no")
+	w.Header().Set("Heartbeat-Seconds", strconv.FormatFloat(a.heartbeat(watcher).Seconds(), 'f', -1, 64))
 	// The stream ends when its reader goes or stalls, or the replica stops. None of these is a fault, or can be answered.
 	_ = a.sendEvents(r.Context(), w, watcher)
 	return nil
 }
 
+// heartbeat is short enough for a reader to miss two, reconnect, and still be within the grace period.
+func (a *API) heartbeat(watcher *waitroom.Watcher) time.Duration {
+	return min(a.settings.Heartbeat, watcher.Grace()/4)
+}
+
 func (a *API) sendEvents(ctx context.Context, w http.ResponseWriter, watcher *waitroom.Watcher) error {
 	var sent waitroom.Ticket
 	var lastWrite time.Time
+	heartbeat := a.heartbeat(watcher)
 	for {
 		var message []byte
 		if ticket := watcher.Ticket(); ticket != sent {
@@ -50,8 +55,11 @@ func (a *API) sendEvents(ctx context.Context, w http.ResponseWriter, watcher *wa
 				return err
 			}
 			message, sent = fmt.Appendf(nil, "event: queue\ndata: %s\n\n", data), ticket
-		} else if time.Since(lastWrite) >= a.settings.Heartbeat {
+		} else if time.Since(lastWrite) >= heartbeat {
 			message = []byte(": heartbeat\n\n")
+			if !watcher.ConfirmedSince(lastWrite) {
+				message = []byte(": unconfirmed\n\n")
+			}
 		}
 		if message != nil {
 			if err := a.send(w, message); err != nil || sent.State == waitroom.Ended {
@@ -59,7 +67,10 @@ func (a *API) sendEvents(ctx context.Context, w http.ResponseWriter, watcher *wa
 			}
 			lastWrite = time.Now()
 		}
-		untilHeartbeat := a.settings.Heartbeat - time.Since(lastWrite)
+		if a.heartbeat(watcher) < heartbeat {
+			return nil // the grace period was shortened, and the reader must reconnect to learn the new heartbeat
+		}
+		untilHeartbeat := heartbeat - time.Since(lastWrite)
 		if err := watcher.Wait(ctx, min(a.settings.UpdateInterval, untilHeartbeat)); err != nil {
 			return err
 		}
@@ -80,43 +91,4 @@ func (a *API) send(w http.ResponseWriter, message []byte) error {
 	}
 	// HTTP/2 resets a stream whose deadline passes, even while nothing is being written.
 	return connection.SetWriteDeadline(time.Time{})
-}
-
-var fullTrouble = ops.Trouble{Task: "open streams", ForgetAfter: time.Minute, Severity: ops.Advice}
-
-// streamCount counts a replica's open streams. The empty address stands for all callers with a key.
-type streamCount struct {
-	mu        sync.Mutex
-	total     int
-	byAddress map[string]int
-}
-
-func (c *streamCount) open(ctx context.Context, address string, limits Settings) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if address != "" && c.byAddress[address] >= limits.StreamsPerAddress {
-		return tooMany("too many open streams from this address; poll the ticket instead", 5*time.Second)
-	}
-	if c.total >= limits.MaxStreams {
-		fullTrouble.Note(ctx, fmt.Errorf("all %d streams are in use, so further buyers poll; raise SHELFRANK_ROOM_MAX_STREAMS or add a replica", c.total))
-		return reply.Unavailable("this replica holds all the streams it can; poll the ticket instead")
-	}
-	c.total++
-	c.byAddress[address]++
-	return nil
-}
-
-func (c *streamCount) close(address string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.total--
-	if c.byAddress[address]--; c.byAddress[address] == 0 {
-		delete(c.byAddress, address)
-	}
-}
-
-func (c *streamCount) count() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.total
 }

@@ -5,14 +5,13 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/shelfrank/shelfrank/api/route"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/proxy"
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
@@ -86,12 +85,12 @@ func TestAnIdleStreamStaysOpenBehindNginx(t *testing.T) {
 	r := newReplica(t, `{"capacity":1,"paused":true}`, "--room-heartbeat="+heartbeat.String())
 	ticket := r.join()
 	// A buffered event would come only when the stream ends, which it never does.
-	stream := listen(t, noKey, startNginx(t, r.URL, proxyTimeout), ticket)
+	stream := listen(t, noKey, proxy.Nginx(t, r.URL, "", fmt.Sprintf("proxy_read_timeout %s;", proxyTimeout)), ticket)
 	if got := stream.next(); got != ticket {
 		t.Fatalf("the first event is %+v", got)
 	}
 	for range 2 * proxyTimeout / heartbeat {
-		if got := stream.message(); got != ": heartbeat\n" {
+		if got := stream.message(); !strings.HasPrefix(got, ": ") {
 			t.Fatalf("the idle stream brought %q", got)
 		}
 	}
@@ -99,28 +98,15 @@ func TestAnIdleStreamStaysOpenBehindNginx(t *testing.T) {
 	stream.until(waitroom.Admitted)
 }
 
-func startNginx(t *testing.T, upstream string, readTimeout time.Duration) string {
-	t.Helper()
-	program, dir := testenv.Program(t, "nginx"), t.TempDir()
-	spare := httptest.NewServer(nil)
-	spare.Close() // which leaves a free port
-	address := spare.Listener.Addr().String()
-	must(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, `
-		daemon off; master_process off; pid nginx.pid;
-		events {}
-		http {
-			access_log off;
-			client_body_temp_path body; proxy_temp_path proxy;
-			fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
-			server { listen %s; location / { proxy_pass %s; proxy_read_timeout %s; } }
-		}`, address, upstream, readTimeout), 0o600))
-	nginx := exec.CommandContext(t.Context(), program, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
-	nginx.Stderr = t.Output()
-	must(t, nginx.Start())
-	t.Cleanup(func() { _ = nginx.Wait() })
-	testenv.Eventually(t, "nginx listens", func() bool {
-		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
-		return err == nil && connection.Close() == nil
-	})
-	return spare.URL
+func TestTheHeartbeatFitsTheGracePeriod(t *testing.T) {
+	r := newReplica(t, `{"capacity":1,"paused":true,"graceSeconds":600}`)
+	ticket := r.join()
+	stream := listen(t, noKey, r.URL, ticket)
+	r.patch(`{"graceSeconds":50}`)
+	for stream.message() != "" { // the stream must end, or its reader would go on expecting the old heartbeat
+	}
+	before, after := stream.header.Get("Heartbeat-Seconds"), listen(t, noKey, r.URL, ticket).header.Get("Heartbeat-Seconds")
+	if before != "15" || after != "12.5" {
+		t.Errorf("the heartbeat went from %s to %s seconds", before, after)
+	}
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/waitroom"
 )
 
+// Whoever knows an Idempotency-Key can get its ticket, so a short one is refused.
+const minKeyBytes, maxKeyBytes = 16, 255
+
 func (a *API) join(w http.ResponseWriter, r *http.Request) error {
 	if address, limited := limitedAddress(r); limited {
 		decision := a.joins.Allow(ratelimit.Bucket{Route: "join", Caller: address}, a.settings.JoinLimit)
@@ -34,7 +37,26 @@ func (a *API) takeTicket(r *http.Request) (waitroom.Ticket, error) {
 		}
 		user = string(*body.UserID)
 	}
-	return a.rooms.Join(r.Context(), r.PathValue("room"), user)
+	keys := r.Header["Idempotency-Key"]
+	if len(keys) == 0 {
+		return a.rooms.Join(r.Context(), r.PathValue("room"), user)
+	}
+	if len(keys) > 1 || len(keys[0]) < minKeyBytes || len(keys[0]) > maxKeyBytes {
+		return waitroom.Ticket{}, reply.BadRequest("Idempotency-Key must be given once, as a random text of %d to %d bytes such as a UUID", minKeyBytes, maxKeyBytes)
+	}
+	return a.rooms.JoinOnce(r.Context(), r.PathValue("room"), user, keys[0])
+}
+
+// roomStatus is what a buyer without a ticket may know of a room.
+type roomStatus struct {
+	Closed      bool   `json:"closed"`
+	RequireUser bool   `json:"requireUser"`
+	ShopURL     string `json:"shopUrl,omitempty"`
+}
+
+func (a *API) status(r *http.Request) (roomStatus, error) {
+	room, err := a.rooms.Get(r.Context(), r.PathValue("room"))
+	return roomStatus{room.Closed, room.RequireUser, room.ShopLink()}, err
 }
 
 // limitedAddress is the address whose limits a request counts against. A caller with a key has none.

@@ -1,4 +1,4 @@
-// Package browser starts a headless Chromium for tests of pages.
+// Package browser starts a headless Chromium or Firefox for tests of pages.
 package browser
 
 import (
@@ -13,7 +13,11 @@ import (
 )
 
 // patience bounds a test's whole use of the browser. Only a failing test waits for it.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
+
+// InsecureHost is a name for 127.0.0.1 in both browsers. A page from it is not a secure context, so it
+// lacks what a shop on plain http lacks.
+const InsecureHost = "shop.test"
 
 // New starts Chromium with an empty profile and returns the context of its first tab, for chromedp.Do
 // and chromedp.Run. The browser stops when the test ends. Without Chromium the test is skipped, or
@@ -26,7 +30,7 @@ func New(t testing.TB) context.Context {
 		// With chromedp's defaults, these keep the browser from calling anything but the page.
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
+		chromedp.Flag("host-resolver-rules", "MAP "+InsecureHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
 	)
 	if os.Geteuid() == 0 { // Chromium's sandbox does not start as root
 		options = append(options, chromedp.NoSandbox)

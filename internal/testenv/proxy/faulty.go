@@ -50,9 +50,9 @@ type Faulty struct {
 }
 
 type request struct {
-	line      string // "GET /path?query"
-	answering bool   // the server's answer has begun and has not ended
-	drop      context.CancelFunc
+	line string // "GET /path?query"
+	open bool   // it has been passed on, and its answer has not ended
+	drop context.CancelFunc
 }
 
 // NewFaulty starts a proxy for the server at the URL upstream. It stops when the test ends.
@@ -92,7 +92,7 @@ func (p *Faulty) DropServerSide() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range p.requests {
-		if r.answering {
+		if r.open {
 			r.drop()
 		}
 	}
@@ -145,11 +145,11 @@ func (p *Faulty) serve(w http.ResponseWriter, r *http.Request) {
 		if fault == HoldAnswer {
 			waitUntilMended()
 		}
-		p.setAnswering(this, true)
 		return nil
 	}
+	p.setOpen(this, true)
 	defer func() {
-		p.setAnswering(this, false)
+		p.setOpen(this, false)
 		if toServer.Err() != nil { // dropped, unless the browser has gone too
 			<-r.Context().Done()
 		}
@@ -167,8 +167,8 @@ func (p *Faulty) arrive(r *request) (fault Fault, mended <-chan struct{}) {
 	return fault, p.mended
 }
 
-func (p *Faulty) setAnswering(r *request, answering bool) {
+func (p *Faulty) setOpen(r *request, open bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	r.answering = answering
+	r.open = open
 }
