@@ -1,25 +1,22 @@
 package main
 
 import (
-	"html/template"
+	"context"
 	"log"
 	"net/http"
-	"sync"
+	"net/url"
 )
 
 type shop struct {
-	room  waitingRoom
-	stock int
-
-	// A real shop keeps this in its database: an orders table that is unique on product and user.
-	mu     sync.Mutex
-	buyers map[string]bool
+	room   waitingRoom
+	orders *orders
 }
 
 func newShop(room waitingRoom, stock int) http.Handler {
-	s := &shop{room: room, stock: stock, buyers: map[string]bool{}}
+	s := &shop{room: room, orders: &orders{stock: stock, buyers: map[string]bool{}}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /sign-in", signIn)
+	mux.Handle("GET /{$}", signedIn(s.showHome))
 	mux.Handle("GET /drop", signedIn(s.sendToLine))
 	mux.Handle("GET /checkout", signedIn(s.showCheckout))
 	mux.Handle("POST /checkout", signedIn(s.placeOrder))
@@ -28,7 +25,7 @@ func newShop(room waitingRoom, stock int) http.Handler {
 
 // signIn believes whoever calls it. It stands in for the shop's own accounts.
 func signIn(w http.ResponseWriter, r *http.Request) {
-	http.SetCookie(w, &http.Cookie{Name: "user", Value: r.FormValue("user"), HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(w, &http.Cookie{Name: "user", Value: url.QueryEscape(r.FormValue("user")), HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	http.Redirect(w, r, "/drop", http.StatusSeeOther)
 }
 
@@ -36,65 +33,85 @@ func signedIn(handle func(w http.ResponseWriter, r *http.Request, user string)) 
 	return func(w http.ResponseWriter, r *http.Request) {
 		cookie, err := r.Cookie("user")
 		if err != nil || cookie.Value == "" {
-			http.Error(w, "Please sign in.", http.StatusUnauthorized)
+			show(w, http.StatusUnauthorized, page{Headline: "Please sign in", SignIn: true})
 			return
 		}
 		handle(w, r, cookie.Value)
 	}
 }
 
+// showHome is also the receipt, so reloading that is harmless.
+func (s *shop) showHome(w http.ResponseWriter, _ *http.Request, user string) {
+	switch {
+	case s.orders.has(user):
+		show(w, http.StatusOK, page{Headline: "It is yours"})
+	case s.orders.soldOut():
+		show(w, http.StatusOK, page{Headline: "Sold out"})
+	default:
+		show(w, http.StatusOK, page{Headline: "One for each buyer", LinkToLine: true})
+	}
+}
+
+// canBuy keeps the limit of one unit. The room cannot, because a user may line up again once a ticket has ended.
+func (s *shop) canBuy(user string) bool { return !s.orders.has(user) && !s.orders.soldOut() }
+
 func (s *shop) sendToLine(w http.ResponseWriter, r *http.Request, user string) {
-	page, err := s.room.join(r.Context(), user)
+	if !s.canBuy(user) {
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+		return
+	}
+	waitingPage, err := s.room.join(r.Context(), user)
 	if err != nil {
 		unavailable(w, err)
 		return
 	}
-	http.Redirect(w, r, page, http.StatusSeeOther)
+	http.Redirect(w, r, waitingPage, http.StatusSeeOther)
 }
 
-var checkoutPage = template.Must(template.New("").Parse(`<!doctype html><title>Checkout</title>
-<form method="post" action="/checkout"><input type="hidden" name="pass" value="{{.}}"><button>Buy one</button></form>`))
-
 func (s *shop) showCheckout(w http.ResponseWriter, r *http.Request, user string) {
-	if s.check(w, r, user, false) {
-		_ = checkoutPage.Execute(w, r.FormValue("pass")) // fails only if the buyer has gone
+	switch {
+	case !s.checkPass(w, r, user):
+	case s.canBuy(user):
+		show(w, http.StatusOK, page{Headline: "Checkout", Pass: r.FormValue("pass")})
+	default:
+		s.finish(w, r)
 	}
 }
 
 func (s *shop) placeOrder(w http.ResponseWriter, r *http.Request, user string) {
-	// Look before consuming, or somebody else who has the link could use the pass up.
-	if !s.check(w, r, user, false) || !s.check(w, r, user, true) {
-		return
-	}
-	// A user may line up again once a ticket has ended, so the limit of one unit is the shop's to keep.
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case s.buyers[user]:
-		http.Error(w, "You already have one.", http.StatusConflict)
-	case len(s.buyers) >= s.stock:
-		http.Error(w, "Sold out.", http.StatusGone)
-	default:
-		s.buyers[user] = true
-		w.WriteHeader(http.StatusCreated)
-		_, _ = w.Write([]byte("It is yours.\n"))
+	if s.checkPass(w, r, user) {
+		// The order is saved before the pass is consumed, so a second click always finds one of the two.
+		s.orders.place(user)
+		s.finish(w, r)
 	}
 }
 
-// check answers the request itself unless the pass lets this user in. When in doubt it lets nobody in.
-func (s *shop) check(w http.ResponseWriter, r *http.Request, user string, consume bool) bool {
-	admitted, err := s.room.admits(r.Context(), user, r.FormValue("pass"), consume)
-	if err != nil {
+// checkPass answers the request itself unless the pass lets this user in. When in doubt it lets nobody in.
+func (s *shop) checkPass(w http.ResponseWriter, r *http.Request, user string) bool {
+	admitted, err := s.room.admits(r.Context(), user, r.FormValue("pass"))
+	switch {
+	case admitted:
+	case !s.canBuy(user):
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	case err != nil:
 		unavailable(w, err)
-		return false
-	}
-	if !admitted {
-		http.Error(w, "It is not your turn. Join the line at /drop.", http.StatusForbidden)
+	default:
+		show(w, http.StatusForbidden, page{Headline: "It is not your turn", LinkToLine: true})
 	}
 	return admitted
 }
 
-func unavailable(w http.ResponseWriter, err error) {
-	log.Print(err)
-	http.Error(w, "Please try again later.", http.StatusServiceUnavailable)
+// finish frees the buyer's slot and shows the result. A failure is only logged: the pass expires by itself.
+func (s *shop) finish(w http.ResponseWriter, r *http.Request) {
+	ctx := context.WithoutCancel(r.Context()) // a second click cancels the first request
+	// Closing comes first, or the next buyer would be let into an empty shop.
+	if s.orders.soldOut() {
+		if err := s.room.close(ctx); err != nil {
+			log.Print(err)
+		}
+	}
+	if err := s.room.consume(ctx, r.FormValue("pass")); err != nil {
+		log.Print(err)
+	}
+	http.Redirect(w, r, "/", http.StatusSeeOther)
 }

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
@@ -15,75 +15,80 @@ import (
 // startShelfrank runs a real API with a room for one buyer at a time.
 func startShelfrank(t *testing.T) waitingRoom {
 	t.Helper()
-	spare := httptest.NewServer(nil)
-	spare.Close() // which leaves a free port
 	const key = "a-key-for-this-test-only"
-	environment := append(os.Environ(),
-		"SHELFRANK_DATABASE_URL="+testenv.Postgres(t), "SHELFRANK_REDIS_URL="+testenv.RedisURL(t), "SHELFRANK_NAMESPACE="+testenv.Namespace(t),
-		"SHELFRANK_HTTP_ADDR="+spare.Listener.Addr().String(), "SHELFRANK_TIMEZONE=UTC", "SHELFRANK_ADMIN_KEY="+key,
-		"SHELFRANK_KAFKA_BROKERS="+strings.Join(testenv.Kafka(t), ","), "SHELFRANK_TEMPORAL_ADDRESS="+testenv.TemporalAddress(t))
-	shelfrank := func(args ...string) *exec.Cmd {
-		command := exec.CommandContext(t.Context(), testenv.Binary(t), args...)
-		command.Env, command.Stderr = environment, t.Output()
-		return command
-	}
-	for _, args := range [][]string{{"migrate"}, {"rooms", "set", "drop", "--capacity", "1", "--require-user"}} {
-		if err := shelfrank(args...).Run(); err != nil {
-			t.Fatalf("shelfrank %v: %v", args, err)
-		}
-	}
-	api := shelfrank("api")
-	if err := api.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = api.Wait() })
-	room := waitingRoom{address: spare.URL, name: "drop", ingestKey: key, readKey: key}
-	testenv.Eventually(t, "the API answers", func() bool {
-		_, err := room.admits(t.Context(), "nobody", "none", false)
-		return err == nil
-	})
-	return room
+	deployment := testenv.Deploy(t, "SHELFRANK_ADMIN_KEY="+key, "SHELFRANK_TEMPORAL_ADDRESS="+testenv.TemporalAddress(t))
+	deployment.Run("migrate")
+	deployment.Run("rooms", "set", "drop", "--capacity", "1", "--require-user", "--grace-seconds", "600")
+	t.Setenv("SHELFRANK_HTTP_ADDR", strings.TrimPrefix(deployment.ReadyAPI().URL, "http://"))
+	return waitingRoom{address: apiAddress(), name: "drop", ingestKey: key, readKey: key, adminKey: key}
 }
 
-func TestOneUnitForEachUser(t *testing.T) {
+func TestASaleOfTwoUnits(t *testing.T) {
 	room := startShelfrank(t)
 	shop := newShop(room, 2)
-	visit := func(user, method, path string, want int) http.Header {
-		t.Helper()
-		request, answer := httptest.NewRequestWithContext(t.Context(), method, path, nil), httptest.NewRecorder()
-		request.AddCookie(&http.Cookie{Name: "user", Value: user})
-		if shop.ServeHTTP(answer, request); answer.Code != want {
-			t.Fatalf("%s, %s %s: got %d %s, want %d", user, method, path, answer.Code, answer.Body, want)
+	// visit follows redirects within the shop, and returns the page or else the address outside it.
+	visit := func(user, method, path string) string {
+		for {
+			request, answer := httptest.NewRequestWithContext(t.Context(), method, path, nil), httptest.NewRecorder()
+			request.AddCookie(&http.Cookie{Name: "user", Value: user})
+			shop.ServeHTTP(answer, request)
+			if method, path = http.MethodGet, answer.Header().Get("Location"); !strings.HasPrefix(path, "/") {
+				return path + answer.Body.String()
+			}
 		}
-		return answer.Header()
 	}
-	// checkout does as the waiting page would, and returns where that leads; while the user waits, with no pass.
-	checkout := func(user string) string {
+	sees := func(user, method, path, want string) {
 		t.Helper()
-		_, ticket, _ := strings.Cut(visit(user, "GET", "/drop", http.StatusSeeOther).Get("Location"), "#ticket=")
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, room.address+"/api/v1/rooms/drop/tickets/"+ticket, nil)
-		if err != nil {
-			t.Fatal(err)
+		if got := visit(user, method, path); !strings.Contains(got, want) {
+			t.Errorf("%s, %s %s: got %s, want %q", user, method, path, got, want)
 		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = response.Body.Close() }()
-		var answer struct{ Data struct{ Pass string } }
-		if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
-			t.Fatal(err)
-		}
-		return "/checkout?pass=" + answer.Data.Pass
+	}
+	join := func(user string) (ticket string) {
+		_, ticket, _ = strings.Cut(strings.SplitN(visit(user, "GET", "/drop"), "<", 2)[0], "#ticket=")
+		return ticket
+	}
+	poll := func(ticket, field string) string {
+		return gjson.Get(testenv.Send(t, "GET", room.address+"/api/v1/rooms/drop/tickets/"+ticket, "", "").Body, "data."+field).Str
+	}
+	checkout := func(ticket string) string { return "/checkout?pass=" + poll(ticket, "pass") }
+
+	sees("", "GET", "/", "Please sign in")
+	sees("ada", "GET", "/", "Join the line")
+	ada, bob, cy := join("ada"), join("bob"), join("cy")
+	adasCheckout := checkout(ada)
+	sees("bob", "POST", checkout(bob), "not your turn")
+	sees("bob", "POST", adasCheckout, "not your turn")
+	sees("ada", "GET", adasCheckout, "Buy one")
+
+	t.Log("every click on Buy, and every later visit, shows the receipt")
+	var clicks sync.WaitGroup
+	for range 10 {
+		clicks.Go(func() { sees("ada", "POST", adasCheckout, "It is yours") })
+	}
+	clicks.Wait()
+	sees("ada", "POST", adasCheckout, "It is yours")
+	sees("ada", "GET", adasCheckout, "It is yours")
+	sees("ada", "GET", "/drop", "It is yours")
+
+	t.Log("once the last unit is sold, nobody waits in vain")
+	sees("bob", "POST", checkout(bob), "It is yours")
+	sees("dan", "GET", "/drop", "Sold out")
+	if reason := poll(cy, "reason"); reason != "CLOSED" {
+		t.Errorf("a ticket that was still waiting ended as %q", reason)
 	}
 
-	adas := checkout("ada")
-	visit("bob", "POST", checkout("bob"), http.StatusForbidden) // still waiting
-	visit("bob", "POST", adas, http.StatusForbidden)            // not his pass
-	visit("ada", "GET", adas, http.StatusOK)
-	visit("ada", "POST", adas, http.StatusCreated)
-	visit("ada", "POST", adas, http.StatusForbidden) // used up
-	visit("bob", "POST", checkout("bob"), http.StatusCreated)
-	visit("ada", "POST", checkout("ada"), http.StatusConflict)
-	visit("cy", "POST", checkout("cy"), http.StatusGone)
+	t.Log("with new stock and the room still closed, the waiting page explains")
+	shop = newShop(room, 1)
+	sees("dan", "GET", "/drop", room.address+"/rooms/drop<")
+}
+
+func TestTheAPIAddressFollowsItsSetting(t *testing.T) {
+	for setting, want := range map[string]string{
+		"": "127.0.0.1:8080", ":9000": "127.0.0.1:9000", "0.0.0.0:9000": "127.0.0.1:9000", "[::1]:9000": "[::1]:9000",
+	} {
+		t.Setenv("SHELFRANK_HTTP_ADDR", setting)
+		if got := apiAddress(); got != "http://"+want {
+			t.Errorf("%q gives %s, want %s", setting, got, want)
+		}
+	}
 }
