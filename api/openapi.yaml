@@ -473,6 +473,18 @@ paths:
         "200": { description: The room is gone., content: { application/json: { schema: { $ref: "#/components/schemas/DeletedRoomAnswer" } } } }
         "429": *limited
         default: *failure
+  /api/v1/rooms/{room}/status:
+    parameters: [*room]
+    get:
+      operationId: getRoomStatus
+      summary: Whether and where a buyer can join
+      tags: [rooms]
+      x-scope: public
+      security: *optionalKey
+      responses:
+        "200": { description: The status., content: { application/json: { schema: { $ref: "#/components/schemas/RoomStatusAnswer" } } } }
+        "429": *limited
+        default: *failure
   /api/v1/rooms/{room}/tickets:
     parameters: [*room]
     post:
@@ -481,6 +493,8 @@ paths:
       tags: [rooms]
       x-scope: public
       security: *optionalKey
+      parameters:
+        - { name: Idempotency-Key, in: header, description: "A random secret, such as a UUID. Repeating the request with it returns the same ticket.", schema: { type: string, minLength: 16, maxLength: 255 } }
       requestBody:
         description: A userId needs an ingest key. That user gets the same ticket until it has ended.
         content: { application/json: { schema: { type: object, properties: { userId: &idValue { $ref: "#/components/schemas/Id" } } } } }
@@ -515,6 +529,7 @@ paths:
       responses:
         "200":
           description: Server-Sent Events named `queue`, each with a Ticket as its data, until the ticket has ended.
+          headers: { Heartbeat-Seconds: { description: The longest silence on a stream that works., schema: { type: number } } }
           content: { text/event-stream: { schema: { type: string } } }
         "429": *limited
         default: *failure
@@ -542,7 +557,7 @@ paths:
         default: *failure
   /rooms/{room}:
     parameters: [*room]
-    get:
+    get: &roomPage
       operationId: getRoomPage
       summary: The page on which buyers wait
       tags: [rooms]
@@ -553,6 +568,9 @@ paths:
         "404": { description: A page that says there is no such room., content: *html }
         "429": *limited
         default: *failure
+  /rooms/{room}/:
+    parameters: [*room]
+    get: { <<: *roomPage, operationId: getRoomPageWithSlash }
 
   /api/v1/key:
     get:
@@ -812,6 +830,14 @@ components:
       properties:
         meta: *success
         data: { type: object, required: [room], properties: { room: { type: string } } }
+    RoomStatusAnswer:
+      <<: *answer
+      properties:
+        meta: *success
+        data:
+          type: object
+          required: [closed, requireUser]
+          properties: { closed: { type: boolean }, requireUser: { type: boolean }, shopUrl: { type: string } }
     VerdictAnswer:
       <<: *answer
       properties:
@@ -1172,6 +1198,7 @@ components:
         closed: { type: boolean, default: false }
         requireUser: { type: boolean, default: false }
         redirectUrl: { type: string, description: Where the page sends an admitted buyer. }
+        shopUrl: { type: string, description: Where the page links back to. The default is the front page of the site in redirectUrl. }
     Room:
       type: object
       required: [room, capacity, passSeconds, graceSeconds, maxWaiting, paused, closed, requireUser, waiting, inside, joined, admitted, ended, admittedPerSecond]

@@ -81,7 +81,12 @@ func (c *contract) call(request, key, body string, headers ...string) testenv.Ex
 		c.t.Errorf("%s gave %d %s: %.500v", request, x.Status, x.Body, err)
 	}
 	if x.Status < 300 {
-		c.succeeded[method+" "+route.Path] = true
+		// This router does not tell paths apart by a slash at the end.
+		pattern := strings.TrimSuffix(route.Path, "/")
+		if strings.HasSuffix(x.Request.URL.Path, "/") {
+			pattern += "/"
+		}
+		c.succeeded[method+" "+pattern] = true
 		x.Request.Body = io.NopCloser(strings.NewReader(body))
 		if err := openapi3filter.ValidateRequest(c.t.Context(), asked); err != nil {
 			c.t.Errorf("%s: %.500v", request, err)
@@ -240,7 +245,7 @@ func TestRealAnswersFitTheDocument(t *testing.T) {
 	c.expect(200, "PATCH"+room, admin, `{"paused":true}`)
 	c.expect(200, "POST"+room+"/tickets", "", "")
 	c.expect(200, "POST"+room+"/verify", admin, `{"pass":"`+pass+`"}`)
-	for _, request := range []string{"DELETE" + first, "GET" + first + "/events", "GET /rooms/sale", "GET" + room, "GET /api/v1/rooms", "DELETE" + room} {
+	for _, request := range []string{"DELETE" + first, "GET" + first + "/events", "GET /rooms/sale", "GET /rooms/sale/", "GET" + room + "/status", "GET" + room, "GET /api/v1/rooms", "DELETE" + room} {
 		c.expect(200, request, admin, "")
 	}
 
