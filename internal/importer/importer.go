@@ -32,6 +32,19 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 	if err := r.readFiles(ctx); err != nil {
 		return Report{}, err
 	}
+	if q.DryRun || !slices.ContainsFunc(r.files, func(f *file) bool { return f.orderLines > 0 }) {
+		return im.importFiles(ctx, r)
+	}
+	var report Report
+	err = im.inTurn(ctx, func(ctx context.Context) (err error) {
+		report, err = im.importFiles(ctx, r)
+		return err
+	})
+	return report, err
+}
+
+// importFiles reviews and books files that have been read.
+func (im *Importer) importFiles(ctx context.Context, r *reading) (Report, error) {
 	// The review is too slow to run under the lock that planning takes, so the files are planned before it and again after it.
 	reviewed, err := im.plan(ctx, r, nil)
 	if err != nil {
@@ -45,7 +58,7 @@ func (im *Importer) Run(ctx context.Context, q Request) (Report, error) {
 		return Report{}, err
 	}
 	report := r.report(p)
-	if q.DryRun {
+	if r.DryRun {
 		return report, nil
 	}
 	if len(p.jobs) > 0 {

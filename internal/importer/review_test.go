@@ -2,6 +2,7 @@ package importer_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -52,6 +53,24 @@ func TestADisagreementIsFoundAmongFilesThatShareNoOtherOrder(t *testing.T) {
 	newShop(t).refuses(request(t, importer.Events,
 		sales("1,2020-02-03,a,1,5", "2,2020-02-03,a,1,5", "1,2020-02-03,b,1,5"), sales("3,2020-02-03,a,1,5"), sales("4,2020-02-03,a,1,5", "2,2020-02-03,a,2,5")),
 		`2.csv:3 has 2 x "a"`)
+}
+
+func TestOfTwoImportsAtOnceThatDisagreeOneIsRefused(t *testing.T) {
+	s, failures := newShop(t), make(chan error)
+	for _, quantity := range []int{1, 2} {
+		rows := make([]string, 2000)
+		for i := range rows {
+			rows[i] = fmt.Sprintf("%d,2020-02-03,a,%d,5", i, quantity)
+		}
+		q := request(t, importer.Events, sales(rows...))
+		go func() {
+			_, err := s.Run(t.Context(), q)
+			failures <- err
+		}()
+	}
+	if err := errors.Join(<-failures, <-failures); err == nil || strings.Count(err.Error(), "files disagree") != 1 {
+		t.Errorf("got %v, want one refusal", err)
+	}
 }
 
 func TestAnInterruptedReplaceGoesOnReplacing(t *testing.T) {
