@@ -26,7 +26,7 @@ func ownRedis(t *testing.T, flags ...string) (f *fixture, crash func()) {
 	t.Parallel()
 	program, port := testenv.Program(t, "redis-server"), sparePort()
 	flags = append(flags, "--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir(), "--save", "",
-		"--cluster-enabled", "yes", "--cluster-port", sparePort(), "--cluster-addToJournal-ip", "127.0.0.1")
+		"--cluster-enabled", "yes", "--cluster-port", sparePort(), "--cluster-announce-ip", "127.0.0.1")
 	node := redis.NewClient(&redis.Options{Addr: "127.0.0.1:" + port})
 	cluster := redis.NewClusterClient(&redis.ClusterOptions{Addrs: []string{"127.0.0.1:" + port}})
 	var server *exec.Cmd
