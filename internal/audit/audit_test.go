@@ -107,6 +107,19 @@ func (s *shop) wantNamed(findings []audit.Finding, want string) {
 	}
 }
 
+// wantMended does some damage, which verify must name. After a rebuild, the query contents must give what it gave before.
+func (s *shop) wantMended(damage, named, contents string) {
+	s.t.Helper()
+	before := s.sql(contents)
+	s.sql(damage)
+	s.wantNamed(s.verify().Differences, named)
+	s.rebuild()
+	s.wantClean("after mending " + damage)
+	if after := s.sql(contents); after != before {
+		s.t.Fatalf("after mending %s:\n%s\nwant\n%s", damage, after, before)
+	}
+}
+
 func (s *shop) sql(statement string) (result string) {
 	s.t.Helper()
 	statement = strings.NewReplacer("HAT", `(select number from products where id = 'hat')`, "OLD", `grain = 'day' and slot = 19828`).Replace(statement)
@@ -125,7 +138,6 @@ func TestEachDamageIsNamedAndMended(t *testing.T) {
 	const contents = `select concat((select array_agg((metric_date, product_id, view_count, like_count, order_count, units, trim_scale(order_amount)) order by m) from product_metrics_daily m),
 		(select array_agg((base_date, rank_no, product_id, score) order by base_date, rank_no) from mv_product_rank_weekly),
 		(select array_agg((id, name, brand, price, categories, parent, listable) order by id) from products))`
-	before := s.sql(contents)
 	for _, c := range []struct{ damage, named string }{
 		{`update daily_counts set views = views + 5 where product = HAT`, "daily_counts day 2024-04-15 hat: views 8, should be 3"},
 		{`update daily_counts set units = 9, revenue = 1 where product = HAT`, "hat: units 9, should be 0; revenue 1, should be 15"},
@@ -147,13 +159,7 @@ func TestEachDamageIsNamedAndMended(t *testing.T) {
 		{`update boards set window_days = 5`, "window_days 5"},
 		{`update boards set version = 9e18`, "make no sense"},
 	} {
-		s.sql(c.damage)
-		s.wantNamed(s.verify().Differences, c.named)
-		s.rebuild()
-		s.wantClean("after mending " + c.damage)
-		if after := s.sql(contents); after != before {
-			t.Fatalf("after mending %s:\n%s\nwant\n%s", c.damage, after, before)
-		}
+		s.wantMended(c.damage, c.named, contents)
 	}
 }
 

@@ -15,7 +15,6 @@ func TestDamageInASegmentOrASignalIsNamedAndMended(t *testing.T) {
 	must(t, s.book(ledger.Kafka, time.Date(2024, 4, 15, 12, 0, 0, 0, time.UTC), `"ORDER_CREATED","orderId":"old"`+de))
 	s.rebuild()
 	const contents = `select concat((select array_agg(d order by d) from product_signals_daily d), (select array_agg(d order by d) from product_segment_signals_daily d))`
-	before := s.sql(contents)
 	for _, c := range []struct{ damage, named string }{
 		{`delete from packed_counts where series = 1 and grain = 'day'`, "of cart hat: views 0, should be 2"},
 		{`delete from packed_counts where series = 257 and grain = 'day'`, "of cart in market:de hat: views 0, should be 2"},
@@ -25,13 +24,7 @@ func TestDamageInASegmentOrASignalIsNamedAndMended(t *testing.T) {
 		{`delete from buckets where series = 256`, "in market:de : signals 0"},
 	} {
 		must(t, s.Ledger.Upkeep(t.Context()))
-		s.sql(c.damage)
-		s.wantNamed(s.verify().Differences, c.named)
-		s.rebuild()
-		s.wantClean("after mending " + c.damage)
-		if after := s.sql(contents); after != before {
-			t.Fatalf("after mending %s:\n%s\nwant\n%s", c.damage, after, before)
-		}
+		s.wantMended(c.damage, c.named, contents)
 	}
 }
 
