@@ -65,6 +65,8 @@ func recorded(ctx workflow.Context, do func() (Outcome, error)) (Outcome, error)
 			return outcome, cause
 		}
 		ending.Error, err = cause.Message(), cause // the cause reads better unwrapped
+	case cause != nil: // the last of the step's attempts
+		ending.Error = cause.Message()
 	default:
 		ending.Error = err.Error()
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"go.temporal.io/sdk/client"
 
 	"github.com/shelfrank/shelfrank/internal/feeds"
 	"github.com/shelfrank/shelfrank/internal/health"
@@ -19,6 +20,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/schedules"
 	"github.com/shelfrank/shelfrank/worker"
+	"github.com/shelfrank/shelfrank/workflows"
 )
 
 func TestSlowFeedsHoldUpNoOtherFeedAndNoBuild(t *testing.T) {
@@ -59,6 +61,17 @@ func TestAScheduleWithoutItsFeedDeletesItself(t *testing.T) {
 	})
 	_, err := schedules.SyncFeedNow(t.Context(), temporal, s.Names(), "gone", false)
 	s.expectError("a run by hand", err, `no such feed: "gone"`)
+}
+
+func TestARunThatGivesUpRecordsWhy(t *testing.T) {
+	s, r, _ := feedWebhook(t)
+	s.deleteSchedulesAtEnd("feed")
+	r.answer(http.StatusBadGateway, http.StatusBadGateway)
+	run, err := s.StartWorker().ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: s.Names().TaskQueue()},
+		workflows.SyncFeedType, workflows.FeedInput{Feed: "feed", Full: true, Attempts: 1})
+	s.Must(err)
+	s.expectError("the run", run.Get(t.Context(), nil), "502")
+	s.Expect("its record", s.SQL(`select error from runs where id = $1`, run.GetRunID()), "the destination answered 502 Bad Gateway")
 }
 
 func TestAWorkerMendsTheScheduleOfAFeedThatWasAddedAgain(t *testing.T) {
