@@ -66,7 +66,7 @@ func openMeilisearch(ctx context.Context, l *lease, secret string) (_ destinatio
 }
 
 // batchSize is large because each task has a cost that grows with the index.
-func (*meilisearch) batchSize() int { return 50_000 }
+func (*meilisearch) batchSize() int { return 120_000 }
 
 func (m *meilisearch) send(ctx context.Context, batch []productValue) (got receipt, err error) {
 	before, err := m.lastRemoval(ctx)
@@ -85,7 +85,8 @@ func (m *meilisearch) send(ctx context.Context, batch []productValue) (got recei
 		return got, err
 	}
 
-	var updates []string
+	var updates []byte // each follows a comma
+	primaryKey := asJSON(m.primaryKey)
 	maybeCreated := &m.lease.state.MaybeCreated
 	earlier := len(*maybeCreated)
 	for i, d := range documents {
@@ -99,7 +100,7 @@ func (m *meilisearch) send(ctx context.Context, batch []productValue) (got recei
 			if !d.numericKey {
 				id = strconv.Quote(id)
 			}
-			updates = append(updates, fmt.Sprintf(`{%s:%s,%q:%s}`, asJSON(m.primaryKey), id, m.lease.Field, value))
+			updates = fmt.Appendf(updates, `,{%s:%s,%q:%s}`, primaryKey, id, m.lease.Field, value)
 		}
 	}
 	if len(updates) == 0 {
@@ -109,7 +110,7 @@ func (m *meilisearch) send(ctx context.Context, batch []productValue) (got recei
 	if err := m.lease.save(ctx); err != nil {
 		return got, err
 	}
-	if err := m.update(ctx, updates); err != nil {
+	if err := m.update(ctx, fmt.Appendf(nil, "[%s]", updates[1:])); err != nil {
 		return got, err
 	}
 	after, err := m.lastRemoval(ctx)
@@ -123,12 +124,12 @@ func (m *meilisearch) send(ctx context.Context, batch []productValue) (got recei
 	return got, nil
 }
 
-func (m *meilisearch) update(ctx context.Context, documents []string) error {
+func (m *meilisearch) update(ctx context.Context, documents []byte) error {
 	path := m.path + "/documents"
 	if m.skipCreation {
 		path += "?skipCreation=true"
 	}
-	uid, err := m.enqueue(ctx, http.MethodPut, path, []byte("["+strings.Join(documents, ",")+"]"))
+	uid, err := m.enqueue(ctx, http.MethodPut, path, documents)
 	if err != nil {
 		return err
 	}
