@@ -16,6 +16,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/feeds"
 	"github.com/shelfrank/shelfrank/internal/health"
+	"github.com/shelfrank/shelfrank/internal/ledger"
 	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/schedules"
@@ -92,7 +93,12 @@ func TestAWorkerMendsTheScheduleOfAFeedThatWasAddedAgain(t *testing.T) {
 func TestAWorkerKeepsNoSumsOfPastDays(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	s.StopClock(s.Now)
+	var ahead atomic.Int64 // the worker reads the clock while the test moves it
+	var err error
+	s.Ledger, err = ledger.Open(t.Context(), s.Pool, ledger.Shop{
+		Timezone: s.Ledger.Calendar.Zone.String(), Clock: func() time.Time { return s.Now.Add(time.Duration(ahead.Load())) },
+	})
+	s.Must(err)
 	s.sell(2, "A")
 	s.add(feeds.Feed{To: feeds.Webhook, URL: newReceiver(t).URL, SecretEnv: "HOOK_SECRET"})
 	s.deleteSchedulesAtEnd("feed")
@@ -105,7 +111,7 @@ func TestAWorkerKeepsNoSumsOfPastDays(t *testing.T) {
 	s.syncer.Mirror = role.Activities.Mirror
 	shelf := mirror.Shelf{List: "best-sellers", Day: s.Today}
 	testenv.Eventually(t, "a sync leaves the sums in memory", func() bool { s.sync(); return s.syncer.Mirror.State().HoldsList(shelf) })
-	s.StopClock(s.Now.Add(24 * time.Hour))
+	ahead.Store(int64(24 * time.Hour))
 	testenv.Eventually(t, "the next day frees them", func() bool { return !s.syncer.Mirror.State().HoldsList(shelf) })
 }
 
