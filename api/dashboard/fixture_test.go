@@ -1,6 +1,8 @@
 package dashboard_test
 
 import (
+	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -8,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/tidwall/gjson"
 
 	"github.com/shelfrank/shelfrank/internal/testenv"
@@ -32,26 +35,30 @@ type shop struct {
 	t        *testing.T
 	now      time.Time
 	url      string
+	database string
 	consumer *testenv.Process
 }
 
-// newShop has, by score today: shoe, 2, 3 and 4. Yesterday 3 led the shoe.
-func newShop(t *testing.T) *shop {
-	t.Parallel()
+// newEmptyShop runs a consumer and an API replica. Settings are as in testenv.Deploy.
+func newEmptyShop(t *testing.T, settings ...string) *shop {
 	zone, err := time.LoadLocation(fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12))
 	must(t, err)
-	s := &shop{t: t, now: time.Now().In(zone), Deployment: testenv.Deploy(t,
-		"SHELFRANK_TIMEZONE="+zone.String(), "SHELFRANK_CURRENCY=EUR", "SHELFRANK_ADMIN_KEY="+adminKey, "SHELFRANK_TEMPORAL_UI_URL="+temporalUI,
-	)}
+	s := &shop{t: t, now: time.Now().In(zone), database: testenv.Postgres(t)}
+	s.Deployment = testenv.Deploy(t, append([]string{
+		"SHELFRANK_DATABASE_URL=" + s.database, "SHELFRANK_TIMEZONE=" + zone.String(), "SHELFRANK_CURRENCY=EUR",
+		"SHELFRANK_ADMIN_KEY=" + adminKey, "SHELFRANK_TEMPORAL_UI_URL=" + temporalUI,
+	}, settings...)...)
 	s.Run("migrate")
 	s.consumer, s.url = s.Start("consumer"), s.ReadyAPI().URL
+	return s
+}
 
+// newShop has, by score today: shoe, 2, 3 and 4. Yesterday 3 led the shoe.
+func newShop(t *testing.T, settings ...string) *shop {
+	t.Parallel()
+	s := newEmptyShop(t, settings...)
 	pictures := httptest.NewServer(http.FileServer(http.Dir("page")))
 	t.Cleanup(pictures.Close)
-	product := func(id, name string, more event) event {
-		more["eventType"], more["productId"], more["productName"] = "PRODUCT_UPDATED", id, name
-		return more
-	}
 	s.post(
 		product("a/shoe", "Trail shoe", event{"brandName": "Acme", "categories": []string{"Shoes > Trail"}, "price": 80, "imageUrl": pictures.URL + "/icon.svg"}),
 		product("2", markup, event{"brandName": "<b>Bold</b>", "categories": []string{"Hats & <caps"}, "imageUrl": "javascript:window.ran=1"}),
@@ -76,7 +83,42 @@ func (s *shop) get(path, key string) gjson.Result {
 	return gjson.Parse(testenv.Send(s.t, http.MethodGet, s.url+path, key, "").Body)
 }
 
+// in returns the shop for a subtest.
+func (s *shop) in(t *testing.T) *shop {
+	copied := *s
+	copied.t = t
+	return &copied
+}
+
+// change makes a request with the admin key, which must succeed.
+func (s *shop) change(method, path, body string) {
+	s.t.Helper()
+	if answer := testenv.Send(s.t, method, s.url+"/api/v1"+path, adminKey, body); answer.Status != http.StatusOK {
+		s.t.Fatalf("%s %s: %s", method, path, answer.Body)
+	}
+}
+
+// connect returns a connection that is closed when the test ends.
+func connect(t *testing.T, database string) *pgx.Conn {
+	t.Helper()
+	db, err := pgx.Connect(t.Context(), database)
+	must(t, err)
+	t.Cleanup(func() { _ = db.Close(context.Background()) })
+	return db
+}
+
 type event map[string]any
+
+func product(id, name string, more event) event {
+	more["eventType"], more["productId"], more["productName"] = "PRODUCT_UPDATED", id, name
+	return more
+}
+
+// order returns an order of one product, some days from now.
+func (s *shop) order(id string, days int, more event) event {
+	more["eventType"], more["orderId"], more["productId"], more["occurredAt"] = "ORDER_CREATED", rand.Text(), id, s.now.AddDate(0, 0, days)
+	return more
+}
 
 func (s *shop) post(events ...event) {
 	s.t.Helper()
@@ -97,3 +139,8 @@ func (s *shop) view(id string, times, days int) {
 }
 
 func (s *shop) day(offset int) string { return s.now.AddDate(0, 0, offset).Format(time.DateOnly) }
+
+// dayName is a day as the page writes it.
+func (s *shop) dayName(offset int) string {
+	return s.now.AddDate(0, 0, offset).Format("Monday, January 2, 2006")
+}

@@ -48,7 +48,11 @@ func TestTheRoutesBehindThePage(t *testing.T) {
 		{"/api/v1/products/secret/history", read, "data.content.13.rank", `null`},
 		{"/api/v1/products/unknown/history", read, "meta.errorCode", `"NOT_FOUND"`},
 
-		{"/api/v1/status", "", "data.@keys", `["today","timezone","currency","healthy","boards"]`},
+		{"/api/v1/status", "", "data.@keys", `["today","hour","timezone","currency","healthy","boards","data"]`},
+		{"/api/v1/status", "", "data.data", fmt.Sprintf(`{"from":%q,"to":%[1]q}`, s.day(-1))},
+		{"/api/v1/status", read, "data.[data.to,boards.2.to]", fmt.Sprintf(`[%q,%q]`, s.day(0), s.day(-1))},
+		{"/api/v1/feeds", read, "meta.errorCode", `"FORBIDDEN"`},
+		{"/api/v1/feeds", adminKey, "data.content", `[]`},
 		{"/api/v1/status", "", "data.[today,currency,boards.#(ageSeconds<600)#.period|@reverse|0,boards.2.ageSeconds]", fmt.Sprintf(`[%q,"EUR","DAILY",null]`, s.day(0))},
 		{"/api/v1/status", read, "data.[lag,temporalUiUrl]", fmt.Sprintf(`[0,%q]`, temporalUI)},
 		{"/dashboard/..%2Fdashboard.go", "", "meta.errorCode", `"NOT_FOUND"`},

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/tidwall/gjson"
 
 	"github.com/shelfrank/shelfrank/internal/testenv"
@@ -32,9 +31,7 @@ func TestStatusNamesWhatFailsInEachRole(t *testing.T) {
 	database := testenv.Postgres(t)
 	d := testenv.Deploy(t, "SHELFRANK_DATABASE_URL="+database, "SHELFRANK_ADMIN_KEY="+adminKey, "SHELFRANK_TEMPORAL_ADDRESS="+testenv.TemporalAddress(t))
 	d.Run("migrate")
-	db, err := pgx.Connect(t.Context(), database)
-	must(t, err)
-	defer func() { _ = db.Close(t.Context()) }()
+	db := connect(t, database)
 	sql := func(statement string) {
 		_, err := db.Exec(t.Context(), statement)
 		must(t, err)

@@ -1,58 +1,60 @@
-// Calls to the API. The key travels only in a header.
+// Calls to the API, and its failures in a merchandiser's words. The key travels only in a header.
 
-const storageName = "shelfrank.key";
-const patience = 35_000;
+/** What is wrong with each parameter that the API can refuse. Its messages start with the parameter's name. */
+const mistakes = {
+  date: "The date in this address cannot be used.",
+  from: "The first day cannot be read.",
+  to: "The last day must come after the first, and at most 366 days can be shown at once.",
+  hour: "Figures by the hour are kept for 7 days, and that hour is not among them.",
+  q: "That is too long to search for.",
+};
 
-export const storedKey = () => sessionStorage.getItem(storageName);
-
-export function storeKey(key) {
-  if (key) sessionStorage.setItem(storageName, key);
-  else sessionStorage.removeItem(storageName);
+function inPlainWords(status, message, waitSeconds) {
+  if (status === 0) return "shelfrank is not answering.";
+  if (status === 400) return mistakes[message.split(" ")[0]] ?? "This address asks for something that shelfrank does not have.";
+  if (status === 401 && /expired|revoked/.test(message)) return "That key is no longer valid. Ask for a new one.";
+  if (status === 401) return "That key is not one of this shop's. Check that you copied all of it.";
+  if (status === 403) return "Your key may not do that. Ask for an admin key.";
+  if (status === 404) return "It does not exist, or it is only shown with a key.";
+  if (status === 429) return `Too many requests have come from your network. They are allowed again in ${waitSeconds} s.`;
+  return "shelfrank cannot work this out right now.";
 }
 
-/** A request that failed. Its status is 0 if no answer came. */
+/** A request that failed. Its status is 0 if shelfrank gave no answer, whether or not a proxy did. */
 export class Failure extends Error {
-  constructor(status, message, retryAfterSeconds = 0) {
-    super(`${message[0].toUpperCase()}${message.slice(1)}.`);
-    Object.assign(this, { status, retryAfterSeconds });
+  constructor(status, message = "", waitSeconds = 0) {
+    super(inPlainWords(status, message, waitSeconds));
+    Object.assign(this, { status, waitSeconds });
   }
 
   get needsKey() { return this.status === 401 || this.status === 403; }
 
-  get passing() { return this.status === 0 || this.status === 429 || this.status >= 500; }
+  /** Whether the same request may well work in a moment. */
+  get temporary() { return this.status === 0 || this.status === 429 || this.status >= 500; }
 }
 
-async function send(path, parameters, { method, signal, key = storedKey() }, read) {
-  const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
-  let response;
+/** A query string. Empty values are left out, and an array repeats its name. */
+export const queryOf = (parameters) =>
+  new URLSearchParams(Object.entries(parameters).flatMap(([name, value]) => [value].flat().filter(Boolean).map((one) => [name, one])));
+
+const readData = async (response) => (await response.json()).data;
+
+/** Sends a request and returns the data of its answer, or whatever `read` makes of it. It fails only with a Failure. */
+export async function request(path, parameters, { key, method, body, signal, timeoutSeconds = 45, read = readData }) {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), timeoutSeconds * 1000);
   try {
-    const headers = key ? { Authorization: `Bearer ${key}` } : {};
-    response = await fetch(`api/v1/${path}?${query}`, { method, signal, headers, cache: "no-cache" });
+    const response = await fetch(`api/v1/${path}?${queryOf(parameters)}`, {
+      method, body: JSON.stringify(body), cache: "no-cache",
+      headers: key ? { Authorization: `Bearer ${key}` } : {},
+      signal: AbortSignal.any([timeout.signal, signal].filter(Boolean)),
+    });
     if (response.ok) return await read(response);
-  } catch {
-    throw new Failure(0, "shelfrank cannot be reached");
+    const { meta } = await response.json();
+    throw new Failure(response.status, meta.message, Number(response.headers.get("Retry-After")));
+  } catch (error) {
+    throw error instanceof Failure ? error : new Failure(0);
+  } finally {
+    clearTimeout(timer);
   }
-  // A proxy's error page is no envelope.
-  const message = await response.json().then((body) => body.meta.message).catch(() => `the server answered ${response.status}`);
-  const wait = Number(response.headers.get("Retry-After")) || 0;
-  const failure = new Failure(response.status, response.status === 429 ? `too many requests for the next ${wait} s` : message, wait);
-  if (response.status === 401 && key && key === storedKey()) dispatchEvent(new CustomEvent("keyrefused", { detail: failure }));
-  throw failure;
-}
-
-/** The data of an answer. Empty parameters are left out. */
-export function call(path, parameters = {}, options = {}) {
-  const signal = AbortSignal.any([options.signal, AbortSignal.timeout(patience)].filter(Boolean));
-  return send(path, parameters, { ...options, signal }, async (response) => (await response.json()).data);
-}
-
-/** Saves an answer as CSV. A plain link could not carry the key. */
-export function download(path, parameters) {
-  return send(path, { ...parameters, format: "csv" }, {}, async (response) => {
-    const link = document.createElement("a");
-    link.download = response.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
-    link.href = URL.createObjectURL(await response.blob());
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  });
 }

@@ -1,75 +1,71 @@
-// Building elements. Text only ever becomes text nodes, so a shop's words cannot become markup.
+// Describing elements, and making the page match a description. Text only ever becomes text nodes,
+// so a shop's words cannot become markup.
+
+const svgNamespace = "http://www.w3.org/2000/svg";
+
+/** The description that each element was last made to match. */
+const drawn = new WeakMap();
 
 export const $ = (id) => document.getElementById(id);
 
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else element.setAttribute(name, value);
+/** Describes an element. Arrays among the children are flattened, and false, null and "" stand for nothing. */
+export const h = (tag, attributes = {}, ...children) => ({ tag, attributes, children });
+
+/** Makes the children of an element match descriptions. Elements are reused, so they keep their focus and selection. */
+export function patch(parent, ...descriptions) {
+  const wanted = descriptions.flat(Infinity).flatMap((child, place) => {
+    if (!child) return [];
+    const { tag = "#text", attributes = {} } = child;
+    return { child, identity: `${tag} ${attributes.key ?? attributes.id ?? place}` };
+  });
+  const existing = new Map([...parent.childNodes].map((node) => [drawn.get(node)?.identity, node]));
+  const nodes = wanted.map(({ child, identity }) => {
+    const node = existing.get(identity) ?? create(parent, child);
+    if (child.tag) update(node, child, drawn.get(node)?.child.attributes ?? {});
+    else if (node.data !== child) node.data = child;
+    drawn.set(node, { child, identity });
+    return node;
+  });
+  arrange(parent, nodes);
+}
+
+function create(parent, { tag }) {
+  if (!tag) return document.createTextNode("");
+  return document.createElementNS(tag === "svg" ? svgNamespace : parent.namespaceURI, tag);
+}
+
+function update(element, { attributes, children }, before) {
+  const { key, value, checked, style, ...plain } = attributes;
+  for (const name of Object.keys(before)) {
+    if (!(name in attributes)) setAttribute(element, name, null);
   }
-  element.append(...children.filter(Boolean));
-  return element;
+  for (const [name, given] of Object.entries(plain)) {
+    if (given !== before[name]) setAttribute(element, name, given);
+  }
+  Object.assign(element.style, style);
+  patch(element, children);
+  if (checked !== undefined) element.checked = checked;
+  // A date that is half typed must not be overwritten by the next refresh.
+  const typing = element.tagName === "INPUT" && element === document.activeElement && value === before.value;
+  if (value !== undefined && !typing && (element.value !== value || before.value === undefined)) element.value = value;
 }
 
-/** An HTML element. An attribute whose value is a function listens to that event; empty children are left out. */
-export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-export const icon = (name) => svg("svg", { class: "icon", "aria-hidden": true }, svg("use", { href: `#icon-${name}` }));
-
-export const unseen = (text) => html("span", { class: "unseen" }, text);
-
-/** Replaces children only if they differ, so that a refresh keeps focus and selection and is not read out again. */
-export function update(element, ...children) {
-  const next = html("div", {}, ...children);
-  const same = next.childNodes.length === element.childNodes.length &&
-    [...next.childNodes].every((node, i) => node.isEqualNode(element.childNodes[i]));
-  if (!same) element.replaceChildren(...next.childNodes);
+function setAttribute(element, name, value) {
+  if (name.startsWith("on")) element[name] = value;
+  else if (value === null || value === undefined || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
+  else element.setAttribute(name, value);
 }
 
-const brokenPictures = new Set();
-
-/** A product's picture, or a plain box unless it has one at a web address. */
-export function picture(address) {
-  const frame = html("span", { class: "picture" });
-  const fallBack = () => {
-    brokenPictures.add(address);
-    frame.replaceChildren(icon("box"));
-  };
-  const usable = /^https?:\/\//i.test(address) && !brokenPictures.has(address);
-  frame.append(usable ? html("img", { loading: "lazy", alt: "", src: address, error: fallBack }) : icon("box"));
-  return frame;
-}
-
-/** What stands in place of missing content: why it is missing, and perhaps what to do. */
-export const state = (iconName, title, detail, action, click) =>
-  html("div", { class: "state" }, icon(iconName), html("strong", {}, title), html("p", { class: "byline" }, detail),
-    action && html("button", { class: "button primary", click }, action));
-
-export const skeleton = (lines) =>
-  html("div", { class: "skeleton" }, unseen("Loading"), ...Array.from({ length: lines }, () => html("div")));
-
-/** A table whose first column names the rows and whose others are numbers. */
-export function figures(headings, rows, total) {
-  const line = (cell) => ([name, ...numbers]) =>
-    html("tr", {}, html("th", {}, name), ...numbers.map((text) => html(cell, { class: "number" }, text)));
-  return html("table", {}, html("thead", {}, line("th")(headings)), html("tbody", {}, ...rows.map(line("td"))),
-    total && html("tfoot", {}, line("td")(total)));
-}
-
-/** Makes a button do nothing without taking the focus from it, as `disabled` would. */
-export const enable = (button, enabled) => button.setAttribute("aria-disabled", !enabled);
-
-export function onClick(id, act) {
-  $(id).addEventListener("click", () => $(id).ariaDisabled !== "true" && act());
-}
-
-let toastTimer;
-
-export function toast(text) {
-  $("toast").textContent = text;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => $("toast").replaceChildren(), 6000);
+/** Puts the nodes in order without moving the one that has the focus, since moving takes the focus away. */
+function arrange(parent, nodes) {
+  const kept = new Set(nodes);
+  for (const node of [...parent.childNodes]) {
+    if (!kept.has(node)) node.remove();
+  }
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node.contains(document.activeElement)) next = node;
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
 }

@@ -1,115 +1,85 @@
-// The controls that choose a board.
-import { call } from "./api.js";
-import { $, enable, html, onClick, update } from "./dom.js";
-import { addDays, categoryName, dayLength, shop } from "./format.js";
-import { poller } from "./poll.js";
-import { go, isLatest, isOfHours, isReport, view, watch } from "./view.js";
+// The controls that narrow a board or a list. Each shows a part of the view and changes only that.
+import { showsEverything } from "./board.js";
+import { can } from "./connection.js";
+import { h } from "./dom.js";
+import { categoryName, monthName, timeName, titleOf } from "./format.js";
+import { withKey } from "./key.js";
+import { redraw } from "./redraw.js";
+import { choices, shop } from "./shop.js";
+import { addDays, addMonth, atHour, chosenDay, chosenHour, earliest, firstOfMonth, hours, isDay, latest, onDay, step } from "./time.js";
+import { choose, isOfHours, view } from "./view.js";
+import { button, options, select, toggle } from "./widgets.js";
 
-const form = $("filters");
-const noTime = { date: "", hour: "", from: "", to: "" };
+const dayInput = (id, label, day, changesFor) => h("input", {
+  id, type: "date", min: "2000-01-01", max: shop().today, required: true, "aria-label": label, value: isDay(day) ? day : "",
+  // A year that is still being typed is out of range. Leaving the field then puts the view's day back.
+  onchange: ({ target }) => target.validity.valid && choose(changesFor(target.value)),
+  onblur: redraw,
+});
 
-/** The heading of the board on show, which says what time "the latest" is. */
-let shown = {};
-let groups = { categories: [], brands: [] };
+function monthSelect() {
+  const { today, data } = shop(), chosen = isDay(chosenDay()) ? firstOfMonth(chosenDay()) : "";
+  const oldest = firstOfMonth(latest("2000-01-01", earliest(data?.from ?? today, addDays(today, -365)))), months = [];
+  for (let month = firstOfMonth(today); month >= oldest; month = addMonth(month, -1)) months.push(month);
+  const offered = [...new Set([...months, chosen])].filter(Boolean);
+  return select({ id: "month", "aria-label": "Month", value: chosen, onchange: (month) => choose(onDay(month)) }, options(offered.map((month) => [month, monthName(month)])));
+}
 
-const choose = (changes) => go({ page: "", ...changes });
-
-function choosePeriod(period) {
-  const changes = { ...noTime, period };
-  if (period === "span") {
-    changes.to = $("date").value || shop.today || new Date().toISOString().slice(0, 10);
-    changes.from = addDays(changes.to, -13);
-  } else if (!isOfHours(period)) {
-    changes.date = view.date || view.to;
+function timeInputs() {
+  if (isOfHours()) {
+    return select({ id: "hour", "aria-label": "Hour, in shop time", value: String(chosenHour()), onchange: (back) => choose(atHour(Number(back))) },
+      options(hours().map((start, back) => [String(back), timeName(start)])));
   }
-  choose(period === "trending" ? { ...changes, by: "" } : changes);
+  if (view.period === "monthly") return monthSelect();
+  if (view.period !== "span") return dayInput("date", view.list || view.period === "daily" ? "Day" : "Last day", chosenDay(), onDay);
+  return [
+    dayInput("from", "First day", view.from, (from) => ({ from, to: latest(from, view.to) })),
+    dayInput("to", "Last day", view.to, (to) => ({ from: earliest(view.from || to, to), to })),
+  ];
 }
 
-function chooseTime() {
-  const [from, date] = [$("from"), $("date")];
-  // A year that is still being typed is out of range.
-  if (![date, from].every((input) => input.hidden || input.value && input.validity.valid)) return;
-  if (view.period === "span") choose({ from: from.value, to: date.value });
-  else if (isOfHours()) choose({ hour: date.value.replaceAll("-", "") + $("hour").value });
-  else choose({ date: date.value });
+const arrow = (id, direction, iconName, label) =>
+  button({ id, kind: "square", icon: iconName, "aria-label": label, disabled: !step(direction), onclick: () => choose(step(direction) || {}) });
+
+const timeControls = () => h("div", { id: "when", class: "when", role: "group", "aria-label": "Time" },
+  arrow("earlier", -1, "left", "One period earlier"), timeInputs(), arrow("later", 1, "right", "One period later"));
+
+/** A select of some values, and of the chosen one even if the shop no longer has it. */
+function filter({ id, label, all, values, chosen, spell = String, onchange }) {
+  const offered = [...new Set([...values, chosen])].filter(Boolean);
+  return offered.length > 0 && select({ id, class: chosen && "chosen", "aria-label": label, value: chosen, onchange },
+    options([["", all], ...offered.map((value) => [value, spell(value)])]));
 }
 
-function step(direction) {
-  if (shown.hour) return choose({ hour: new Date(Date.parse(shown.hour) + direction * 3_600_000).toISOString() });
-  const days = direction * ((Date.parse(shown.to) - Date.parse(shown.from)) / dayLength + 1);
-  if (view.period === "span") return choose({ from: addDays(shown.from, days), to: addDays(shown.to, days) });
-  const date = addDays(shown.to, view.period === "monthly" && direction > 0 ? 1 : days);
-  choose({ date: view.period === "daily" && date === shop.today ? "" : date });
+/** One select for each name of segment. An address can name several values of one, which then make one option. */
+function segmentFilters() {
+  const segments = new Map(Object.entries(choices().segments));
+  const names = new Set([...segments.keys(), ...view.segment.map((label) => label.split(":")[0])]);
+  return [...names].sort((a, b) => (b === "market") - (a === "market")).map((name) => {
+    const isOwn = (label) => label.startsWith(`${name}:`);
+    return filter({
+      id: `segment-${name}`, label: titleOf(name), all: `${titleOf(name)}: all`,
+      values: (segments.get(name) ?? []).map((value) => `${name}:${value}`), chosen: view.segment.filter(isOwn).join("\n"),
+      spell: (labels) => `${titleOf(name)}: ${labels.split("\n").map((label) => label.slice(name.length + 1)).join(" + ")}`,
+      onchange: (labels) => choose({ segment: [...view.segment.filter((label) => !isOwn(label)), ...labels.split("\n")] }),
+    });
+  });
 }
 
-function chooseGroup() {
-  const [, kind, name] = $("group").value.match(/^(category|brand):(.*)$/s) ?? [];
-  choose({ category: "", brand: "", ...(kind && { [kind]: name }) });
-}
+export const measureToggle = () => !view.list && view.period !== "trending" && toggle(
+  { id: "by", legend: "Rank by", value: view.by, onchange: (by) => (by === "score" ? choose({ by }) : withKey("read", "Seeing sales figures", () => choose({ by, panel: "", weights: "" }))) },
+  [["score", "Score"], ["orders", "Orders"], ["units", "Units"], ["revenue", "Revenue"]]);
 
-function showGroups() {
-  const options = (label, kind, names, spell) => {
-    const all = [...new Set([...names, view[kind]])].filter(Boolean);
-    return all.length && html("optgroup", { label }, ...all.map((name) => html("option", { value: `${kind}:${name}` }, spell(name))));
-  };
-  update($("group"), html("option", { value: "" }, "All products"),
-    options("Categories", "category", groups.categories, categoryName), options("Brands", "brand", groups.brands, String));
-  $("group").value = view.category ? `category:${view.category}` : view.brand && `brand:${view.brand}`;
-}
+const includeToggle = () => toggle(
+  { id: "include", legend: "Products", value: showsEverything() ? "unblocked" : "listed", onchange: (include) => withKey("read", "Seeing everything that sold", () => choose({ include })) },
+  [["listed", "What shoppers see"], ["unblocked", "Everything that sold"]]);
 
-/** Shows the time of the board that has arrived. */
-export function showTime(heading) {
-  shown = heading;
-  const day = shown.hour?.slice(0, 10) ?? shown.to;
-  const values = { from: shown.from ?? view.from, date: (view.period === "monthly" && view.date) || (day ?? view.to), hour: shown.hour?.slice(11, 13) };
-  for (const [id, value] of Object.entries(values)) {
-    if (value && $(id) !== document.activeElement) $(id).value = value.replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3");
-  }
-  enable($("earlier"), Boolean(day));
-  enable($("later"), shown.hour ? Date.parse(shown.hour) + 3_600_000 < Date.now() : Boolean(day) && !(shop.today && day >= shop.today));
-}
-
-function showChoices() {
-  form.elements.period.value = view.period;
-  form.elements.by.value = view.by;
-  $("measures").disabled = view.period === "trending";
-  $("report").hidden = !isReport();
-  $("on-show").checked = view.include === "listed";
-  $("from").hidden = view.period !== "span";
-  $("hour").hidden = !isOfHours();
-  $("date").ariaLabel = isOfHours() || ["daily", "monthly"].includes(view.period) ? "Date" : "Last day";
-  $("latest").hidden = isLatest() || view.period === "span";
-}
-
-const groupsPoller = poller({
-  load: (signal) => call("groups", {}, { signal }),
-  show(data) {
-    groups = data;
-    showGroups();
-  },
-  fail() {}, // the board says what is wrong
-  seconds: () => 60,
-});
-
-$("hour").append(...Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, "0")).map((value) => html("option", { value }, `${value}:00`)));
-form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("change", ({ target }) => {
-  if (target.name === "period") choosePeriod(target.value);
-  else if (target.name === "by") choose({ by: target.value });
-  else if (target.id === "on-show") choose({ include: target.checked ? "listed" : "" });
-  else if (target.id === "group") chooseGroup();
-  else chooseTime();
-});
-onClick("earlier", () => step(-1));
-onClick("later", () => step(1));
-onClick("latest", () => {
-  choose(noTime);
-  $("title").focus();
-});
-watch(() => view, showChoices);
-watch(() => [view.category, view.brand], showGroups);
-addEventListener("key", () => {
-  groups = { categories: [], brands: [] };
-  showGroups();
-  groupsPoller.start();
-});
+/** A backtest has its own days and rules, so beside the editor only the filters of products apply. */
+export const filters = (editing) => h("div", { class: "filters", role: "group", "aria-label": "Filters" },
+  h("div", { class: "selects" }, segmentFilters(),
+    filter({ id: "category", label: "Category", all: "All categories", values: choices().categories, chosen: view.category, spell: categoryName, onchange: (category) => choose({ category }) }),
+    filter({ id: "brand", label: "Brand", all: "All brands", values: choices().brands, chosen: view.brand, onchange: (brand) => choose({ brand }) })),
+  !editing && [
+    shop().today && (!view.list || can("read")) && timeControls(),
+    includeToggle(),
+  ]);

@@ -1,71 +1,77 @@
-// Who is looking. A change fires "key" on the window.
-import { call, storedKey, storeKey } from "./api.js";
-import { $, onClick, toast } from "./dom.js";
-import { poller } from "./poll.js";
+// The dialog that asks for a key.
+import { request } from "./api.js";
+import { can, connection, firstBeat, setKey, storedKey } from "./connection.js";
+import { $, h } from "./dom.js";
+import { announce } from "./message.js";
+import { redraw } from "./redraw.js";
+import { button } from "./widgets.js";
 
-let holder = {};
+const usualReason = "A read key shows sales figures and finds any product. An admin key also edits lists and blocks products.";
 
-export const can = (scope) => holder.scope === scope || holder.scope === "admin";
+let form = { reason: "", error: "" };
 
-function become(next) {
-  holder = next;
-  $("key-label").textContent = { read: "Read key", admin: "Admin key" }[holder.scope] ?? "Enter key";
-  $("key-title").textContent = holder.name ? `Your key: ${holder.name}` : "Your key";
-  $("key-forget").hidden = !storedKey();
-  dispatchEvent(new Event("key"));
-}
-
-function forget() {
-  storeKey(null);
-  become({});
-}
-
-let afterwards;
-
-export function askForKey(reason = "A read key shows sales figures. An admin key also blocks products and tries other weights.", then) {
-  afterwards = then;
-  $("key-reason").textContent = reason;
-  $("key-error").textContent = $("key").value = "";
+/** Opens the dialog. `scope` is what the key must have, and `then` is called once it has. */
+export function askForKey({ reason = usualReason, scope = "read", then } = {}) {
+  form = { reason, scope, then, error: "" };
+  $("key").value = "";
   $("key-dialog").showModal();
+  redraw();
 }
 
-/** Does what needs an admin key, after asking for one if need be. */
-export function asAdmin(what, act) {
-  if (can("admin")) act();
-  else askForKey(`${what} needs an admin key.`, () => can("admin") ? act() : toast(`${what} needs an admin key.`));
+/** Does something that needs a scope, after asking for a key if need be. */
+export async function withKey(scope, what, then) {
+  await firstBeat;
+  if (can(scope)) then?.();
+  else if (storedKey() && !connection.holder.scope) announce(`${what} needs your key, which cannot be checked right now.`);
+  else askForKey({ reason: `${what} needs ${scope === "admin" ? "an admin key" : "a key"}.`, scope, then });
 }
 
-async function submit(event) {
+async function confirm(key) {
+  if (!/^[ -~]+$/.test(key)) throw new Error("That is not a key. Check that you copied the right text.");
+  const holder = await request("key", {}, { key, timeoutSeconds: 10 });
+  if (holder.scope === "ingest") throw new Error("That key only sends events. Ask for a read or admin key.");
+  if (form.scope === "admin" && holder.scope !== "admin") throw new Error("That is a read key. Ask for an admin key.");
+  return holder;
+}
+
+async function onsubmit(event) {
   event.preventDefault();
   const key = $("key").value.trim();
   try {
-    if (!/^[ -~]+$/.test(key)) throw new Error("That is not a key: it has characters that no key has.");
-    const found = await call("key", {}, { key });
-    if (found.scope === "ingest") throw new Error("That key only sends events. Use a read or admin key.");
-    storeKey(key);
-    $("key").value = "";
-    $("key-dialog").close();
-    become(found);
-    afterwards?.();
+    setKey(key, await confirm(key));
   } catch (error) {
-    $("key-error").textContent = error.message;
+    form.error = error.message;
+    return redraw();
   }
+  if (!$("key-dialog").open) return; // it was cancelled, or sent twice
+  close();
+  form.then?.();
 }
 
-/** Finds out whose the tab's key is, which starts the page. */
-export function identify() {
-  if (!storedKey()) return become({});
-  poller({ load: (signal) => call("key", {}, { signal }), show: become, fail: () => become(holder), seconds: () => Infinity }).start();
-}
-
-$("key-form").addEventListener("submit", submit);
-onClick("key-open", () => askForKey());
-onClick("key-cancel", () => $("key-dialog").close());
-onClick("key-forget", () => {
+function close() {
+  $("key").value = "";
   $("key-dialog").close();
-  forget();
-});
-addEventListener("keyrefused", ({ detail }) => {
-  forget();
-  toast(`${detail.message} This tab has forgotten it.`);
-});
+}
+
+function forget() {
+  close();
+  setKey(null);
+}
+
+export function keyButton() {
+  const label = connection.keyUnchecked ? "Key not checked" : { read: "Read key", admin: "Admin key" }[connection.holder.scope] ?? "Enter key";
+  return button({ id: "key-open", icon: "key", onclick: () => askForKey() }, label);
+}
+
+export const keyDialog = () => h("dialog", { id: "key-dialog", class: "card", "aria-labelledby": "key-title" },
+  h("form", { onsubmit },
+    h("h2", { id: "key-title" }, connection.holder.name ? `Your key: ${connection.holder.name}` : "Your key"),
+    h("p", { id: "key-reason", class: "note" }, form.reason),
+    h("label", { for: "key" }, "Key"),
+    h("input", { id: "key", type: "password", autocomplete: "off", required: true, "aria-describedby": "key-error key-help" }),
+    h("p", { id: "key-error", class: "error", role: "alert" }, form.error),
+    h("p", { id: "key-help", class: "note" }, "It is kept in this tab until you close it. An engineer makes one with ", h("code", {}, "shelfrank keys create"), "."),
+    h("div", { class: "actions" },
+      button({ type: "submit", kind: "primary" }, "Use key"),
+      button({ onclick: close }, "Cancel"),
+      storedKey() && button({ id: "key-forget", kind: "quiet", onclick: forget }, "Forget my key"))));

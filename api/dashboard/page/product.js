@@ -1,112 +1,121 @@
-// The panel of one product.
-import { call } from "./api.js";
-import { setBlocked } from "./blocks.js";
-import { chart } from "./chart.js";
-import { $, figures, html, icon, onClick, picture, skeleton, state, toast, update } from "./dom.js";
-import { brandAndPrice, categoryName, measure, nameOf, warnings, when } from "./format.js";
-import { asAdmin, askForKey, can } from "./key.js";
+// The panel of one product: where it stands on the view's board, and why.
+import { blockButton } from "./blocks.js";
+import { board, boardParameters, isPaused } from "./board.js";
+import { title } from "./board-card.js";
+import { can } from "./connection.js";
+import { h } from "./dom.js";
+import { brandAndPrice, categoryName, counted, measure, nameOf, segmentName, titleOf, warnings, when } from "./format.js";
+import { askForKey } from "./key.js";
 import { explain } from "./parts.js";
-import { poller } from "./poll.js";
-import { focusProduct } from "./rows.js";
-import { boardParameters, go, isLive, view, watch } from "./view.js";
+import { rankChart } from "./rank-chart.js";
+import { Resource } from "./resource.js";
+import { isFuture } from "./time.js";
+import { isLive, view } from "./view.js";
+import { triedWeights } from "./weights.js";
+import { button, figures, note, panel, picture, placeholder, waitingFor } from "./widgets.js";
 
-const rankNames = { hourly: "This hour", daily: "Today", weekly: "Week", monthly: "Month" };
-const steps = { hourly: "hour", daily: "day", weekly: "week", monthly: "month", trending: "day" };
+const historySteps = { HOURLY: "hour", DAILY: "day", WEEKLY: "week", MONTHLY: "month", TRENDING: "day" };
 
-let opened = "";
-let product;
+const path = (end = "") => `products/${encodeURIComponent(view.product)}${end}`;
+const onBoard = () => view.product && !isFuture() && boardParameters();
+const seconds = () => (isLive() ? 10 : 30);
+
+const facts = new Resource({ wanted: () => view.product && [path(), { list: view.list, segment: view.segment }], seconds });
+
+const explanation = new Resource({
+  wanted: () => can("read") && onBoard() && [path("/explanation"), { ...boardParameters(), weights: triedWeights() }],
+  seconds,
+});
+
+const history = new Resource({
+  wanted: () => !view.list && !triedWeights() && onBoard() && [path("/history"), boardParameters()],
+  seconds: () => (isPaused() ? Infinity : 30),
+});
 
 const rankText = (rank) => (rank ? `#${rank}` : "–");
-const note = (...content) => html("p", { class: "byline" }, ...content);
 
-function load(signal) {
-  const path = `products/${encodeURIComponent(view.product)}`;
-  // Category ranks are given for the periods that a date names.
-  const { period, date, by, hour } = boardParameters();
-  const dated = period && !hour;
-  return Promise.all([
-    call(path, dated ? { period, date, by } : {}, { signal }).then((found) => (dated ? found : { ...found, categoryRanks: [] })),
-    call(`${path}/history`, boardParameters(), { signal }),
-  ]);
+function reasonText(reason, { breakdown, minOrders, launchedWithin }) {
+  return {
+    BLOCKED: "It is blocked.",
+    HIDDEN: "The catalog hides it from shoppers.",
+    OUT_OF_STOCK: "It is out of stock.",
+    OTHER_GROUP: "It is not in the category, or not of the brand, that you chose.",
+    TOO_FEW_ORDERS: `This list needs ${counted(minOrders ?? 0, "order")} in 365 days, and it has ${breakdown.ordersInYear}.`,
+    NOT_NEW: `This list takes products launched in the last ${counted(launchedWithin ?? 0, "day")}, and it is not one of them.`,
+    NO_VALUE: view.period === "trending" ? "It is not rising, or it has under 1 point in these 24 hours." : "It has nothing that counts here in this period.",
+  }[reason];
 }
 
-function showProduct() {
-  update($("product-picture"), picture(product.imageUrl));
-  update($("product-name"), nameOf(product));
-  update($("product-byline"), [brandAndPrice(product), `ID ${product.productId}`].filter(Boolean).join(" · "));
-  update($("product-tags"),
-    ...warnings(product).map((text) => html("li", { class: "warn" }, text)),
-    product.parentId && html("li", {}, `Ranked as product ${product.parentId}`),
-    ...product.categoryRanks.map(({ category, rank }) => html("li", {}, `#${rank} in ${categoryName(category)}`)));
-  update($("product-ranks"), ...Object.entries(rankNames).map(([period, name]) =>
-    html("div", {}, html("dt", {}, name), html("dd", {}, rankText(product.ranks[period])))));
-  update($("block"), icon("block"), product.blocked ? "Let back on the boards" : "Block from the boards");
+/** The figures of the product's row, if the board has one. Only for other products does the panel use the explanation's. */
+function standing(answer, rankedId) {
+  const at = answer.content.findIndex((item) => item.productId === rankedId), row = answer.content[at];
+  if (row && !row.filled) return { ...row, reasons: [], above: answer.content[at - 1] };
+  return explanation.data ? { ...explanation.data, filler: row, newer: isPaused() } : { filler: row };
 }
 
-function showHistory({ content: places, depth, breakdown }) {
-  const { name, spell } = measure(view);
-  const ranked = places.some((place) => place.rank);
-  const scored = places.some((place) => "score" in place);
-  const row = (place) => [when(view.period, place), rankText(place.rank), ...(scored ? [place.rank ? spell(place.score) : "–"] : [])];
-  update($("history-title"), `Rank by ${steps[view.period] ?? "period"}`);
-  update($("chart"), ranked ? chart(view.period, places) : note(`Not in the top ${depth} of this board, or of those before it.`));
-  update($("history-table"), figures(["When", "Rank", ...(scored ? [name] : [])], places.toReversed().map(row)));
-  $("history").hidden = !ranked;
-
-  if (breakdown) update($("parts"), ...explain(view, breakdown));
-  else if (can("read")) update($("parts"), note("The product is not on this board."));
-  else update($("parts"), note("Views, likes and sales need a key. ", html("button", { class: "link", click: () => askForKey() }, "Enter key")));
+function verdict(answer, { rank, filler, present }) {
+  const where = [title(), when(answer.period, answer), segmentName(view.segment), answer.weights && "with your weights"].filter(Boolean).join(" · ");
+  // Without a key, the page knows only the products that it has loaded.
+  const absent = can("read") || answer.content.length === 0 ? "Not ranked" : `Not in ranks ${answer.content[0].rank} to ${answer.content.at(-1).rank}`;
+  const place = rank ? `#${rank}` : filler ? `#${filler.rank}, as a filler` : absent;
+  return h("div", { id: "verdict", class: `verdict ${rank ? "" : "unranked"}` }, h("strong", {}, place), note(where, present && `. Now it is ${present.rank ? `#${present.rank}` : "not ranked"}.`));
 }
 
-function showInstead(content) {
-  product = null;
-  $("product-body").hidden = true;
-  for (const id of ["product-picture", "product-byline", "parts", "history-table"]) update($(id));
-  update($("product-name"), `Product ${view.product}`);
-  update($("product-state"), content);
+function why(answer, place) {
+  const { reasons = [], above, filler, newer, breakdown } = place, { name, spell } = measure(answer);
+  if (can("read") && !breakdown) return waitingFor(explanation);
+  return [
+    verdict(answer, place),
+    newer && note("It is not on the paused board, so these figures are newer than the table's."),
+    h("ul", { id: "reasons", class: "reasons" },
+      filler && h("li", {}, "It is only here to keep the list full."),
+      reasons.map((reason) => h("li", {}, reasonText(reason, place)))),
+    breakdown ? [h("h3", {}, answer.by === "score" ? `Its ${name.toLowerCase()}` : "Its sales"), explain(answer, place)] :
+      note("A key shows the views, likes and sales behind this. ", button({ kind: "link", onclick: () => askForKey() }, "Enter key")),
+    above?.score !== undefined && h("p", { id: "above", class: "note" }, `Just above it: ${nameOf(above)}, with ${spell(above.score)}.`),
+  ];
 }
 
-const panel = poller({
-  load,
-  show([found, history]) {
-    product = found;
-    showProduct();
-    showHistory(history);
-    update($("product-state"));
-    $("product-body").hidden = false;
-  },
-  fail(error) {
-    if (error.passing && product) update($("product-state"), html("p", { class: "error" }, `${error.message} Trying again.`));
-    else if (error.needsKey) showInstead(state("key", "This needs a key", error.message, "Enter key", () => askForKey()));
-    else showInstead(state("alert", "The product did not load", error.message));
-  },
-  seconds: () => (isLive() && !$("live").classList.contains("paused") ? 6 : 60),
-});
-
-function toggleBlock() {
-  const chosen = product;
-  asAdmin("Blocking a product", () => setBlocked(chosen, !chosen.blocked).then(toast, (error) => toast(error.message)));
+function rankHistory(answer, { rank, score, newer }) {
+  if (!history.data) return false;
+  // The newest place is the board on show, which may have been loaded at another moment.
+  const places = history.data.content.map((place, i, all) => (i === all.length - 1 && rank && !newer ? { ...place, rank, score } : place));
+  const { name, spell } = measure(answer), scored = places.some((place) => place.score !== undefined);
+  const row = (place) => [when(answer.period, place), rankText(place.rank), ...scored ? [place.rank ? spell(place.score) : "–"] : []];
+  return [
+    h("h3", {}, `Rank by ${historySteps[answer.period] ?? "period"}`),
+    places.some((place) => place.rank) ? [
+      rankChart(answer.period, places),
+      h("details", { id: "history" }, h("summary", {}, "Show as a table"), figures({ headings: ["When", "Rank", ...scored ? [name] : []], rows: places.toReversed().map(row) })),
+    ] : note(`Not in the top ${history.data.depth} of this board, or of those before it.`),
+  ];
 }
 
-watch(() => [view.product, boardParameters()], (keyChanged) => {
-  const before = opened;
-  opened = view.product;
-  $("product").hidden = !opened;
-  showInstead(skeleton(7));
-  if (opened) panel.start();
-  else panel.stop();
-  if (opened === before || keyChanged) return;
-  if (opened) $("product-name").focus();
-  else focusProduct(before);
-});
-addEventListener("blocks", ({ detail }) => {
-  if (!product) return;
-  if (product.productId === detail.productId) product.blocked = detail.blocked;
-  showProduct();
-  // An answer given at once could still be from before the change.
-  panel.stop();
-  setTimeout(() => opened && panel.start(), 1500);
-});
-addEventListener("shop", () => opened && panel.start());
-onClick("block", toggleBlock);
-onClick("product-close", () => go({ product: "" }));
+const ranksNow = ({ ranks, categoryRanks }) => h("section", { id: "ranks-now" },
+  h("h3", {}, "Right now, on the latest boards"),
+  h("dl", { class: "tiles" }, Object.entries(ranks).map(([period, rank]) => h("div", {}, h("dt", {}, titleOf(period)), h("dd", {}, rankText(rank))))),
+  h("ul", { class: "tags" }, categoryRanks.map(({ category, rank }) =>
+    h("li", { class: "tag accent" }, `${view.list ? titleOf(view.list) : "Daily"}: #${rank} in ${categoryName(category)}`))));
+
+function body(product) {
+  const ranked = explanation.data?.rankedAs ?? product, answer = board.data;
+  const place = answer && standing(answer, explanation.data ? ranked.productId : product.parentId ?? product.productId);
+  return [
+    h("ul", { id: "product-tags", class: "tags" }, warnings(product).map((text) => h("li", { class: "tag warn" }, text))),
+    product.parentId && h("p", { id: "variant", class: "notice" },
+      `This is a variant of ${ranked === product ? `product ${product.parentId}` : nameOf(ranked)}, and is ranked as part of it.`),
+    h("section", { id: "why" }, answer ? why(answer, place) : !isFuture() && waitingFor(board)),
+    h("section", { id: "past" }, answer && rankHistory(answer, place)),
+    !isPaused() && ranksNow(product),
+    // Until the explanation has come, a variant's top parent is not known.
+    blockButton(ranked, { disabled: can("admin") && Boolean(product.parentId) && !explanation.data, namesIt: ranked.productId !== product.productId }),
+  ];
+}
+
+export function productPanel() {
+  const product = [facts.data, facts.previous].find((found) => found?.productId === view.product);
+  const heading = product ? { title: nameOf(product), byline: [brandAndPrice(product), `ID ${product.productId}`].filter(Boolean).join(" · "), picture: picture(product.imageUrl) } :
+    { title: `Product ${view.product}` };
+  const missing = () => (facts.failure?.status === 404 ? placeholder("box", "There is no such product", facts.failure.message) : waitingFor(facts, 6));
+  return panel({ id: "product", close: { product: "" }, ...heading }, h("div", { key: view.product }, product ? body(product) : missing()));
+}

@@ -1,64 +1,69 @@
-// What is shown lives in the URL, under the API's own names. A change fires "view" on the window.
+// The one record of what is shown. It lives in the address, under the API's own names.
+import { queryOf } from "./api.js";
+import { redraw } from "./redraw.js";
 
 const defaults = {
-  period: "daily", date: "", hour: "", from: "", to: "", category: "", brand: "", by: "score", include: "",
-  page: "1", weights: "", panel: "", product: "",
+  list: "", period: "", date: "", hour: "", from: "", to: "", segment: [], category: "", brand: "", by: "score", include: "",
+  page: "1", panel: "", weights: "", product: "",
 };
 
-export const view = {};
+export const noTime = { date: "", hour: "", from: "", to: "" };
 
-function read() {
-  const query = new URLSearchParams(location.search);
-  for (const [name, fallback] of Object.entries(defaults)) view[name] = query.get(name) || fallback;
-  view.period = view.from || view.to ? "span" : view.period.toLowerCase();
-  view.by = view.by.toLowerCase();
+function parse(query) {
+  const read = ([name, fallback]) => [name, name === "segment" ? query.getAll(name) : query.get(name) || fallback];
+  const parsed = Object.fromEntries(Object.entries(defaults).map(read));
+  for (const name of ["date", "from", "to"]) parsed[name] = parsed[name].replace(/^(\d{4})(\d\d)(\d\d)$/, "$1-$2-$3");
+  parsed.by = parsed.by.toLowerCase();
+  parsed.page = /^[1-9]\d{0,5}$/.test(parsed.page) ? parsed.page : "1";
+  if (parsed.list) return { ...parsed, ...noTime, date: parsed.date, period: "", by: "score" };
+
+  if (parsed.from || parsed.to) parsed.period = "span";
+  else if (parsed.hour) parsed.period ||= "hourly";
+  else if (parsed.date || parsed.by !== "score" || parsed.panel === "weights") parsed.period ||= "daily";
+  return { ...parsed, period: parsed.period.toLowerCase(), list: parsed.period ? "" : "best-sellers" };
 }
+
+export const view = parse(new URLSearchParams(location.search));
+
+const queryWith = (changes) =>
+  queryOf(Object.fromEntries(Object.entries({ ...view, ...changes }).filter(([name, value]) => value !== defaults[name])));
 
 /** The address of the view with some changes. */
-export function address(changes) {
-  const given = Object.entries({ ...view, ...changes }).filter(([name, value]) => value && value !== defaults[name]);
-  return location.pathname + (given.length ? `?${new URLSearchParams(given)}` : "");
+export const address = (changes) => `${location.pathname}?${queryWith(changes)}`;
+
+let unsaved;
+
+function saveAddress() {
+  clearTimeout(unsaved);
+  if (unsaved) history.replaceState(null, "", address({}));
+  unsaved = undefined;
 }
 
+/** Changes the view. With `replace`, Back does not return to the one before. */
 export function go(changes, { replace = false } = {}) {
-  if (address(changes) === address({})) return;
-  history[replace ? "replaceState" : "pushState"](null, "", address(changes));
-  read();
-  dispatchEvent(new Event("view"));
+  const next = parse(queryWith(changes));
+  redraw(); // also without a change, which puts a control back to what it stands for
+  if (address(next) === address({})) return;
+  if (replace) {
+    unsaved ??= setTimeout(saveAddress, 400); // browsers limit how often the address may change, and a slider would pass that
+  } else {
+    saveAddress();
+    history.pushState(null, "", address(next));
+  }
+  Object.assign(view, next);
 }
+
+/** Changes which products are ranked, which starts again at the first page. */
+export const choose = (changes) => go({ page: "", ...changes });
 
 export const isOfHours = (period = view.period) => period === "hourly" || period === "trending";
 
 /** Whether the view follows the clock, rather than naming a time. */
-export const isLatest = () => !(view.date || view.hour || view.to);
+export const isLatest = () => !(view.date || view.hour || view.period === "span");
 
-export const isLive = () => isLatest() && (isOfHours() || view.period === "daily");
+export const isLive = () => isLatest() && Boolean(view.list || isOfHours() || view.period === "daily");
 
-/** Whether the view is a sales report, which keeps what is sold out or hidden unless asked not to. */
-export const isReport = () => view.by !== "score";
-
-/** The parameters that name the view's board. */
-export function boardParameters() {
-  const { period, date, hour, from, to, by, category, brand } = view;
-  const include = isReport() ? view.include || "unblocked" : "";
-  return { period: period === "span" ? "" : period, date, hour, from, to, by, category, brand, include };
-}
-
-/** Calls `act` when `part` of the view changes, and with true when the key does, as it does at the start. */
-export function watch(part, act) {
-  let last;
-  const check = (event) => {
-    const next = JSON.stringify(part());
-    if (next === last && event.type === "view") return;
-    last = next;
-    act(event.type === "key");
-  };
-  addEventListener("view", check);
-  addEventListener("key", check);
-}
-
-read();
 addEventListener("popstate", () => {
-  read();
-  dispatchEvent(new Event("view"));
+  Object.assign(view, parse(new URLSearchParams(location.search)));
+  redraw();
 });

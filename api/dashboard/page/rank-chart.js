@@ -1,5 +1,5 @@
 // A rank history as a line, with the best rank at the top.
-import { svg } from "./dom.js";
+import { h } from "./dom.js";
 import { shortWhen } from "./format.js";
 
 const width = 360, height = 150, left = 32, right = 346, top = 18, bottom = 116, absent = 126;
@@ -20,7 +20,7 @@ function summary(period, places) {
 }
 
 /** The chart of places, at least one of which has a rank. */
-export function chart(period, places) {
+export function rankChart(period, places) {
   const levels = ticks(Math.max(...places.map((place) => place.rank)));
   const gap = (right - left - 8) / Math.max(places.length - 1, 1);
   const x = (i) => right - gap * (places.length - 1 - i);
@@ -31,20 +31,20 @@ export function chart(period, places) {
   const runs = [[]];
   places.forEach(({ rank }, i) => (rank ? runs.at(-1).push([x(i), y(rank)]) : runs.push([])));
 
-  return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": summary(period, places) },
+  return h("svg", { class: "rank-chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": summary(period, places) },
     ...levels.flatMap((rank) => [
-      svg("line", { class: "grid", x1: left, x2: width, y1: y(rank), y2: y(rank) }),
-      svg("text", { x: left - 6, y: y(rank) + 3.5, "text-anchor": "end" }, `#${rank}`),
+      h("line", { class: "grid", x1: left, x2: width, y1: y(rank), y2: y(rank) }),
+      h("text", { x: left - 6, y: y(rank) + 3.5, "text-anchor": "end" }, `#${rank}`),
     ]),
     ...runs.filter((run) => run.length > 1).flatMap((run) => [
-      svg("path", { class: "area", d: `M${run.join("L")}V${bottom}H${run[0][0]}z` }),
-      svg("path", { class: "trace", d: `M${run.join("L")}` }),
+      h("path", { class: "area", d: `M${run.join("L")}V${bottom}H${run[0][0]}z` }),
+      h("path", { class: "trace", d: `M${run.join("L")}` }),
     ]),
     ...places.map((place, i) => (places.length - 1 - i) % labelEvery === 0 &&
-      svg("text", { x: x(i), y: height - 6, "text-anchor": "middle" }, shortWhen(period, place))),
-    ...places.map((place, i) => svg("g", {},
-      svg("rect", { x: x(i) - gap / 2, y: 0, width: i === places.length - 1 ? gap / 2 + width - right : gap, height }),
-      svg("circle", { cx: x(i), cy: y(place.rank), r: 3, class: place.rank ? "" : "absent" }),
-      svg("text", { x: x(i) + (i < places.length / 2 ? -8 : 12), y: y(place.rank) - 9, "text-anchor": i < places.length / 2 ? "start" : "end" },
+      h("text", { x: x(i), y: height - 6, "text-anchor": "middle" }, shortWhen(period, place))),
+    ...places.map((place, i) => h("g", {},
+      h("rect", { x: x(i) - gap / 2, y: 0, width: i === places.length - 1 ? gap / 2 + width - right : gap, height }),
+      h("circle", { cx: x(i), cy: y(place.rank), r: 3, class: place.rank ? "" : "absent" }),
+      h("text", { x: x(i) + (i < places.length / 2 ? -8 : 12), y: y(place.rank) - 9, "text-anchor": i < places.length / 2 ? "start" : "end" },
         `${place.rank ? `#${place.rank}` : "Unranked"} · ${shortWhen(period, place)}`))));
 }
