@@ -19,8 +19,7 @@ test: build ## Run the tests on throwaway servers (PACKAGES=./api ARGS='-race -r
 	$(WITH_SERVERS) go test $(ARGS) $(PACKAGES)
 
 opensearch: build ## Test feeds against OpenSearch, which it installs from conda-forge the first time
-	bash -ec '. .ci/tools; conda_tool opensearch 3.5.0; exec "$$@"' - \
-		$(WITH_SERVERS) go test -tags opensearch -vet=off -count=1 -run OpenSearch $(ARGS) ./internal/feeds
+	$(WITH_SERVERS) go test -tags opensearch -vet=off -count=1 -run OpenSearch $(ARGS) ./internal/feeds
 
 chaos: build ## Kill and freeze servers and roles under load, then check every count (SEED=2 FAULTS=300 ARGS=-short)
 	SHELFRANK_TEST_BINARY="$(CURDIR)/bin/shelfrank" go test -tags chaos -count=1 -timeout 60m -v ./internal/chaos \

@@ -57,7 +57,7 @@ func (c *Consumer) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	tasks.Go(func() { live.Projector{Mirror: mirror.New(c.Ledger, mirror.Overall), Store: c.Live}.Run(ctx) })
-	tasks.Go(func() { c.Ledger.KeepUp(ctx) })
+	tasks.Go(func() { c.Ledger.RunUpkeep(ctx) })
 
 	defer trouble.Forget()
 	for refusals := 0; ; {

@@ -13,7 +13,7 @@ import (
 // resumeAt does what `shelfrank positions set` does.
 func (r *rig) resumeAt(text string) {
 	r.Helper()
-	l, cluster := r.openLedger(), partitions.Cluster{Kafka: r.producer, Patience: time.Minute}
+	l, cluster := r.openLedger(), partitions.Cluster{Kafka: r.producer, Timeout: time.Minute}
 	place, err := partitions.ParsePlace(text)
 	r.must(err)
 	stored, err := partitions.ReadStored(r.Context(), l, []string{r.topic})

@@ -105,7 +105,7 @@ func (c *Consumer) consume(ctx context.Context, sessionTimeout time.Duration) er
 	if err != nil {
 		return fmt.Errorf("kafka client: %w", err)
 	}
-	s.cluster = partitions.Cluster{Kafka: s.kafka, Patience: 5 * time.Second}
+	s.cluster = partitions.Cluster{Kafka: s.kafka, Timeout: 5 * time.Second}
 	close(joined)
 	c.client.Store(s.kafka)
 	defer func() {

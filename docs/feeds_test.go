@@ -9,6 +9,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/internal/devstack"
 	"github.com/shelfrank/shelfrank/internal/testenv"
+	"github.com/shelfrank/shelfrank/internal/testenv/searchindex"
 )
 
 // feedsGuide starts a shop and a search index of its own, in its first two examples.
@@ -16,11 +17,12 @@ const feedsGuide = "docs/feeds.md"
 
 func TestFeedsGuideEndsInASortedListing(t *testing.T) {
 	t.Parallel()
-	testenv.Program(t, "meilisearch")
+	program, err := searchindex.MeilisearchProgram(t.Context())
+	must(t, err)
 	search, err := devstack.FreeAddr(t.Context())
 	must(t, err)
 	u := newUser(t)
-	u.env = append(u.env, "SHELFRANK_DEV_FREE_PORTS=true", "MEILI_HTTP_ADDR="+search, "PATH="+filepath.Dir(testenv.Binary(t))+":"+os.Getenv("PATH"))
+	u.env = append(u.env, "SHELFRANK_DEV_FREE_PORTS=true", "MEILI_HTTP_ADDR="+search, "PATH="+filepath.Dir(testenv.Binary(t))+":"+filepath.Dir(program)+":"+os.Getenv("PATH"))
 	examples := read(t, feedsGuide).examples
 	meilisearch := u.command(t, "bash", "-c", "exec "+examples[1].commands)
 	must(t, meilisearch.Start())

@@ -21,8 +21,8 @@ import (
 // guide starts a shop of its own. Every other page but feedsGuide runs against the demo.
 const guide = "docs/shopify-to-segment.md"
 
-// patience bounds a page, and the life of a shop. Only a failing test waits for it.
-const patience = 5 * time.Minute
+// timeout bounds a page, and the life of a shop. Only a failing test waits for it.
+const timeout = 5 * time.Minute
 
 // strict ends a shell at an unset variable, an HTTP failure or a failed command, even one within $(...).
 const strict = `set -Eeuo pipefail
@@ -116,7 +116,7 @@ func newUser(t *testing.T) user {
 }
 
 func (u user) command(t *testing.T, name string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), timeout)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir, cmd.Env = u.home, u.env

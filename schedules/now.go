@@ -17,8 +17,8 @@ import (
 // ErrNoWorker means that a run is queued, and runs once a worker does.
 var ErrNoWorker = errors.New("no worker is running; start one with shelfrank worker, and it does the work that waits")
 
-// workerPatience lets a worker that is just starting show up.
-const workerPatience = 10 * time.Second
+// workerTimeout lets a worker that is just starting show up.
+const workerTimeout = 10 * time.Second
 
 // RefreshNow runs RefreshRankings ahead of its schedule and waits for it. It starts a run of its own,
 // because one that is under way may have planned before the caller's changes.
@@ -30,7 +30,7 @@ func RefreshNow(ctx context.Context, temporal client.Client, namespace workflows
 
 // runNow starts a schedule's workflow and waits for it, for as long as there is a worker.
 func runNow(ctx context.Context, temporal client.Client, namespace workflows.Namespace, s Schedule) (outcome workflows.Outcome, err error) {
-	starting, cancel := context.WithTimeout(ctx, workerPatience)
+	starting, cancel := context.WithTimeout(ctx, workerTimeout)
 	defer cancel()
 	run, err := temporal.ExecuteWorkflow(starting, client.StartWorkflowOptions{
 		ID:            namespace.Name(s.ID + "-" + strings.ToLower(rand.Text()[:10])),
@@ -41,12 +41,12 @@ func runNow(ctx context.Context, temporal client.Client, namespace workflows.Nam
 		return outcome, fmt.Errorf("start %s: %w", s.Workflow, err)
 	}
 	for {
-		waiting, cancel := context.WithTimeout(ctx, workerPatience)
+		waiting, cancel := context.WithTimeout(ctx, workerTimeout)
 		err := run.Get(waiting, &outcome)
 		deadline, _ := waiting.Deadline()
 		cancel()
 		// The server gives up a moment before the deadline does.
-		if err == nil || ctx.Err() != nil || time.Until(deadline) > workerPatience/4 {
+		if err == nil || ctx.Err() != nil || time.Until(deadline) > workerTimeout/4 {
 			return outcome, err
 		}
 		working, err := HasWorker(ctx, temporal, namespace)

@@ -43,7 +43,7 @@ func RegisterWorkflows(registry interface{ RegisterWorkflow(any) }) {
 func (w *Worker) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
-	tasks.Go(func() { w.Activities.Ledger.KeepUp(ctx) })
+	tasks.Go(func() { w.Activities.Ledger.RunUpkeep(ctx) })
 	tasks.Go(func() { w.followLedger(ctx) })
 	tasks.Go(func() { w.keepSchedules(ctx) })
 	tasks.Go(func() { ops.Repeat(ctx, "close ended runs", closeRunsPause, w.closeRuns) })
@@ -67,12 +67,12 @@ func (w *Worker) followLedger(ctx context.Context) {
 	})
 }
 
-// schedulePatience is how long readiness waits for the schedules. A Temporal that has just restarted
+// scheduleTimeout is how long readiness waits for the schedules. A Temporal that has just restarted
 // can take a minute to answer for them, while it already hands out work.
-const schedulePatience = 10 * time.Second
+const scheduleTimeout = 10 * time.Second
 
 func (w *Worker) keepSchedules(ctx context.Context) {
-	defer time.AfterFunc(schedulePatience, func() { w.schedulesAwaited.Store(true) }).Stop()
+	defer time.AfterFunc(scheduleTimeout, func() { w.schedulesAwaited.Store(true) }).Stop()
 	keeper := schedules.Keeper{Temporal: w.Temporal, Namespace: w.Namespace, Calendar: w.Activities.Ledger.Calendar}
 	ensure := func(ctx context.Context) error {
 		all, unread := feeds.Store{Pool: w.Activities.Ledger.Pool()}.List(ctx)

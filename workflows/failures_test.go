@@ -37,7 +37,7 @@ func (s *shop) record(runID string) (run runs.Run) {
 
 // runProblems returns what `shelfrank status` says about runs.
 func (s *shop) runProblems() (said string) {
-	checker := health.Checker{Ledger: s.Ledger, Temporal: s.temporal, Namespace: s.Names(), Patience: time.Minute}
+	checker := health.Checker{Ledger: s.Ledger, Temporal: s.temporal, Namespace: s.Names(), Timeout: time.Minute}
 	for _, problem := range checker.Check(s.t.Context()).Problems(health.DefaultLimits) {
 		if strings.Contains(problem, "shelfrank runs") {
 			said += problem + "\n"

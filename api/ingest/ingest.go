@@ -76,7 +76,7 @@ func (a *API) Routes() []route.Route {
 
 func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	b := batch{rules: a.config.Ledger.Checker(), receipt: receipt{Rejected: []rejection{}}}
-	b.rules.Patience = definitionsPatience
+	b.rules.Timeout = definitionsPatience
 	chosen, err := a.mappings.chosen(r.URL.RawQuery)
 	if err != nil {
 		return err

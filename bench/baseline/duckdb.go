@@ -10,6 +10,7 @@ import (
 
 	"github.com/shelfrank/shelfrank/bench/board"
 	"github.com/shelfrank/shelfrank/bench/rig"
+	"github.com/shelfrank/shelfrank/internal/devstack"
 )
 
 // DuckDB is a running `duckdb` program that holds the month in memory, and uses every core.
@@ -17,7 +18,7 @@ type DuckDB struct{ *program }
 
 // OpenDuckDB gives DuckDB the rows of LoadMonth, through a file in scratch, and warms it with one query.
 func OpenDuckDB(ctx context.Context, store *rig.Store, scratch string) (*DuckDB, error) {
-	path, err := findProgram(ctx, "duckdb", "duckdb-cli=1.5.1")
+	path, err := devstack.FindOrInstall(ctx, "duckdb", "duckdb-cli=1.5.1")
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the job
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/shelfrank/shelfrank/bench/board"
+	"github.com/shelfrank/shelfrank/internal/devstack"
 )
 
 // FlinkName names the peer in a table.
@@ -29,8 +31,9 @@ type Flink struct {
 
 // OpenFlink starts Flink, and installs it the first time. With visitors, it counts a view once for a visitor and hour.
 func OpenFlink(ctx context.Context, scratch string, visitors bool) (*Flink, error) {
-	java, javaErr := findProgram(ctx, "java", "openjdk=17")
-	jars, jarsErr := install(ctx, "apache-flink-libraries=2.2.0", "pyflink/lib", "--no-deps")
+	java, javaErr := devstack.FindOrInstall(ctx, "java", "openjdk=17")
+	libraries, jarsErr := devstack.Install(ctx, io.Discard, "apache-flink-libraries=2.2.0", "--no-deps")
+	jars := filepath.Join(libraries, "pyflink", "lib")
 	job := filepath.Join(scratch, "TopProducts.java")
 	if err := errors.Join(javaErr, jarsErr, os.WriteFile(job, flinkJob, 0o600)); err != nil {
 		return nil, err

@@ -18,11 +18,7 @@ type Meilisearch struct{ *searchindex.Server }
 
 // StartMeilisearch starts one with its data in dir.
 func StartMeilisearch(ctx context.Context, dir string) (Meilisearch, error) {
-	program, err := findProgram(ctx, "meilisearch", "meilisearch=1.5.1")
-	if err != nil {
-		return Meilisearch{}, err
-	}
-	server, err := searchindex.Meilisearch(ctx, program, dir, "")
+	server, err := searchindex.Meilisearch(ctx, dir, "")
 	if err != nil {
 		return Meilisearch{}, err
 	}

@@ -8,8 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 )
 
 // program is a peer's process, which answers each request with some lines and then the line "end".
@@ -47,30 +45,4 @@ func (p *program) ask(request string, read func(line string) error) error {
 func (p *program) Close() {
 	_ = p.input.Close()
 	_ = p.process.Wait() // ask has reported any failure
-}
-
-// install returns the path of a file in a package from conda-forge, which it installs into the user's cache folder the first time.
-func install(ctx context.Context, spec, file string, flags ...string) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	prefix := filepath.Join(cache, "shelfrank", strings.ReplaceAll(spec, "=", "-"))
-	path := filepath.Join(prefix, file)
-	if _, err := os.Stat(path); err == nil {
-		return path, nil
-	}
-	args := append([]string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", spec}, flags...)
-	if output, err := exec.CommandContext(ctx, "micromamba", args...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("install %s with micromamba: %w\n%s", spec, err, output)
-	}
-	return path, nil
-}
-
-// findProgram takes the program on PATH, or else installs it.
-func findProgram(ctx context.Context, name, spec string) (string, error) {
-	if path, err := exec.LookPath(name); err == nil {
-		return path, nil
-	}
-	return install(ctx, spec, filepath.Join("bin", name))
 }

@@ -91,8 +91,8 @@ func (s *Shop) AwaitPublic(ctx context.Context, query string, want board.Board) 
 
 // Await tries until there is no error, and returns the last one if that takes minutes.
 func Await(ctx context.Context, try func() error) error {
-	const pause, patience = 5 * time.Millisecond, 2 * time.Minute
-	for deadline := time.Now().Add(patience); ; {
+	const pause, timeout = 5 * time.Millisecond, 2 * time.Minute
+	for deadline := time.Now().Add(timeout); ; {
 		if err := try(); err == nil || time.Now().After(deadline) {
 			return err
 		}

@@ -53,8 +53,8 @@ func (s feedSettings) connected(ctx context.Context, do func(*ledger.Ledger, fee
 	return do(l, feeds.Store{Pool: pool}, server)
 }
 
-// schedulePatience is short, since the workers see to a schedule that a command could not.
-const schedulePatience = 10 * time.Second
+// scheduleTimeout is short, since the workers see to a schedule that a command could not.
+const scheduleTimeout = 10 * time.Second
 
 type feedsAddCmd struct {
 	List         string        `default:"best-sellers" placeholder:"NAME" help:"The list to send; best-sellers if not given."`
@@ -96,7 +96,7 @@ func (c *feedsAddCmd) Run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		fmt.Fprintf(out, "The feed %s sends %s every %s. To send it now: shelfrank feeds sync %[1]s\n", feed.Name, feed.List, feed.Every())
-		scheduling, cancel := context.WithTimeout(ctx, schedulePatience)
+		scheduling, cancel := context.WithTimeout(ctx, scheduleTimeout)
 		defer cancel()
 		keeper := schedules.Keeper{Temporal: server, Namespace: c.Namespace.names(), Calendar: l.Calendar}
 		if err := keeper.Replace(scheduling, schedules.OfFeed(feed.Name, feed.Every())); err != nil {
@@ -145,7 +145,7 @@ func (c *feedsRemoveCmd) Run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		fmt.Fprintf(out, "Removed the feed %s. Its destination keeps what it has.\n", c.Name)
-		scheduling, cancel := context.WithTimeout(ctx, schedulePatience)
+		scheduling, cancel := context.WithTimeout(ctx, scheduleTimeout)
 		defer cancel()
 		if err := schedules.Delete(scheduling, server, c.Namespace.names().Name(workflows.FeedSchedule(c.Name))); err != nil {
 			fmt.Fprintf(out, "A worker will delete its schedule, which could not be deleted now: %v\n", err)

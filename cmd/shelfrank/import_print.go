@@ -186,9 +186,3 @@ func byCount(counter importer.Counter) []string {
 }
 
 // counted spells "1 file" or "2 files".
-func counted[N int | int64](count N, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}

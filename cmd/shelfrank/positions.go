@@ -37,7 +37,7 @@ func (s positionsSettings) withTopics(ctx context.Context, do func(shopTopics) e
 	}
 	defer kafka.Close()
 	return s.withLedger(ctx, func(l *ledger.Ledger) (err error) {
-		shop := shopTopics{ledger: l, cluster: partitions.Cluster{Kafka: kafka, Patience: 10 * time.Second}}
+		shop := shopTopics{ledger: l, cluster: partitions.Cluster{Kafka: kafka, Timeout: 10 * time.Second}}
 		if shop.stored, err = partitions.ReadStored(ctx, l, s.Kafka.Topics); err != nil {
 			return err
 		}

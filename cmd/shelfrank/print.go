@@ -61,3 +61,10 @@ func either(first bool, a, b string) string {
 	}
 	return b
 }
+
+func counted[N int | int64](count N, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

@@ -92,7 +92,7 @@ func (c *statusCmd) check(ctx context.Context) (report health.Report, zone *time
 	report = health.Checker{
 		Ledger: l, Live: live.New(rdb, c.Namespace.redisPrefix()),
 		Kafka: kafka, Topics: c.Kafka.Topics, Group: c.Namespace.consumerGroup(),
-		Temporal: temporal, Namespace: c.Namespace.names(), Patience: c.Timeout,
+		Temporal: temporal, Namespace: c.Namespace.names(), Timeout: c.Timeout,
 	}.Check(ctx)
 	if openErr != nil {
 		report.Ledger = health.Ledger{Server: health.Down(openErr)}

@@ -11,7 +11,7 @@ import (
 // bucketName names a bucket with its signal and its segment.
 func (in inspection) bucketName(b ranking.Bucket) string {
 	name := b.In(0).String()
-	for _, s := range in.state.Signals.Further() {
+	for _, s := range in.state.Signals.NonCore() {
 		if s.Number == b.Series.Signal() {
 			name += " of " + s.Name
 		}

@@ -38,7 +38,7 @@ func (a Auditor) Rebuild(ctx context.Context, depth int) (found Report, err erro
 	if _, err := a.Ledger.Recount(ctx); err != nil {
 		return found, err
 	}
-	if err := a.Ledger.Renew(ctx); err != nil {
+	if err := a.Ledger.InvalidateAll(ctx); err != nil {
 		return found, err
 	}
 	ledgerMirror := mirror.New(a.Ledger, mirror.Overall)

@@ -47,6 +47,7 @@ func (r Request) plan(state *mirror.State, l *ledger.Ledger) (list ranking.List,
 	if list, err = list.Changed(r.Change, state.Weights); err != nil {
 		return list, q, days, &boards.BadParameter{Name: "list", Reason: "cannot be changed that way: " + err.Error()}
 	}
+	q.List = boards.OfList(list, q.Span.Last).List // which has the tried condition on launches
 	days, err = r.days(state.Days(), q.Span.Last-1)
 	return list, q, days, err
 }

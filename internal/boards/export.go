@@ -64,7 +64,7 @@ func (s *Service) Export(ctx context.Context, state *mirror.State, q Query) (*Ex
 			}
 		})
 	}
-	return &Export{s.Heading(q, board), len(board.Entries), state.Signals.Further(), func(yield func([]Item, error) bool) {
+	return &Export{s.Heading(q, board), len(board.Entries), state.Signals.NonCore(), func(yield func([]Item, error) bool) {
 		first := 0
 		for entries := range slices.Chunk(board.Entries, exportPart) {
 			if items, err := describe(first, entries); !yield(items, err) || err != nil {

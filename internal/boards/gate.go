@@ -14,8 +14,8 @@ import (
 var ErrBusy = errors.New("too many boards are being computed; try again shortly, or use a key")
 
 const (
-	laneQueue    = 256
-	lanePatience = 3 * time.Second
+	laneQueue   = 256
+	laneTimeout = 3 * time.Second
 	// laneShare is how many times longer than its work a lane takes over it, once it has used up laneCredit.
 	laneShare  = 4
 	laneCredit = 3 * time.Second
@@ -65,7 +65,7 @@ func (g *gate) enter(ctx context.Context, l *lane) (leave func(), err error) {
 		return nil, ErrBusy
 	}
 	defer l.queue.Release(1)
-	ctx, cancel := context.WithTimeout(ctx, lanePatience)
+	ctx, cancel := context.WithTimeout(ctx, laneTimeout)
 	defer cancel()
 	if l.turn.Acquire(ctx, 1) != nil {
 		return nil, ErrBusy

@@ -132,7 +132,7 @@ func (s *Service) Page(ctx context.Context, state *mirror.State, q Query, number
 	}
 	total := len(board.Entries)
 	page := &Page{
-		Heading: s.Heading(q, board), Trailing: board.Trailing, Signals: state.Signals.Further(),
+		Heading: s.Heading(q, board), Trailing: board.Trailing, Signals: state.Signals.NonCore(),
 		Page: number, Size: size, TotalElements: total, TotalPages: (total + size - 1) / size, Content: []Item{},
 	}
 	if q.Weights != "" {

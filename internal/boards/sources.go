@@ -76,7 +76,7 @@ func (s *Service) fromRedis(ctx context.Context, state *mirror.State, q Query) (
 }
 
 const (
-	redisPatience = 150 * time.Millisecond
+	redisTimeout  = 150 * time.Millisecond
 	redisRestTime = time.Second
 )
 
@@ -91,7 +91,7 @@ func (s *Service) readLive(ctx context.Context, state *mirror.State, q Query, re
 		!slices.Contains(live.Recent(s.Mirror.Ledger.Calendar, s.Mirror.Ledger.Now()), q.Timeframe) {
 		return false, false
 	}
-	quick, cancel := context.WithTimeout(ctx, redisPatience)
+	quick, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
 	version, err := read(quick)
 	if err != nil {

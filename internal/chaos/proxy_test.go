@@ -45,8 +45,8 @@ func (r *role) catch(ctx context.Context, statement string, at moment) (caught c
 	case caught = <-t.caught:
 	case <-ctx.Done():
 		err = ctx.Err()
-	case <-time.After(patience):
-		err = fmt.Errorf("no process sent %q within %s", statement, patience)
+	case <-time.After(timeout):
+		err = fmt.Errorf("no process sent %q within %s", statement, timeout)
 	}
 	return caught, release, err
 }

@@ -32,8 +32,8 @@ const (
 	// timezone is half an hour off UTC, so that no day or hour is right by accident.
 	timezone = "Asia/Kolkata"
 	depth    = 100
-	// patience is for a busy machine. Only a failing run waits for it.
-	patience = 2 * time.Minute
+	// timeout is for a busy machine. Only a failing run waits for it.
+	timeout = 2 * time.Minute
 )
 
 // shop is a deployment with servers of its own.
@@ -183,7 +183,7 @@ func (s *shop) background(tasks ...func(context.Context)) (stop func()) {
 
 // await tries until check passes. Any server may be down meanwhile, so an error is only a reason to try again.
 func await(ctx context.Context, what string, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		err := check(ctx)

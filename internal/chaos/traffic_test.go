@@ -194,7 +194,7 @@ func (tr *traffic) sendViews(ctx context.Context, kafka *kgo.Client, to partitio
 		e := oracle.Event{Type: oracle.Viewed, At: time.Now().Truncate(time.Microsecond), Product: oracle.ProductID(i)}
 		records = append(records, tr.newRecord(&e, e.JSON(), to))
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return kafka.ProduceSync(ctx, records...).FirstErr()
 }
@@ -248,7 +248,7 @@ func (tr *traffic) delivered() (events []oracle.Event, rejected []string) {
 	reader, err := kgo.NewClient(kgo.SeedBrokers(s.Kafka.Addr), kgo.ConsumeTopics(s.Topics...))
 	s.must(err)
 	defer reader.Close()
-	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.t.Context(), timeout)
 	defer cancel()
 	seen := map[int]bool{}
 	for _, number := range tr.truncated {

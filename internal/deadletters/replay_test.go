@@ -84,7 +84,7 @@ func TestReplaysCountOnceAndLeaveWhatFailsAgain(t *testing.T) {
 	if diff := cmp.Diff([]int64{2, 1}, []int64{left.Events, left.Gaps}); diff != "" {
 		t.Errorf("letters and gaps left: %s", diff)
 	}
-	_, err = l.Withdraw(ctx, file, ledger.Apply)
+	_, err = l.UndoFile(ctx, file, ledger.Apply)
 	if must(err); views() != tracked {
 		t.Error("undoing the import left its replayed row")
 	}

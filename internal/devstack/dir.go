@@ -14,8 +14,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ops"
 )
 
-// lockPatience lets a stack that is just exiting finish before another is refused its folder.
-const lockPatience = 3 * time.Second
+// lockTimeout lets a stack that is just exiting finish before another is refused its folder.
+const lockTimeout = 3 * time.Second
 
 // claimDir creates the data folder and locks it until the returned file is closed or the process dies.
 func claimDir(ctx context.Context, dir string) (*os.File, error) {
@@ -28,7 +28,7 @@ func claimDir(ctx context.Context, dir string) (*os.File, error) {
 			return nil, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	lock, err := lockFile(ctx, filepath.Join(dir, "lock"))
 	if errors.Is(err, context.DeadlineExceeded) {

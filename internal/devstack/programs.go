@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -112,42 +111,13 @@ func (p program) usable(ctx context.Context, path string) (resolved string, ok b
 
 // install puts the pinned package into the user's cache folder, unless it is there already.
 func (p program) install(ctx context.Context, progress io.Writer) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("install %s: %w", p.name, err)
+	prefix, err := Install(ctx, progress, p.pin())
+	if errors.Is(err, errNoInstaller) {
+		return "", fmt.Errorf("found no %s: install it with %s, or %w", p.wanted(), p.byHand, err)
+	} else if err != nil {
+		return "", fmt.Errorf("%w\nYou can also install it yourself, with %s", err, p.byHand)
 	}
-	pin := p.pin()
-	prefix := filepath.Join(cache, "shelfrank", strings.ReplaceAll(pin, "=", "-"))
-	path := filepath.Join(prefix, "bin", p.name)
-	// A conda prefix cannot be built aside and moved, so a mark tells a whole one from an interrupted one.
-	mark := filepath.Join(prefix, ".complete")
-
-	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
-		return "", err
-	}
-	lock, err := lockFile(ctx, prefix+".lock")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = lock.Close() }()
-	if _, err := os.Stat(mark); !errors.Is(err, fs.ErrNotExist) {
-		return path, err
-	}
-
-	installer, ok := findInstaller()
-	if !ok {
-		return "", fmt.Errorf("found no %s: install it with %s, or put micromamba, mamba or conda on PATH and run this again",
-			p.wanted(), p.byHand)
-	}
-	fmt.Fprintf(progress, "Installing %s from conda-forge into %s\n", pin, prefix)
-	if err := os.RemoveAll(prefix); err != nil {
-		return "", err
-	}
-	create := command(installer, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", pin)
-	if err := ordinary.runQuietly(ctx, create); err != nil {
-		return "", fmt.Errorf("install %s (or do so yourself, with %s): %w", pin, p.byHand, err)
-	}
-	return path, os.WriteFile(mark, nil, 0o600)
+	return filepath.Join(prefix, "bin", p.name), nil
 }
 
 func (p program) pin() string {
@@ -157,14 +127,4 @@ func (p program) pin() string {
 		}
 	}
 	panic("deploy/dev-servers.txt does not pin " + p.condaPkg)
-}
-
-func findInstaller() (string, bool) {
-	// A shell set up for conda may have only a function of that name, and the path in a variable.
-	for _, name := range []string{"micromamba", "mamba", "conda", os.Getenv("MAMBA_EXE"), os.Getenv("CONDA_EXE")} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, true
-		}
-	}
-	return "", false
 }

@@ -263,7 +263,7 @@ func TestAViewThatAFileAndKafkaBothBroughtOutlivesTheImport(t *testing.T) {
 		s.BookFrom(source, view)
 	}
 	for _, file := range []ledger.Source{1, 2} {
-		_, err := s.Ledger.Withdraw(t.Context(), file, ledger.Apply)
+		_, err := s.Ledger.UndoFile(t.Context(), file, ledger.Apply)
 		s.Must(err)
 		s.Book(view)
 		s.Expect("the hour", s.Board(boards.Request{Period: "hourly"}), "A 0.1")

@@ -128,7 +128,7 @@ func (p *pipeline) spreadOverShards() {
 		}
 		const scaffold = ledger.Source(1000)
 		p.BookFrom(scaffold, views...)
-		_, err := p.Ledger.Withdraw(p.t.Context(), scaffold, ledger.Apply)
+		_, err := p.Ledger.UndoFile(p.t.Context(), scaffold, ledger.Apply)
 		p.Must(err)
 	}
 }
@@ -212,7 +212,7 @@ func (p *pipeline) undo() {
 	}
 	source := pick(p, p.files...)
 	for _, mode := range []ledger.Mode{ledger.Preview, ledger.Apply} {
-		_, err := p.Ledger.Withdraw(p.t.Context(), source, mode)
+		_, err := p.Ledger.UndoFile(p.t.Context(), source, mode)
 		p.Must(err)
 	}
 	p.files = slices.DeleteFunc(p.files, func(s ledger.Source) bool { return s == source })
@@ -338,6 +338,6 @@ func (p *pipeline) publishInParts(edition ranking.Edition, views int) {
 	p.Must(err)
 	_, err = publish.Swap(ctx, p.Pool, run, edition)
 	p.Must(err)
-	_, err = p.Ledger.Withdraw(ctx, 999, ledger.Apply)
+	_, err = p.Ledger.UndoFile(ctx, 999, ledger.Apply)
 	p.Must(err)
 }

@@ -21,7 +21,7 @@ type meilisearch struct {
 }
 
 func startMeilisearch(t *testing.T) meilisearch {
-	server, err := searchindex.Meilisearch(t.Context(), testenv.Program(t, "meilisearch"), t.TempDir(), searchKey)
+	server, err := searchindex.Meilisearch(t.Context(), t.TempDir(), searchKey)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -49,7 +49,7 @@ func (o openSearch) sorted() (documents []document) {
 }
 
 func TestOpenSearch(t *testing.T) {
-	server, err := searchindex.OpenSearch(t.Context(), testenv.Program(t, "opensearch"), t.TempDir())
+	server, err := searchindex.OpenSearch(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

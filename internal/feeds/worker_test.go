@@ -117,7 +117,7 @@ func TestAWorkerKeepsNoSumsOfPastDays(t *testing.T) {
 
 func TestAFailingOrOverdueFeedIsUnhealthy(t *testing.T) {
 	s, r, _ := feedWebhook(t)
-	checker := health.Checker{Ledger: s.Ledger, Patience: 30 * health.DefaultPatience}
+	checker := health.Checker{Ledger: s.Ledger, Timeout: 30 * health.DefaultTimeout}
 	problems := func() string { return strings.Join(checker.Check(t.Context()).Problems(health.DefaultLimits), "; ") }
 	s.Expect("in sync", problems(), "")
 

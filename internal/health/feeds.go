@@ -17,6 +17,8 @@ type Feed struct {
 	SyncedAt    time.Time `json:"syncedAt,omitzero"`
 	Overdue     Seconds   `json:"overdueSeconds"`  // since its next sync was due
 	Error       string    `json:"error,omitempty"` // of its last attempt
+
+	state FeedState
 }
 
 // longestOverdue leaves time for sending a large catalog again.
@@ -25,7 +27,7 @@ const longestOverdue Seconds = 15 * 60
 func (c Checker) feeds(ctx context.Context) (part []Feed, err error) {
 	all, err := feeds.Store{Pool: c.Ledger.Pool()}.List(ctx)
 	for _, f := range all {
-		part = append(part, Feed{f.Name, f.Destination(), f.SyncedAt, Seconds(f.OverdueSeconds), f.Error})
+		part = append(part, Feed{f.Name, f.Destination(), f.SyncedAt, Seconds(f.OverdueSeconds), f.Error, StateOfFeed(f)})
 	}
 	return part, err
 }
@@ -43,9 +45,9 @@ func (c Checker) feedSchedules(ctx context.Context) ([]Schedule, error) {
 	return found, calls.Wait()
 }
 
-func judgeFeeds(p *problems, all []Feed) {
+func addFeedProblems(p *problems, all []Feed) {
 	for _, f := range all {
-		p.addIf(f.Error != "", "the feed %s is failing: %s", f.Name, f.Error)
-		p.addIf(f.Error == "" && f.Overdue > longestOverdue, "the feed %s has been due for %s", f.Name, f.Overdue)
+		p.addIf(f.state == FeedFailing, "the feed %s is failing: %s", f.Name, f.Error)
+		p.addIf(f.state == FeedOverdue, "the feed %s has been due for %s", f.Name, f.Overdue)
 	}
 }

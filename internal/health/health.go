@@ -17,8 +17,8 @@ import (
 	"github.com/shelfrank/shelfrank/workflows"
 )
 
-// DefaultPatience is how long a Checker waits for one server.
-const DefaultPatience = 3 * time.Second
+// DefaultTimeout is how long a Checker waits for one server.
+const DefaultTimeout = 3 * time.Second
 
 // Checker is safe for concurrent use. Only Ledger is required: a part without its client is left out.
 type Checker struct {
@@ -32,7 +32,7 @@ type Checker struct {
 	Temporal  client.Client
 	Namespace workflows.Namespace
 
-	Patience time.Duration // DefaultPatience if 0
+	Timeout time.Duration // DefaultTimeout if 0
 }
 
 // Report is the outcome of one check. A part that was left out is nil.
@@ -67,11 +67,11 @@ func seconds(d time.Duration) Seconds { return Seconds(max(d, 0).Round(time.Mill
 
 func (s Seconds) String() string { return (time.Duration(s) * time.Second).String() }
 
-// Check looks at all parts at once, and returns within about twice the patience.
+// Check looks at all parts at once, and returns within about twice the timeout.
 func (c Checker) Check(ctx context.Context) Report {
 	now := c.Ledger.Now()
-	if c.Patience == 0 {
-		c.Patience = DefaultPatience
+	if c.Timeout == 0 {
+		c.Timeout = DefaultTimeout
 	}
 	report := Report{CheckedAt: now}
 	var parts sync.WaitGroup

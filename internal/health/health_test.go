@@ -33,7 +33,7 @@ func newChecker(t *testing.T) (c Checker, closeDatabase func()) {
 	pool := must(postgres.Open(t.Context(), testenv.Postgres(t)))
 	t.Cleanup(pool.Close)
 	must(postgres.Migrate(t.Context(), pool))
-	return Checker{Ledger: must(ledger.Open(t.Context(), pool, ledger.Shop{Timezone: "UTC"})), Patience: time.Minute}, pool.Close
+	return Checker{Ledger: must(ledger.Open(t.Context(), pool, ledger.Shop{Timezone: "UTC"})), Timeout: time.Minute}, pool.Close
 }
 
 func bookView(t *testing.T, l *ledger.Ledger, at time.Time) {
@@ -140,7 +140,7 @@ func TestServersThatNeverAnswerAreEachReported(t *testing.T) {
 	rdb := must(connect.Redis{URL: "redis://" + addr}.Client())
 	defer func() { _ = rdb.Close() }()
 	c := Checker{
-		Ledger: must(ledger.New(pool, ledger.Shop{Timezone: "UTC"})), Live: live.New(rdb, ""), Patience: 100 * time.Millisecond,
+		Ledger: must(ledger.New(pool, ledger.Shop{Timezone: "UTC"})), Live: live.New(rdb, ""), Timeout: 100 * time.Millisecond,
 		Kafka: must(kgo.NewClient(kgo.SeedBrokers(addr))), Topics: []string{"a"}, Temporal: must(connect.Temporal{Address: addr}.Client()),
 	}
 	defer c.Kafka.Close()

@@ -43,12 +43,12 @@ type Partition struct {
 }
 
 func (c Checker) kafka(ctx context.Context) *Kafka {
-	reading, cancel := context.WithTimeout(ctx, c.Patience)
+	reading, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	stored, ledgerErr := partitions.ReadStored(reading, c.Ledger, c.Topics)
 
 	// Twice the timeout, so that one partition's silent leader leaves time for the others.
-	asking, cancel := context.WithTimeout(ctx, 2*c.Patience)
+	asking, cancel := context.WithTimeout(ctx, 2*c.Timeout)
 	defer cancel()
 	// In a goroutine, because the client's metadata lookups can ignore a request's deadline.
 	answer := make(chan *Kafka, 1)
@@ -69,7 +69,7 @@ func (c Checker) askKafka(ctx context.Context, stored partitions.Stored, estimat
 			part.GroupError = Down(err).Error
 		}
 	})
-	topics, err := partitions.Cluster{Kafka: c.Kafka, Patience: c.Patience}.Describe(ctx, c.Topics...)
+	topics, err := partitions.Cluster{Kafka: c.Kafka, Timeout: c.Timeout}.Describe(ctx, c.Topics...)
 	group.Wait()
 	if err != nil {
 		return &Kafka{Server: Down(err)}
@@ -106,7 +106,7 @@ func (c Checker) askKafka(ctx context.Context, stored partitions.Stored, estimat
 
 // describeGroup counts the consumers. Where the ledger could not be read, it fills stored with the group's offsets.
 func (c Checker) describeGroup(ctx context.Context, part *Kafka, stored partitions.Stored) error {
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	admin := kadm.NewClient(c.Kafka)
 	groups, err := admin.DescribeGroups(ctx, c.Group)

@@ -27,9 +27,9 @@ func (c Checker) checkCompaction(ctx context.Context, part *Kafka, behind map[st
 	if len(behind) == 0 {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.Patience*2/3)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout*2/3)
 	defer cancel()
-	cluster := partitions.Cluster{Kafka: c.Kafka, Patience: c.Patience / 3}
+	cluster := partitions.Cluster{Kafka: c.Kafka, Timeout: c.Timeout / 3}
 	firstYoung := map[partitions.ID]int64{} // the records before this offset are old enough
 	for _, topic := range slices.Sorted(maps.Keys(behind)) {
 		compacted, minAge, err := c.compaction(ctx, topic)
@@ -49,7 +49,7 @@ func (c Checker) checkCompaction(ctx context.Context, part *Kafka, behind map[st
 			delete(firstYoung, id)
 		}
 	}
-	if len(firstYoung) > 0 && part.Consumers > 0 && ops.Sleep(ctx, min(catchUpTime, c.Patience/3)) == nil {
+	if len(firstYoung) > 0 && part.Consumers > 0 && ops.Sleep(ctx, min(catchUpTime, c.Timeout/3)) == nil {
 		// If this fails there are no positions, and every topic found so far is reported.
 		stored, _ := partitions.ReadStored(ctx, c.Ledger, c.Topics)
 		maps.DeleteFunc(firstYoung, func(id partitions.ID, offset int64) bool { return stored.Positions[id].Next >= offset })

@@ -38,7 +38,7 @@ type Published struct {
 }
 
 func (c Checker) ledger(ctx context.Context, now time.Time) (part Ledger) {
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	err := c.Ledger.Inspect(ctx, func(snapshot *ledger.Snapshot) (err error) {
 		part.ChangedAt = snapshot.Head.Version.Time()
@@ -117,7 +117,7 @@ func (l Ledger) addProblems(p *problems, limits Limits) {
 	p.addIf(!l.Up(), "PostgreSQL: %s", l.Error)
 	p.addIf(l.ReadOnly, "PostgreSQL is read-only, so nothing can be booked: SHELFRANK_DATABASE_URL must lead to the primary")
 	addTroubleProblems(p, l.Troubles)
-	judgeFeeds(p, l.Feeds)
+	addFeedProblems(p, l.Feeds)
 	p.addIf(l.DeadLetters.Gaps > 0, "Kafka lost records before they were booked: see shelfrank dead-letters list --gaps (unacknowledged gaps: %d)", l.DeadLetters.Gaps)
 	if l.SegmentRefusal != nil {
 		p.add("%s, so its events count only for the whole shop: see shelfrank segments list, and make room with shelfrank segments remove", l.SegmentRefusal.Cause)

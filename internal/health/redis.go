@@ -30,10 +30,10 @@ type LiveBoard struct {
 var liveNames = map[ranking.Period][2]string{ranking.Daily: {"today", "yesterday"}, ranking.Hourly: {"this hour", "last hour"}}
 
 func (c Checker) redis(ctx context.Context, now time.Time) *Redis {
-	asking, cancel := context.WithTimeout(ctx, c.Patience)
+	asking, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	// A board that is being written, or whose hour has just begun, gets a moment.
-	retryUntil := time.Now().Add(c.Patience / 3)
+	retryUntil := time.Now().Add(c.Timeout / 3)
 	var (
 		part     Redis
 		versions []ledger.Version
@@ -49,7 +49,7 @@ func (c Checker) redis(ctx context.Context, now time.Time) *Redis {
 		part.Boards, versions = append(part.Boards, LiveBoard{Name: liveNames[board.Period][i%2], Ready: err == nil}), append(versions, version)
 	}
 
-	comparing, cancel := context.WithTimeout(ctx, c.Patience)
+	comparing, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	for i, version := range versions {
 		if !part.Boards[i].Ready {

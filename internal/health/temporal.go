@@ -42,7 +42,7 @@ type Schedule struct {
 }
 
 func (c Checker) temporal(ctx context.Context) *Temporal {
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	part := Temporal{Schedules: make([]Schedule, len(schedules.All))}
 	var calls errgroup.Group

@@ -28,7 +28,7 @@ func ShareTroubles(ctx context.Context, l *ledger.Ledger, role string) {
 		if len(troubles) == 0 && !mayHaveRows {
 			return nil
 		}
-		ctx, cancel := context.WithTimeout(ctx, DefaultPatience)
+		ctx, cancel := context.WithTimeout(ctx, DefaultTimeout)
 		defer cancel()
 		err := l.SetTroubles(ctx, process, troubles)
 		mayHaveRows = len(troubles) > 0 || err != nil

@@ -29,7 +29,7 @@ func TestAReadOnlyDatabaseIsAProblem(t *testing.T) {
 	pool := must(postgres.Open(t.Context(), testenv.Postgres(t)))
 	defer pool.Close()
 	must(postgres.Migrate(t.Context(), pool))
-	c := Checker{Ledger: must(ledger.Open(t.Context(), pool, ledger.Shop{Timezone: "UTC"})), Patience: time.Minute}
+	c := Checker{Ledger: must(ledger.Open(t.Context(), pool, ledger.Shop{Timezone: "UTC"})), Timeout: time.Minute}
 	must(pool.Exec(t.Context(), `alter database `+pool.Config().ConnConfig.Database+` set default_transaction_read_only = on`))
 	pool.Reset()
 	wantProblems(t, c.Check(t.Context()), DefaultLimits, "PostgreSQL is read-only")

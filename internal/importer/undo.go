@@ -64,12 +64,12 @@ func (im *Importer) releaseCurrency(ctx context.Context) error {
 
 func (im *Importer) undoFile(ctx context.Context, source ledger.Source, mode ledger.Mode) (ledger.Removed, error) {
 	if mode == ledger.Preview {
-		return im.Ledger.Withdraw(ctx, source, mode)
+		return im.Ledger.UndoFile(ctx, source, mode)
 	}
 	if err := im.fence(ctx, source); err != nil {
 		return ledger.Removed{}, err
 	}
-	removed, err := im.Ledger.Withdraw(ctx, source, mode)
+	removed, err := im.Ledger.UndoFile(ctx, source, mode)
 	if err != nil {
 		return removed, err
 	}

@@ -134,7 +134,7 @@ func (c *change) begin(ctx context.Context) (err error) {
 		return err
 	}
 	if !remembered {
-		if err := checkWhole(ctx, c.tx); err != nil {
+		if err := checkNotRestoring(ctx, c.tx); err != nil {
 			return err
 		}
 	}

@@ -12,9 +12,9 @@ import (
 // an event depends on them, so a signal or a rate counts from the moment that it is added. It is for one goroutine.
 type Checker struct {
 	event.Rules
-	// Patience, if set, is for a caller that books nothing and must not wait for PostgreSQL. It then asks only before
+	// Timeout, if set, is for a caller that books nothing and must not wait for PostgreSQL. It then asks only before
 	// it rejects an event, and goes by the definitions that it has if there is no answer in that time.
-	Patience time.Duration
+	Timeout time.Duration
 	// AwaitEarlier, if set, returns once the events before these have been checked. It keeps a later currency from becoming the shop's.
 	AwaitEarlier func()
 
@@ -35,7 +35,7 @@ func (l *Ledger) Checker() *Checker {
 func (c *Checker) Check(ctx context.Context, d *event.Draft, arrived time.Time) (event.Event, error) {
 	e, err := c.Rules.Check(d, arrived)
 	var currency string // that booking e would claim for a shop that has none
-	if c.Patience == 0 {
+	if c.Timeout == 0 {
 		currency = e.BookedCurrency()
 	}
 	dependsOnDefinitions := currency != ""
@@ -50,7 +50,7 @@ func (c *Checker) Check(ctx context.Context, d *event.Draft, arrived time.Time) 
 	if claimsCurrency && c.AwaitEarlier != nil {
 		c.AwaitEarlier()
 	}
-	if err := c.refresh(ctx, currency); err != nil && c.Patience == 0 {
+	if err := c.refresh(ctx, currency); err != nil && c.Timeout == 0 {
 		return event.Event{}, err
 	}
 	return c.Rules.Check(d, arrived)
@@ -64,9 +64,9 @@ func dependsOnShop(err error) bool {
 
 func (c *Checker) refresh(ctx context.Context, currency string) error {
 	c.isCurrent = true
-	if c.Patience > 0 {
+	if c.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.Patience)
+		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
 	d, err := c.ledger.ClaimCurrency(ctx, currency)

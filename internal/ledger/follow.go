@@ -159,7 +159,8 @@ func (l *Ledger) readListings(ctx context.Context, db Querier, after Version, vi
 		&p.IsParent, &flags, &p.Brand, &p.Categories, &p.Availability, &launched,
 	}
 	_, err := pgx.ForEachRow(rows, scans, func() error {
-		if p.Flags, p.Launched = ListingFlags(flags), 0; launched.Valid {
+		p.Flags, p.Launched = ListingFlags(flags), 0
+		if launched.Valid {
 			p.Launched = max(l.Calendar.Day(launched.Time), 1)
 		}
 		visit(&p)

@@ -40,7 +40,7 @@ func (l *Ledger) Await(ctx context.Context) error {
 
 // claim stores the shop's settings in a new ledger, and compares them with those of an old one.
 func (l *Ledger) claim(ctx context.Context) error {
-	if err := l.CheckWhole(ctx); err != nil {
+	if err := l.CheckNotRestoring(ctx); err != nil {
 		return explainOpen(err)
 	}
 	var schema int

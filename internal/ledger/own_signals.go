@@ -38,7 +38,7 @@ func (c *change) addSignal(s ranking.Signal) {
 // event type the shop took before a release built it in stays the shop's own.
 func (l *Ledger) addBuiltInSignals(ctx context.Context) error {
 	lacking := func(d *Definitions) ranking.Signals {
-		return slices.DeleteFunc(ranking.BuiltInSignals.Further(), func(builtIn ranking.Signal) bool {
+		return slices.DeleteFunc(ranking.BuiltInSignals.NonCore(), func(builtIn ranking.Signal) bool {
 			return slices.ContainsFunc(d.Signals, func(s ranking.Signal) bool { return s.Name == builtIn.Name || s.EventType == builtIn.EventType })
 		})
 	}

@@ -98,9 +98,9 @@ func (l *Ledger) rewriteProducts(ctx context.Context, ids []string) error {
 	return err
 }
 
-// Renew makes every process read the ledger afresh, as after a restore, since what it holds may have come
+// InvalidateAll makes every process read the ledger afresh, as after a restore, since what it holds may have come
 // from something damaged. Live and published boards are not served until they have been made again.
-func (l *Ledger) Renew(ctx context.Context) error {
+func (l *Ledger) InvalidateAll(ctx context.Context) error {
 	_, err := l.change(ctx, func(c *change) error {
 		c.forgetVersions()
 		c.writes.Queue(`update boards set version = 0`)

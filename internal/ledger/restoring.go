@@ -11,11 +11,11 @@ import (
 // ErrRestoring means that a dump is still being loaded, so the tables do not yet agree with each other.
 var ErrRestoring = errors.New("the database is being restored, or its restore did not finish")
 
-// CheckWhole returns ErrRestoring while a dump is being loaded.
-func (l *Ledger) CheckWhole(ctx context.Context) error { return checkWhole(ctx, l.pool) }
+// CheckNotRestoring returns ErrRestoring while a dump is being loaded.
+func (l *Ledger) CheckNotRestoring(ctx context.Context) error { return checkNotRestoring(ctx, l.pool) }
 
-// checkWhole goes by the indexes: a restore creates every table first, and indexes each once its rows are in.
-func checkWhole(ctx context.Context, db Querier) error {
+// checkNotRestoring goes by the indexes: a restore creates every table first, and indexes each once its rows are in.
+func checkNotRestoring(ctx context.Context, db Querier) error {
 	rows, _ := db.Query(ctx, `
 		select name from unnest('{ledger_head, ledger_versions, positions, products, order_facts, catalog_facts, likes, view_ids, fingerprints,
 			coverage, dead_letters, buckets, upkeep_cursors, journal, packed_counts, daily_counts, boards, signals, segment_combinations,

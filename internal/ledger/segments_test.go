@@ -17,7 +17,7 @@ import (
 func segmentLabels(s *testshop.Shop) string { return fmt.Sprint(s.State().Segments.Labels()) }
 
 func segmentProblems(t *testing.T, s *testshop.Shop) (problems string) {
-	for _, problem := range (health.Checker{Ledger: s.Ledger, Patience: time.Minute}).Check(t.Context()).Problems(health.DefaultLimits) {
+	for _, problem := range (health.Checker{Ledger: s.Ledger, Timeout: time.Minute}).Check(t.Context()).Problems(health.DefaultLimits) {
 		if strings.Contains(problem, "segments remove") {
 			problems += problem
 		}

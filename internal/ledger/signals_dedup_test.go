@@ -130,7 +130,7 @@ func TestUndoingAFileLeavesWhatOthersBrought(t *testing.T) {
 		file ledger.Source
 		want int
 	}{{first, 4}, {second, 3}} {
-		_, err := importer.Withdraw(t.Context(), step.file, ledger.Apply)
+		_, err := importer.UndoFile(t.Context(), step.file, ledger.Apply)
 		s.Must(err)
 		wantSignals(t, s, step.want)
 	}

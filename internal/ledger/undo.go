@@ -12,9 +12,9 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Withdraw takes back exactly what one file booked, and returns what that was. A fact that also came from another source
+// UndoFile takes back exactly what one file booked, and returns what that was. A fact that also came from another source
 // is kept, and one that the file had overridden counts again. If it is interrupted, call it again.
-func (l *Ledger) Withdraw(ctx context.Context, source Source, mode Mode) (Removed, error) {
+func (l *Ledger) UndoFile(ctx context.Context, source Source, mode Mode) (Removed, error) {
 	if source == Kafka {
 		return Removed{}, errors.New("withdraw: only a file can be withdrawn")
 	}

@@ -23,7 +23,7 @@ func TestAnUndoTakesBackAnImportsSegments(t *testing.T) {
 	s.Expect("Germany and France", scores(s, "market:de")+"; "+scores(s, "market:fr"), "B 0.1; A 0.7")
 	s.Must(s.Ledger.Upkeep(t.Context()))
 
-	removed, err := s.Ledger.Withdraw(t.Context(), file, ledger.Apply)
+	removed, err := s.Ledger.UndoFile(t.Context(), file, ledger.Apply)
 	if s.Must(err); removed != (ledger.Removed{Views: 1, Signals: 1, Likes: 1, Orders: 1}) {
 		t.Errorf("%+v", removed)
 	}
@@ -69,7 +69,7 @@ func TestTwoFilesBookedAtOnceShareTheirOrders(t *testing.T) {
 	s.Expect("both files", s.SQL(totals), "A 0 0 200 400, B 0 0 200 200, C 0 0 200 400")
 
 	together(bookFile(3, "C"), func() error {
-		_, err := s.Ledger.Withdraw(t.Context(), 2, ledger.Apply)
+		_, err := s.Ledger.UndoFile(t.Context(), 2, ledger.Apply)
 		return err
 	})
 	s.Expect("one undone while a third is booked", s.SQL(totals), "A 0 0 200 600, B 0 0 200 200, C 0 0 200 600")

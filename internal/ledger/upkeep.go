@@ -27,8 +27,8 @@ const isBucket = `series = $1 and grain = $2 and slot = $3`
 // upkeepTx does not wait for the disk. A crash can only undo it whole, and then it is done again.
 var upkeepTx = pgx.TxOptions{BeginQuery: WriteTx.BeginQuery + `; set local synchronous_commit = off`}
 
-// KeepUp runs Upkeep until ctx ends. Any number of processes may; each skips what another is doing.
-func (l *Ledger) KeepUp(ctx context.Context) {
+// RunUpkeep runs Upkeep until ctx ends. Any number of processes may; each skips what another is doing.
+func (l *Ledger) RunUpkeep(ctx context.Context) {
 	if ops.Sleep(ctx, upkeepPause) == nil {
 		ops.Repeat(ctx, "ledger upkeep", upkeepPause, l.Upkeep)
 	}
@@ -37,7 +37,7 @@ func (l *Ledger) KeepUp(ctx context.Context) {
 // Upkeep takes the journal into packed_counts and daily_counts, and prunes it. It changes no
 // answer: readers add the journal's tail to either. It only keeps that tail short.
 func (l *Ledger) Upkeep(ctx context.Context) error {
-	if err := l.CheckWhole(ctx); err != nil {
+	if err := l.CheckNotRestoring(ctx); err != nil {
 		return err
 	}
 	d, err := l.Definitions(ctx)

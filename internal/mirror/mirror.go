@@ -89,7 +89,7 @@ func (m *Mirror) Sync(ctx context.Context) (*State, error) {
 func (m *Mirror) head(ctx context.Context) (ledger.Head, error) {
 	head, err := m.Ledger.Head(ctx)
 	if err == nil && (!m.lastSucceeded || time.Since(m.Checked()) > time.Second) {
-		err = m.Ledger.CheckWhole(ctx)
+		err = m.Ledger.CheckNotRestoring(ctx)
 		m.sawRestore = m.sawRestore || errors.Is(err, ledger.ErrRestoring)
 	}
 	return head, err

@@ -60,8 +60,8 @@ func (t Topic) Log(partition int32) Log {
 // Cluster asks Kafka about its logs. It does without kadm, whose calls fail as a whole if one topic is denied,
 // and keep trying while one leader is down.
 type Cluster struct {
-	Kafka    *kgo.Client
-	Patience time.Duration // for each round of requests
+	Kafka   *kgo.Client
+	Timeout time.Duration // for each round of requests
 }
 
 // Describe returns the topics in the order of their names. It fails only if no broker answers.
@@ -88,7 +88,7 @@ func (c Cluster) Describe(ctx context.Context, names ...string) ([]Topic, error)
 }
 
 func (c Cluster) metadata(ctx context.Context, names []string) ([]Topic, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	request := kmsg.NewPtrMetadataRequest()
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {

@@ -39,7 +39,7 @@ func (c Cluster) FirstSince(ctx context.Context, logs []Log, since time.Time) ma
 
 // listOffsets asks all leaders at once, and has an entry for every log.
 func (c Cluster) listOffsets(ctx context.Context, logs []Log, timestamp int64) map[ID]Offset {
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	offsets, byLeader := map[ID]Offset{}, map[int32][]Log{}
 	for _, log := range logs {
@@ -99,7 +99,7 @@ func (c Cluster) EpochEnd(ctx context.Context, id ID, epoch int32) (int64, error
 	if epoch == NoEpoch {
 		return -1, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.Patience)
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	var request kadm.OffsetForLeaderEpochRequest
 	request.Add(id.Topic, id.Partition, epoch)

@@ -57,8 +57,8 @@ func (signals Signals) OfEventType(eventType string) (*Signal, bool) {
 	return nil, false
 }
 
-// Further returns the signals beyond views, likes and orders.
-func (signals Signals) Further() Signals {
+// NonCore returns the signals beyond views, likes and orders.
+func (signals Signals) NonCore() Signals {
 	return slices.DeleteFunc(slices.Clone(signals), func(s Signal) bool { return s.Core })
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/mapping"
 )
 
-// samplePatience is how long a sample waits for each answer of the brokers.
-const samplePatience = 10 * time.Second
+// sampleTimeout is how long a sample waits for each answer of the brokers.
+const sampleTimeout = 10 * time.Second
 
 // Sample returns the newest records of a topic, the oldest first. It joins no group and commits nothing.
 func Sample(ctx context.Context, kafka []kgo.Opt, topic string, count int) ([]*kgo.Record, error) {
@@ -32,7 +32,7 @@ func Sample(ctx context.Context, kafka []kgo.Opt, topic string, count int) ([]*k
 	}
 	var sample []*kgo.Record
 	for len(ends) > 0 {
-		polling, cancel := context.WithTimeout(ctx, samplePatience)
+		polling, cancel := context.WithTimeout(ctx, sampleTimeout)
 		fetches := client.PollFetches(polling)
 		cancel()
 		if err := fetches.Err(); errors.Is(err, context.DeadlineExceeded) && len(sample) > 0 {
@@ -55,7 +55,7 @@ func Sample(ctx context.Context, kafka []kgo.Opt, topic string, count int) ([]*k
 
 // seekSample starts the client near the end of each partition that has records, and returns those ends.
 func seekSample(ctx context.Context, client *kgo.Client, topic string, count int) (map[int32]int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, samplePatience)
+	ctx, cancel := context.WithTimeout(ctx, sampleTimeout)
 	defer cancel()
 	admin := kadm.NewClient(client)
 	starts, err := admin.ListStartOffsets(ctx, topic)

@@ -37,7 +37,7 @@ func Postgres(t testing.TB) string {
 // administer does not use t.Context, which has ended by the time cleanups run.
 func administer(t testing.TB, server, statement string) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	conn, err := pgx.Connect(ctx, server)
 	if err != nil {
@@ -74,7 +74,7 @@ func Namespace(t testing.TB) string {
 	t.Helper()
 	namespace, rdb := uniqueName(), Redis(t)
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), timeout)
 		defer cancel()
 		keys := rdb.Scan(ctx, 0, "*"+namespace+"*", 1000).Iterator()
 		unlinks := rdb.Pipeline()
@@ -104,7 +104,7 @@ func Temporal(t testing.TB) client.Client {
 	temporal, err := client.DialContext(t.Context(), client.Options{
 		HostPort:          TemporalAddress(t),
 		Logger:            log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
-		ConnectionOptions: client.ConnectionOptions{GetSystemInfoTimeout: patience},
+		ConnectionOptions: client.ConnectionOptions{GetSystemInfoTimeout: timeout},
 	})
 	if err != nil {
 		t.Fatalf("connect to Temporal: %v", err)

@@ -12,8 +12,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/testenv"
 )
 
-// patience bounds a test's whole use of the browser. Only a failing test waits for it.
-const patience = 5 * time.Minute
+// timeout bounds a test's whole use of the browser. Only a failing test waits for it.
+const timeout = 5 * time.Minute
 
 // InsecureHost is a name for 127.0.0.1 in both browsers. A page from it is not a secure context, so it
 // lacks what a shop on plain http lacks.
@@ -37,7 +37,7 @@ func New(t testing.TB) context.Context {
 	}
 
 	// Not t.Context, which ends before the cleanups that may still use the browser.
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	t.Cleanup(cancel)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(stopBrowser)

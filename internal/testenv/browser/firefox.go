@@ -115,7 +115,7 @@ func (f *Firefox) call(method string, params object) (result, error) {
 		Error, Message string
 		Result         result
 	}
-	err := f.socket.SetDeadline(time.Now().Add(patience))
+	err := f.socket.SetDeadline(time.Now().Add(timeout))
 	if err == nil {
 		err = websocket.JSON.Send(f.socket, object{"id": f.lastID, "method": method, "params": params})
 	}

@@ -1,4 +1,4 @@
-// Package searchindex runs Meilisearch and OpenSearch on loopback, for tests and benchmarks.
+// Package searchindex installs and runs Meilisearch and OpenSearch on loopback, for tests and benchmarks.
 package searchindex
 
 import (
@@ -26,8 +26,17 @@ type Server struct {
 	done                    <-chan struct{}
 }
 
+// MeilisearchProgram returns the path of meilisearch, which it installs if it is not on PATH.
+func MeilisearchProgram(ctx context.Context) (string, error) {
+	return devstack.FindOrInstall(ctx, "meilisearch", "meilisearch=1.5.1")
+}
+
 // Meilisearch starts one with its data in dir. It asks for the key, unless that is empty.
-func Meilisearch(ctx context.Context, program, dir, key string) (*Server, error) {
+func Meilisearch(ctx context.Context, dir, key string) (*Server, error) {
+	program, err := MeilisearchProgram(ctx)
+	if err != nil {
+		return nil, err
+	}
 	addr, err := devstack.FreeAddr(ctx)
 	if err != nil {
 		return nil, err
@@ -40,7 +49,11 @@ func Meilisearch(ctx context.Context, program, dir, key string) (*Server, error)
 }
 
 // OpenSearch starts a single node with its data in dir.
-func OpenSearch(ctx context.Context, program, dir string) (*Server, error) {
+func OpenSearch(ctx context.Context, dir string) (*Server, error) {
+	program, err := devstack.FindOrInstall(ctx, "opensearch", "opensearch=3.5.0")
+	if err != nil {
+		return nil, err
+	}
 	addr, noPort := devstack.FreeAddr(ctx)
 	script, err := filepath.EvalSymlinks(program)
 	if err := errors.Join(noPort, err); err != nil {
