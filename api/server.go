@@ -80,7 +80,7 @@ func (s *Server) mount(e *endpoint) {
 	}
 }
 
-// ownRoutes tell nothing of the shop, and must answer when keys and limits cannot be checked.
+// ownRoutes give away nothing about the shop, and must answer when keys and limits cannot be checked.
 func (s *Server) ownRoutes() []route.Route {
 	return []route.Route{
 		{Method: http.MethodGet, Pattern: "/healthz", Scope: route.Public, Handle: answerOK},

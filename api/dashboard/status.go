@@ -16,7 +16,7 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// checkLifetime is how long one look at the servers answers all callers. A replica that nobody asks looks at none.
+// checkLifetime is how long the result of a health check is reused. A replica checks only when it is asked.
 const checkLifetime = 5 * time.Second
 
 func newChecks() *cache.Cache[struct{}, health.Report] {
@@ -40,14 +40,14 @@ type status struct {
 	// StaleSeconds is how long the ledger has been out of reach, as on a page.
 	StaleSeconds int `json:"staleSeconds,omitempty"`
 
-	// These need a read key: lag tells how busy the shop is, and the others name its servers.
+	// These need a read key: lag shows how busy the shop is, and the others name its servers.
 	Lag           *int64           `json:"lag,omitempty"`
 	Problems      []string         `json:"problems,omitempty"`
 	Troubles      []ledger.Trouble `json:"troubles,omitempty"`
 	TemporalUIURL string           `json:"temporalUiUrl,omitempty"`
 }
 
-// boardAge says no more than a page's aggregatedAt does.
+// boardAge gives away no more than a page of that board does.
 type boardAge struct {
 	Period     ranking.Period `json:"period"`
 	AgeSeconds *int64         `json:"ageSeconds"`  // null for a board without data

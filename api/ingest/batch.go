@@ -78,7 +78,7 @@ func readRecords(r *http.Request) ([]string, error) {
 
 // A batch holds the events of one request.
 type batch struct {
-	rules       *ledger.Checker // its Now is the arrival time
+	checker     *ledger.Checker // its Now is the arrival time
 	idempotency idempotency
 	messages    []*message // the accepted events
 	deadLetters []*message // the rejected ones
@@ -138,7 +138,7 @@ func (b *batch) read(ctx context.Context, records []string, through *mapping.Map
 }
 
 func (b *batch) accept(ctx context.Context, index int, d *event.Draft) error {
-	e, err := b.rules.Check(ctx, d, b.rules.Now)
+	e, err := b.checker.Check(ctx, d, b.checker.Now)
 	if err != nil {
 		return err
 	}
@@ -161,7 +161,7 @@ func (b *batch) deadLetter(index int, record string, d *event.Draft, mapped bool
 		return []byte(record)
 	}
 	m := &message{draft: *d}
-	if kind, unknown := b.rules.Shop.KindOf(d.Values[event.EventType].Text); kind == event.IsSignal || unknown != nil { // it may yet become a signal
+	if kind, unknown := b.checker.Shop.KindOf(d.Values[event.EventType].Text); kind == event.IsSignal || unknown != nil { // it may yet become a signal
 		b.idempotency.identify(m, index, &event.Event{Kind: event.IsSignal, ID: d.Values[event.EventID].Text})
 	}
 	if !mapped && m.draft.Values == d.Values {

@@ -75,8 +75,8 @@ func (a *API) Routes() []route.Route {
 }
 
 func (a *API) post(w http.ResponseWriter, r *http.Request) error {
-	b := batch{rules: a.config.Ledger.Checker(), receipt: receipt{Rejected: []rejection{}}}
-	b.rules.Timeout = definitionsPatience
+	b := batch{checker: a.config.Ledger.Checker(), receipt: receipt{Rejected: []rejection{}}}
+	b.checker.Timeout = definitionsPatience
 	chosen, err := a.mappings.chosen(r.URL.RawQuery)
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	if err := b.read(r.Context(), records, chosen, headersOf(r)); err != nil {
 		return err
 	}
-	if err := a.useFirstArrival(r.Context(), &b.idempotency, b.rules.Now); err != nil {
+	if err := a.useFirstArrival(r.Context(), &b.idempotency, b.checker.Now); err != nil {
 		return err
 	}
 	if err := a.deliver(r.Context(), &b); err != nil {

@@ -88,16 +88,16 @@ func (r *Replica) assemble(c Config) (err error) {
 	r.verifier = keys.NewVerifier(c.Keys, keys.NewStore(c.KeysPool), c.Redis, c.RedisPrefix, limiter)
 	r.mirror = mirror.New(c.Ledger, mirror.Searchable)
 	r.rooms = rooms.New(c.Ledger.Pool(), c.Redis, c.RedisPrefix, c.Rooms)
-	ranked := rankings.New(boards.New(r.mirror, liveBoards, c.Depth), c.Rankings)
-	erasure := users.API{Ledger: c.Ledger, Rooms: waitroom.New(c.Ledger.Pool(), c.Redis, c.RedisPrefix)}
+	rankingsAPI := rankings.New(boards.New(r.mirror, liveBoards, c.Depth), c.Rankings)
+	usersAPI := users.API{Ledger: c.Ledger, Rooms: waitroom.New(c.Ledger.Pool(), c.Redis, c.RedisPrefix)}
 	c.Dashboard.PublicScores = c.Rankings.PublicScores
-	page, err := dashboard.New(r.mirror, health.Checker{
+	dashboardAPI, err := dashboard.New(r.mirror, health.Checker{
 		Ledger: c.Ledger, Live: liveBoards, Kafka: r.kafka, Topics: c.Kafka.Topics, Group: c.Namespace.Name("shelfrank"),
 	}, c.Dashboard)
 	if err != nil {
 		return err
 	}
-	routes := slices.Concat(ranked.Routes(), page.Routes(), r.events.Routes(), r.rooms.Routes(), erasure.Routes(), storefront.Routes())
+	routes := slices.Concat(rankingsAPI.Routes(), dashboardAPI.Routes(), r.events.Routes(), r.rooms.Routes(), usersAPI.Routes(), storefront.Routes())
 	if len(c.Access.CORSOrigins) == 0 { // a shop that lists its sites gets only those
 		storefront.OpenToAnySite(routes)
 	}
@@ -118,13 +118,13 @@ func (r *Replica) Ready(ctx context.Context) error { return r.server.Ready(ctx) 
 // Metrics returns those that belong to this replica, for a process to register.
 func (r *Replica) Metrics() prometheus.Collector { return r.rooms }
 
-// Serve answers requests until ctx ends, and then drains. The tasks beside it run until it has, and an error of one stops it.
-func (r *Replica) Serve(ctx context.Context, listener net.Listener, beside ...func(context.Context) error) error {
+// Serve answers requests until ctx ends, and then drains. The extra tasks run until it has drained, and an error in one stops it.
+func (r *Replica) Serve(ctx context.Context, listener net.Listener, extra ...func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	// What requests rely on keeps running until the last of them is answered.
 	untilDrained, drained := context.WithCancel(context.WithoutCancel(ctx))
 	defer drained()
-	for _, task := range beside {
+	for _, task := range extra {
 		group.Go(func() error { return task(untilDrained) })
 	}
 	group.Go(func() error { health.ShareTroubles(untilDrained, r.mirror.Ledger, "api"); return nil })
