@@ -1,8 +1,10 @@
 package dashboard_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/shelfrank/shelfrank/internal/testenv"
 	"github.com/shelfrank/shelfrank/internal/testenv/browser"
@@ -51,7 +53,14 @@ func (s *shop) addHistory() {
 func TestThePageInChromium(t *testing.T) {
 	s := newShop(t, "SHELFRANK_KEY_TTL=1s")
 	s.addHistory()
-	chromium := browser.New(t)
+	// A browser may be used for only some minutes, which all the cases together could pass on a loaded machine.
+	shared, started := browser.New(t), time.Now()
+	chromium := func() context.Context {
+		if time.Since(started) > 2*time.Minute {
+			shared, started = browser.New(t), time.Now()
+		}
+		return shared
+	}
 	for _, c := range []struct {
 		name string
 		run  func(merchandiser)
@@ -82,10 +91,10 @@ func TestThePageInChromium(t *testing.T) {
 		{"a pause during an outage", pausesInAnOutage},
 		{"PostgreSQL is away", outlastsPostgres},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.run(newMerchandiser(t, chromium, s)) })
+		t.Run(c.name, func(t *testing.T) { c.run(newMerchandiser(t, chromium(), s)) })
 	}
 	t.Run("an empty shop, an import and the first nightly build", func(t *testing.T) {
 		empty, trigger := newShopWithWorker(t)
-		startsAShop(newMerchandiser(t, chromium, empty), trigger)
+		startsAShop(newMerchandiser(t, chromium(), empty), trigger)
 	})
 }
