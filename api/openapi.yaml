@@ -967,7 +967,7 @@ components:
       required: [productId, rank, ranks, categoryRanks]
       properties:
         productId: { type: string }
-        <<: &standing
+        <<: &productRanks
           rank: { <<: *optionalRank, description: "Today's rank, or that on the list, however deep." }
           ranks:
             type: object
@@ -991,7 +991,7 @@ components:
       type: object
       required: [productId, productName, brandName, categories, price, currency, imageUrl, url, launchedAt, attributes, parentId, hidden, inStock, blocked, rank, ranks, categoryRanks]
       properties:
-        <<: [*catalogEntry, *standing]
+        <<: [*catalogEntry, *productRanks]
     Explanation:
       type: object
       description: All but product describe rankedAs, which is the product itself or the top parent of a variant.

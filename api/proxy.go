@@ -42,7 +42,7 @@ func (s *Server) noteLimited(r *http.Request) {
 	if route.CallerOf(r).KeyID != "" {
 		return
 	}
-	proxy, found := s.proxies.Unresolved(r)
+	proxy, found := s.proxies.UnlistedProxy(r)
 	if !found {
 		return
 	}

@@ -31,7 +31,7 @@ type merchandiser struct {
 	proxy *proxy.Faulty
 }
 
-func newMerchandiser(t *testing.T, chromium context.Context, s *shop) merchandiser {
+func newMerchandiser(chromium context.Context, t *testing.T, s *shop) merchandiser {
 	tab := browser.NewChromiumTab(chromium, t)
 	m := merchandiser{s.in(t), t, tab, proxy.NewFaulty(t, s.url)}
 	m.do(chromedp.EmulateViewport(1440, 900))

@@ -91,10 +91,10 @@ func TestThePageInChromium(t *testing.T) {
 		{"a pause during an outage", pausesInAnOutage},
 		{"PostgreSQL is away", outlastsPostgres},
 	} {
-		t.Run(c.name, func(t *testing.T) { c.run(newMerchandiser(t, chromium(), s)) })
+		t.Run(c.name, func(t *testing.T) { c.run(newMerchandiser(chromium(), t, s)) })
 	}
 	t.Run("an empty shop, an import and the first nightly build", func(t *testing.T) {
 		empty, trigger := newShopWithWorker(t)
-		startsAShop(newMerchandiser(t, chromium(), empty), trigger)
+		startsAShop(newMerchandiser(chromium(), t, empty), trigger)
 	})
 }

@@ -22,8 +22,8 @@ import (
 // maxBytesInFlight bounds the bodies that one replica holds at once.
 const maxBytesInFlight = 4 * route.MaxBodyBytes
 
-// definitionsPatience is how long a request waits to learn of a new signal or rate before it rejects an event for lack of one.
-const definitionsPatience = 500 * time.Millisecond
+// definitionsTimeout is how long a request waits to learn of a new signal or rate before it rejects an event for lack of one.
+const definitionsTimeout = 500 * time.Millisecond
 
 var errBusy = reply.Unavailable("this replica is busy with other events")
 
@@ -76,7 +76,7 @@ func (a *API) Routes() []route.Route {
 
 func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	b := batch{checker: a.config.Ledger.Checker(), receipt: receipt{Rejected: []rejection{}}}
-	b.checker.Timeout = definitionsPatience
+	b.checker.Timeout = definitionsTimeout
 	chosen, err := a.mappings.chosen(r.URL.RawQuery)
 	if err != nil {
 		return err
@@ -90,9 +90,9 @@ func (a *API) post(w http.ResponseWriter, r *http.Request) error {
 	} else if size < 0 {
 		size = event.MaxBytes // a guess for a chunked body: assuming the largest would let only four in at once
 	}
-	patience, cancel := context.WithTimeout(r.Context(), produceTimeout)
+	bounded, cancel := context.WithTimeout(r.Context(), produceTimeout)
 	defer cancel()
-	if err := a.inFlight.Acquire(patience, size); err != nil {
+	if err := a.inFlight.Acquire(bounded, size); err != nil {
 		return errBusy
 	}
 	defer a.inFlight.Release(size)

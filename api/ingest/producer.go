@@ -48,7 +48,7 @@ func newProducer(config Config) (*producer, error) {
 		// Without these, records whose caller was told 503 would be kept, and sent whenever Kafka returns.
 		kgo.AllowIdempotentProduceCancellation(),
 		kgo.RecordDeliveryTimeout(produceTimeout),
-		kgo.MetadataMinAge(500 * time.Millisecond), // find a restarted broker within one request's patience
+		kgo.MetadataMinAge(500 * time.Millisecond), // find a restarted broker within one request's timeout
 	})
 	shared, err := kgo.NewClient(options...)
 	if err != nil {
@@ -101,14 +101,14 @@ func (p *producer) send(ctx context.Context, messages []*message) (tooLarge []*m
 	if err != nil || len(refused) == 0 {
 		return nil, err
 	}
-	patience, cancel := context.WithTimeout(ctx, produceTimeout)
+	bounded, cancel := context.WithTimeout(ctx, produceTimeout)
 	defer cancel()
-	if err := p.turn.Acquire(patience, 1); err != nil {
+	if err := p.turn.Acquire(bounded, 1); err != nil {
 		return nil, fmt.Errorf("wait to split a batch above the topic's max.message.bytes (lower --kafka-batch-bytes to that): %w", err)
 	}
 	defer p.turn.Release(1)
 	// A request that gave up may have left records behind.
-	if err := p.exclusive.Flush(patience); err != nil {
+	if err := p.exclusive.Flush(bounded); err != nil {
 		return nil, fmt.Errorf("hand events to Kafka: %w", err)
 	}
 	return p.sendInHalves(ctx, refused)

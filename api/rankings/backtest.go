@@ -1,7 +1,6 @@
 package rankings
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"net/http"
@@ -9,7 +8,6 @@ import (
 	"github.com/shelfrank/shelfrank/api/reply"
 	"github.com/shelfrank/shelfrank/internal/backtest"
 	"github.com/shelfrank/shelfrank/internal/boards"
-	"github.com/shelfrank/shelfrank/internal/mirror"
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
@@ -30,25 +28,13 @@ func (a *API) backtest(w http.ResponseWriter, r *http.Request) error {
 		return reply.Unavailable("another backtest is running; try again when it has ended")
 	}
 	defer a.backtesting.Unlock()
-	report, err := backtest.Run(r.Context(), a.boards.Mirror.Ledger, withTriedList(state, tried), tried)
+	report, err := backtest.Run(r.Context(), a.boards.Mirror.Ledger, state, tried)
 	if bad, is := errors.AsType[*boards.BadParameter](err); is {
 		return reply.BadRequest("%v", bad)
 	} else if err != nil {
 		return listProblem(err)
 	}
 	return reply.Success(w, http.StatusOK, report)
-}
-
-// withTriedList returns a state in which the list has the tried condition on launches, since a backtest takes that from the state.
-func withTriedList(state *mirror.State, tried backtest.Request) *mirror.State {
-	list, found := state.Lists.Named(cmp.Or(tried.List, backtest.DefaultList))
-	if !found || tried.Change.LaunchedWithin == nil {
-		return state
-	}
-	copied, definitions := *state, *state.Definitions
-	list.LaunchedWithin = *tried.Change.LaunchedWithin
-	copied.Definitions, definitions.Lists = &definitions, state.Lists.With(list)
-	return &copied
 }
 
 func readBacktest(query string) (r backtest.Request, err error) {

@@ -47,8 +47,8 @@ func newAnswers() *cache.Cache[answerKey, *answer] {
 	})
 }
 
-// stalePatience is how long a caller waits, while the ledger is out of reach, for an answer that memory alone cannot give.
-const stalePatience = 300 * time.Millisecond
+// staleTimeout is how long a caller waits, while the ledger is out of reach, for an answer that memory alone cannot give.
+const staleTimeout = 300 * time.Millisecond
 
 var loadTrouble = ops.RequestTrouble("load answers")
 
@@ -85,7 +85,7 @@ func (a *API) cached(build loader) route.Handler {
 func (a *API) load(ctx context.Context, key answerKey, version int64, req request, build loader) (*answer, time.Duration, error) {
 	if req.stale > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, stalePatience)
+		ctx, cancel = context.WithTimeout(ctx, staleTimeout)
 		defer cancel()
 	}
 	found, err := a.answers.Get(ctx, key, version, func(ctx context.Context) (*answer, error) {

@@ -19,14 +19,14 @@ func (a *API) product(ctx context.Context, req request) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	standings, trailing, err := a.standings(ctx, req, p, []string{req.id})
+	results, trailing, err := a.rankedProducts(ctx, req, p, []string{req.id})
 	if err != nil {
 		return nil, err
 	}
-	if standings[0] == nil {
+	if results[0] == nil {
 		return nil, errNoSuchProduct
 	}
-	return jsonAnswer(standings[0], trailing)
+	return jsonAnswer(results[0], trailing)
 }
 
 type productRanks struct {
@@ -45,12 +45,12 @@ func (a *API) ranks(ctx context.Context, req request) (*answer, error) {
 	if len(ids) < 1 || len(ids) > maxProducts {
 		return nil, reply.BadRequest("productId must be given between 1 and %d times", maxProducts)
 	}
-	standings, trailing, err := a.standings(ctx, req, p, ids)
+	results, trailing, err := a.rankedProducts(ctx, req, p, ids)
 	if err != nil {
 		return nil, err
 	}
 	content := make([]productRanks, len(ids))
-	for i, s := range standings {
+	for i, s := range results {
 		content[i] = productRanks{ProductID: ids[i], CategoryRanks: []boards.CategoryRank{}}
 		if s != nil {
 			content[i] = productRanks{ids[i], s.Rank, s.Ranks, s.CategoryRanks}
@@ -59,7 +59,7 @@ func (a *API) ranks(ctx context.Context, req request) (*answer, error) {
 	return jsonAnswer(map[string]any{"content": content}, trailing)
 }
 
-func (a *API) standings(ctx context.Context, req request, p parameters, ids []string) (_ []*boards.Standing, trailing bool, err error) {
+func (a *API) rankedProducts(ctx context.Context, req request, p parameters, ids []string) (_ []*boards.RankedProduct, trailing bool, err error) {
 	for _, id := range ids {
 		if err := checkID(id); err != nil {
 			return nil, false, err
@@ -69,7 +69,7 @@ func (a *API) standings(ctx context.Context, req request, p parameters, ids []st
 	if err != nil {
 		return nil, false, err
 	}
-	return a.boards.Standings(ctx, req.state, ids, q, req.audience())
+	return a.boards.RankedProducts(ctx, req.state, ids, q, req.audience())
 }
 
 // explanation answers with a product's place on one board or list, at any depth, and with the reasons for it.

@@ -103,7 +103,9 @@ func TestTheHeartbeatFitsTheGracePeriod(t *testing.T) {
 	ticket := r.join()
 	stream := listen(t, noKey, r.URL, ticket)
 	r.patch(`{"graceSeconds":50}`)
-	for stream.message() != "" { // the stream must end, or its reader would go on expecting the old heartbeat
+	// The stream must end, or its reader would go on expecting the old heartbeat.
+	for ended := false; !ended; {
+		ended = stream.message() == ""
 	}
 	before, after := stream.header.Get("Heartbeat-Seconds"), listen(t, noKey, r.URL, ticket).header.Get("Heartbeat-Seconds")
 	if before != "15" || after != "12.5" {

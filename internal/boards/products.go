@@ -12,8 +12,8 @@ import (
 	"github.com/shelfrank/shelfrank/internal/ranking"
 )
 
-// Standing is a product with its ranks. A variant has those of its parent.
-type Standing struct {
+// RankedProduct is a product with its ranks. A variant has those of its parent.
+type RankedProduct struct {
 	*ledger.Product
 	Rank          *int           `json:"rank"`
 	Ranks         Ranks          `json:"ranks"`
@@ -34,9 +34,9 @@ type CategoryRank struct {
 	Rank     int    `json:"rank"`
 }
 
-// Standings returns the standing of each id, or nil for a product that is unknown, or hidden from this caller.
+// RankedProducts returns the product with each id, or nil for a product that is unknown, or hidden from this caller.
 // Category ranks are those on q's period and measure, or on its list, and all are in its segment. trailing is as in Board.
-func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []string, q Query, caller Caller) (standings []*Standing, trailing bool, err error) {
+func (s *Service) RankedProducts(ctx context.Context, state *mirror.State, ids []string, q Query, caller Caller) (results []*RankedProduct, trailing bool, err error) {
 	var (
 		places      []int
 		own, ranked []cells.Product
@@ -48,9 +48,9 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 			}
 		}
 	})
-	standings = make([]*Standing, len(ids))
+	results = make([]*RankedProduct, len(ids))
 	if len(own) == 0 {
-		return standings, false, nil
+		return results, false, nil
 	}
 	products, err := s.details(ctx, state, q.Segment, slices.Concat(own, ranked))
 	if err != nil {
@@ -84,9 +84,9 @@ func (s *Service) Standings(ctx context.Context, state *mirror.State, ids []stri
 			continue
 		}
 		rank := func(period ranking.Period) *int { return nilIfZero(ranks[period][i]) }
-		standings[places[i]] = &Standing{product, nilIfZero(overall[i]), Ranks{rank(ranking.Hourly), rank(ranking.Daily), rank(ranking.Weekly), rank(ranking.Monthly)}, inCategories[i]}
+		results[places[i]] = &RankedProduct{product, nilIfZero(overall[i]), Ranks{rank(ranking.Hourly), rank(ranking.Daily), rank(ranking.Weekly), rank(ranking.Monthly)}, inCategories[i]}
 	}
-	return standings, trailing, nil
+	return results, trailing, nil
 }
 
 // rankHolders returns what stands on q's boards for each product: its parent, or if variants are ranked apart, itself.

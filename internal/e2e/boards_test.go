@@ -53,14 +53,14 @@ func TestHiddenProductsLeaveNoGaps(t *testing.T) {
 			page := replica.Page(fmt.Sprintf("/rankings?period=%s&page=%d", period, number))
 			s.Expect("sizes", fmt.Sprint(len(page.Content), page.TotalElements, page.TotalPages), "20 100 5")
 			for i, item := range page.Content {
-				var own boards.Standing
+				var own boards.RankedProduct
 				replica.Data("/products/"+item.ProductID, ts.NoKey, &own)
 				rank := 20*number + i + 1
 				s.Expect(period, fmt.Sprintln(item.ProductID, item.Rank, or(own.Rank, 0), or(own.Ranks.Weekly, 0)), fmt.Sprintln(rank+8, rank, rank, rank))
 			}
 		}
 	}
-	var last boards.Standing
+	var last boards.RankedProduct
 	replica.Data("/products/150", ts.NoKey, &last)
 	s.Expect("daily and weekly rank below the board", fmt.Sprint(or(last.Rank, 0), or(last.Ranks.Weekly, 0)), "142 0")
 }

@@ -228,10 +228,10 @@ func (p *pipeline) compareRanks(want *oracle.Shop, segment oracle.Filter) {
 	today := oracle.Query{Period: "DAILY", Date: p.Today.String(), Segment: segment}
 	q, err := request(today).Query(state, calendar, p.Now)
 	p.Must(err)
-	var standings []*boards.Standing
+	var results []*boards.RankedProduct
 	testenv.Eventually(p.t, "ranks catch up", func() bool {
 		var trailing bool
-		standings, trailing, err = p.service.Standings(p.t.Context(), state, ids, q, boards.Trusted)
+		results, trailing, err = p.service.RankedProducts(p.t.Context(), state, ids, q, boards.Trusted)
 		return err != nil || !trailing
 	})
 	p.Must(err)
@@ -248,7 +248,7 @@ func (p *pipeline) compareRanks(want *oracle.Shop, segment oracle.Filter) {
 	}
 	for i, id := range ids {
 		rank := func(board []oracle.Entry) int { return rankOn(board, want.Owner(id)) }
-		got := standings[i].Ranks
+		got := results[i].Ranks
 		p.Expect("ranks of "+id+" in "+string(segment), fmt.Sprint(or(got.Hourly, 0), or(got.Daily, 0), or(got.Weekly, 0), or(got.Monthly, 0)),
 			fmt.Sprint(rank(hourly), rank(daily), rank(weekly), rank(monthly)))
 		var inCategories []string
@@ -257,6 +257,6 @@ func (p *pipeline) compareRanks(want *oracle.Shop, segment oracle.Filter) {
 				inCategories = append(inCategories, fmt.Sprint(boards.CategoryRank{Category: category, Rank: rank}))
 			}
 		}
-		p.Expect("category ranks of "+id+" in "+string(segment), fmt.Sprint(standings[i].CategoryRanks), "["+strings.Join(inCategories, " ")+"]")
+		p.Expect("category ranks of "+id+" in "+string(segment), fmt.Sprint(results[i].CategoryRanks), "["+strings.Join(inCategories, " ")+"]")
 	}
 }

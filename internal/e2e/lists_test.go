@@ -250,20 +250,20 @@ func (f *storefront) compareList(shop *oracle.Shop, asked oracle.ListQuery) {
 // compareBadges compares every product's rank on a list, and in two categories.
 func (f *storefront) compareBadges(shop *oracle.Shop, asked oracle.ListQuery) {
 	ids := slices.Sorted(maps.Keys(shop.Catalog))
-	var standings []*boards.Standing
+	var results []*boards.RankedProduct
 	testenv.Eventually(f.t, "ranks catch up", func() bool {
-		found, trailing, err := f.service.Standings(f.t.Context(), f.State(), ids, f.query(asked), boards.Trusted)
+		found, trailing, err := f.service.RankedProducts(f.t.Context(), f.State(), ids, f.query(asked), boards.Trusted)
 		f.Must(err)
-		standings = found
+		results = found
 		return !trailing
 	})
 	for _, asked.Category = range []string{"", "Shoes", "Hats"} {
 		want := shop.List(asked)
 		for i, id := range ids {
-			rank := or(standings[i].Rank, 0)
+			rank := or(results[i].Rank, 0)
 			if asked.Category != "" {
 				rank = 0
-				for _, badge := range standings[i].CategoryRanks {
+				for _, badge := range results[i].CategoryRanks {
 					if badge.Category == asked.Category {
 						rank = badge.Rank
 					}

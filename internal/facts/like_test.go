@@ -16,8 +16,8 @@ func bookLikes(likes ...facts.Like) (known facts.Likes) {
 	return known
 }
 
-// standing returns the like that counts, without its source, or the zero Like.
-func standing(known facts.Likes) facts.Like {
+// countedLike returns the like that counts, without its source, or the zero Like.
+func countedLike(known facts.Likes) facts.Like {
 	if count, liked := known.Count(1, shop.Segments); liked && count.Counts == (ranking.Counts{Likes: 1}) {
 		return facts.Like{At: count.At, Liked: true, Combination: count.Series.Combination()}
 	}
@@ -38,7 +38,7 @@ func TestWhichLikeStands(t *testing.T) {
 		"the lower text":              {like(1, fr), like(1, de), like(1, de)},
 	} {
 		for c.second.Source = range 2 {
-			if a, b := standing(bookLikes(c.first, c.second)), standing(bookLikes(c.second, c.first)); a != c.want || b != c.want {
+			if a, b := countedLike(bookLikes(c.first, c.second)), countedLike(bookLikes(c.second, c.first)); a != c.want || b != c.want {
 				t.Errorf("%s: got %+v and %+v", name, a, b)
 			}
 		}
@@ -52,11 +52,11 @@ func TestLikesCountTheSameInAnyOrderAndWithoutAForgottenSource(t *testing.T) {
 			likes[i] = facts.Like{Source: facts.Source(random.IntN(3)), At: 1 + random.Int64N(3), Liked: random.IntN(4) > 0, Combination: ranking.Combination(random.IntN(3))}
 		}
 		known := bookLikes(shuffled(random, slices.Concat(likes, likes))...)
-		if got, want := standing(known), standing(bookLikes(likes...)); got != want {
+		if got, want := countedLike(known), countedLike(bookLikes(likes...)); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		others := slices.DeleteFunc(likes, func(l facts.Like) bool { return l.Source == 1 })
-		if got, want := standing(known.Forget(1)), standing(bookLikes(others...)); got != want {
+		if got, want := countedLike(known.Forget(1)), countedLike(bookLikes(others...)); got != want {
 			t.Errorf("without source 1: got %+v, want %+v", got, want)
 		}
 	})

@@ -125,8 +125,8 @@ func TestDecayAloneSendsNothing(t *testing.T) {
 	_, err := k.Ledger.SetList(t.Context(), "best-sellers", ranking.ListChange{HalfLife: "7"}, "test")
 	k.Must(err)
 	first := k.sent()
-	for _, days := range []time.Duration{1, 1, 5, 300} {
-		k.StopClock(k.Now.Add(days * 24 * time.Hour))
+	for _, days := range []int{1, 1, 5, 300} {
+		k.StopClock(k.Now.AddDate(0, 0, days))
 		k.expectSent(fmt.Sprint("on ", k.Today), "[]")
 	}
 	k.sell(2, "new")

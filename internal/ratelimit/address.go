@@ -40,9 +40,9 @@ func (p Proxies) Client(r *http.Request) netip.Addr {
 	return client
 }
 
-// Unresolved reports whether the request's headers say that the address found by Client only forwarded it.
+// UnlistedProxy reports whether the request's headers say that the address found by Client only forwarded it.
 // That address is then a proxy which is not listed, or a client that forged the header.
-func (p Proxies) Unresolved(r *http.Request) (proxy netip.Addr, found bool) {
+func (p Proxies) UnlistedProxy(r *http.Request) (proxy netip.Addr, found bool) {
 	client, more := p.walk(r)
 	if len(r.Header["X-Forwarded-For"]) > 0 {
 		return client, more
