@@ -23,6 +23,7 @@ import (
 // Patterns for the faulty proxy.
 const (
 	joins    = "^POST .*/tickets$"
+	polls    = "^GET .*/tickets/[^/]+$"
 	streams  = "/events$"
 	apiCalls = " /api/"
 )
@@ -148,7 +149,7 @@ func (p tab) reload() {
 	p.await(`!window.old && document.readyState === "complete"`)
 }
 
-// skip moves the page's clock ahead, as after a device's sleep.
+// skip moves the page's clock, as a device's sleep does.
 func (p tab) skip(duration time.Duration) {
 	p.t.Helper()
 	p.run(fmt.Sprintf(`const now = Date.now; Date.now = () => now() + %d`, duration.Milliseconds()))

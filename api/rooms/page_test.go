@@ -27,6 +27,9 @@ func TestThePageInChromium(t *testing.T) {
 		"seven tabs":                         func(s *sale) { shareOneTicketAndStream(s, 7) },
 		"two tabs join again":                joinAgainInTwoTabs,
 		"links":                              keepTheBetterTicketOfALink,
+		"a link in a hidden tab":             followALinkInAHiddenTab,
+		"a bad link during a join":           keepAJoinDespiteABadLink,
+		"a clock that is set back":           beAdmittedAfterTheClockIsSetBack,
 		"a lost answer":                      repeatAJoinWhoseAnswerWasLost,
 		"failing proxies":                    hideThePlaceWhileAProxyFails,
 		"refused streams":                    pollWhileStreamsAreRefused,
@@ -37,6 +40,7 @@ func TestThePageInChromium(t *testing.T) {
 		"leaving":                            leaveTheLine,
 		"blocked storage":                    keepThePlaceWithoutStorage,
 		"an upgrade":                         keepATicketFromLocalStorage,
+		"an upgrade after an earlier sale":   ignoreAForgottenTicketInLocalStorage,
 		"screen readers and small screens":   stayCurrentAndFit,
 	} {
 		t.Run(name, func(t *testing.T) { test(newSale(t, newTab)) })
@@ -97,9 +101,9 @@ func survivesADroppedStream(s *sale, p tab, ahead waitroom.Ticket) {
 	s.awaitStreams(1)
 }
 
-// shareOneTicketAndStream opens tabs behind one other buyer, and closes all but one.
+// shareOneTicketAndStream opens tabs and closes all but one, which it leaves behind one other buyer.
 func shareOneTicketAndStream(s *sale, count int) (last tab, ahead waitroom.Ticket) {
-	ahead = s.join()
+	first, ahead := s.join(), s.join()
 	tabs := make([]tab, count)
 	for i := range tabs {
 		tabs[i] = s.blankTab()
@@ -118,20 +122,20 @@ func shareOneTicketAndStream(s *sale, count int) (last tab, ahead waitroom.Ticke
 	testenv.Eventually(s.t, "several tabs have tried to join", func() bool { return s.proxy.Count(joins) > 1 })
 	s.proxy.Mend()
 	for _, p := range tabs {
-		p.seesPosition(2)
+		p.seesPosition(3)
 	}
 	s.awaitStreams(1)
-	s.wantTickets(2, 2)
+	s.wantTickets(3, 3)
 
-	// The tab that loaded last has the stream, and passes it on when it closes.
+	// The tab that loaded last nearly always has the stream, and passes it on when it closes.
 	tabs[1].reload()
-	tabs[1].seesPosition(2)
+	tabs[1].seesPosition(3)
 	s.awaitStreams(1)
-	before := s.proxy.Count(streams)
 	for _, p := range tabs[1:] {
 		must(s.t, p.Close())
 	}
-	testenv.Eventually(s.t, "another tab takes over", func() bool { return s.proxy.Count(streams) > before })
+	s.leave(first)
+	tabs[0].seesPosition(2)
 	s.awaitStreams(1)
 	return tabs[0], ahead
 }
@@ -168,6 +172,33 @@ func keepTheBetterTicketOfALink(s *sale) {
 		p.await(`location.hash === ""`)
 	}
 	s.wantTickets(3, 3)
+}
+
+func followALinkInAHiddenTab(s *sale) {
+	p := s.openAfter(`Object.defineProperty(document, "hidden", { value: true })`)
+	p.click("#leave")
+	p.click("#confirm-leave")
+	p.seesNoPlace("You left the line")
+	p.run(fmt.Sprintf(`location.hash = "ticket=%s"`, s.joinAs("7").ID))
+	p.seesPosition(1)
+}
+
+func keepAJoinDespiteABadLink(s *sale) {
+	s.proxy.Fail(proxy.LoseAnswer, joins)
+	p := s.open(s.page)
+	p.sees("#detail", "Trying again")
+	p.run(`location.hash = "ticket=CUTOFF"`)
+	p.await(`location.hash === ""`)
+	s.proxy.Mend()
+	p.eventuallySees("#position", "1")
+	s.wantTickets(1, 1)
+}
+
+func beAdmittedAfterTheClockIsSetBack(s *sale) {
+	p := s.open(s.page)
+	p.seesPosition(1)
+	p.skip(-time.Hour)
+	isAdmitted(s, p)
 }
 
 func repeatAJoinWhoseAnswerWasLost(s *sale) {
@@ -211,6 +242,8 @@ func hideThePlaceWhileRedisIsAway(s *sale) {
 	s.awaitStreams(1)
 	s.redisOutage.Store(true)
 	p.seesNoPlace("Reconnecting")
+	before := s.proxy.Count(polls)
+	testenv.Eventually(s.t, "the page tries for another replica", func() bool { return s.proxy.Count(polls) > before })
 	s.redisOutage.Store(false)
 	p.seesPosition(1)
 }
@@ -340,6 +373,10 @@ func keepThePlaceWithoutStorage(s *sale) {
 func keepATicketFromLocalStorage(s *sale) {
 	s.openAfter(fmt.Sprintf(`localStorage.setItem("shelfrank.ticket.drop", %q)`, s.join().ID)).seesPosition(1)
 	s.wantTickets(1, 1)
+}
+
+func ignoreAForgottenTicketInLocalStorage(s *sale) {
+	s.openAfter(`localStorage.setItem("shelfrank.ticket.drop", "A".repeat(26))`).seesPosition(1)
 }
 
 func stayCurrentAndFit(s *sale) {

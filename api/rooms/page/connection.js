@@ -38,6 +38,7 @@ function confirmed(ticket, current, validMs) {
 function failed(error, current) {
   switch (error.code) {
     case "TICKET_NOT_FOUND":
+      if (!current.ticket.state) return newVisit(); // it came from localStorage, and is of an earlier sale
       if (current.ticket.state === "ADMITTED") return ended("FINISHED", current);
       return ended(Date.now() - current.confirmedAt < REMEMBERED_MS ? "LOST" : "SILENT", current);
     case "ROOM_NOT_FOUND":
@@ -58,7 +59,7 @@ function rank(ticket) {
 }
 
 // The fields to save once a link has been checked. Its ticket replaces only a worse one.
-async function checkLink({ linkedTicket, ticket, ending }, signal) {
+async function checkLink({ linkedTicket, ticket, ending, joinSent }, signal) {
   const find = (id) =>
     request("GET", `/tickets/${id}`, signal).catch((error) => {
       if (error.code !== "TICKET_NOT_FOUND") throw error;
@@ -66,11 +67,12 @@ async function checkLink({ linkedTicket, ticket, ending }, signal) {
   const linked = await find(linkedTicket);
   const held = ticket && (await find(ticket.ticket));
   if (rank(linked) < rank(held)) return { ...newVisit(), ticket: linked, confirmedAt: Date.now() };
-  if (ticket || ending) return { linkedTicket: null, reconnectAt: 0 };
+  if (ticket || ending || joinSent) return { linkedTicket: null, reconnectAt: 0 };
   return ended(linked?.reason ?? "BAD_LINK", {});
 }
 
 async function followTicket(start, signal, save) {
+  if (!start.ticket) await save(() => ({ joinSent: true }));
   const ticket = start.ticket
     ? await request(start.leaving ? "DELETE" : "GET", `/tickets/${start.ticket.ticket}`, signal)
     : await request("POST", "/tickets", signal, { "Idempotency-Key": start.joinKey });
@@ -78,11 +80,11 @@ async function followTicket(start, signal, save) {
   try {
     for await (const message of streamTicket(ticket.ticket, signal)) {
       const silenceMs = 2 * message.heartbeatMs + 1000;
-      await save((current) => ({
-        failures: 0,
-        reconnectAt: Date.now() + silenceMs,
-        ...(message.confirmed ? confirmed(message.ticket ?? current.ticket, current, silenceMs) : { confirmedUntil: 0 }),
-      }));
+      await save((current) => {
+        // This counts as silence: the grace period may be running, and another replica may reach Redis.
+        if (!message.confirmed) return { confirmedUntil: 0 };
+        return { failures: 0, reconnectAt: Date.now() + silenceMs, ...confirmed(message.ticket ?? current.ticket, current, silenceMs) };
+      });
     }
   } catch {
     // The next poll finds out whether more than the stream is broken. Polls alone keep the place too.
@@ -114,7 +116,9 @@ async function connect(id, start) {
 // Closes this tab's connection if it has been replaced, and starts one if that is due.
 async function maintainConnection() {
   if (ownConnection?.id !== visit.connection) ownConnection?.controller.abort();
-  const isDue = (current) => Date.now() >= current.reconnectAt && !(current.ending && document.hidden);
+  // A hidden tab need not read the room's status, but it must keep a linked ticket from ending.
+  const canRest = (current) => document.hidden && current.ending && !current.linkedTicket;
+  const isDue = (current) => Date.now() >= current.reconnectAt && !canRest(current);
   if (!isDue(visit)) return;
   const id = randomId();
   await updateVisit((current) => (isDue(current) ? { connection: id, reconnectAt: Date.now() + REQUEST_TIMEOUT_MS } : null));

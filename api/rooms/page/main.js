@@ -6,8 +6,19 @@ const RECONNECT_NOW = { connection: null, reconnectAt: 0 };
 
 let reconnectTimer;
 let redirected = false;
+let refreshedAt = Date.now();
+
+// After the device's clock is set back, every saved time lies too far ahead.
+function noticeClockChange() {
+  const wasSetBack = Date.now() < refreshedAt;
+  refreshedAt = Date.now();
+  if (!wasSetBack) return;
+  openedAt = Date.now();
+  updateVisit(() => ({ ...RECONNECT_NOW, confirmedUntil: 0 }));
+}
 
 function refresh() {
+  noticeClockChange();
   const view = viewOf(visit);
   render(view);
   if (view.redirectUrl && !redirected) location.replace(view.redirectUrl);

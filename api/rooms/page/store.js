@@ -5,6 +5,7 @@
 function newVisit() {
   return {
     joinKey: randomId(), // saved before the join is sent, so that every try gets the same ticket
+    joinSent: false, // so the API may hold a ticket for joinKey, even if no answer has come
     ticket: null, // as the API last described it
     linkedTicket: null, // the id from a #ticket= link, until it has been checked
     leaving: false, // the buyer asked to leave, and the API has not yet agreed

@@ -12,7 +12,7 @@ const ENDINGS = {
   FINISHED: ["Your visit is over", "Thank you."],
 };
 
-const openedAt = Date.now();
+let openedAt = Date.now();
 const element = (id) => document.getElementById(id);
 
 function formatWait({ waitSeconds, paused }) {
