@@ -22,7 +22,7 @@ opensearch: build ## Test feeds against OpenSearch, which it installs from conda
 	$(WITH_SERVERS) go test -tags opensearch -vet=off -count=1 -run OpenSearch $(ARGS) ./internal/feeds
 
 chaos: build ## Kill and freeze servers and roles under load, then check every count (SEED=2 FAULTS=300 ARGS=-short)
-	SHELFRANK_TEST_BINARY="$(CURDIR)/bin/shelfrank" go test -tags chaos -count=1 -timeout 60m -v ./internal/chaos \
+	SHELFRANK_TEST_BINARY="$(CURDIR)/bin/shelfrank" go test -tags chaos -vet=off -count=1 -timeout 60m -v ./internal/chaos \
 		$(if $(SEED),-seed $(SEED)) $(if $(FAULTS),-faults $(FAULTS)) $(ARGS)
 
 bench: build ## Run the benchmarks; keep the machine otherwise idle (ARGS=--help)

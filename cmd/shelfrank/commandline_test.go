@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"encoding/csv"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +17,10 @@ import (
 )
 
 // commandLine runs commands on a new shop, in a folder that holds some files.
-type commandLine struct{ t *testing.T }
+type commandLine struct {
+	t   *testing.T
+	run func(ctx context.Context, args []string, stdout, stderr io.Writer) (status int)
+}
 
 func newCommandLine(t *testing.T, files map[string]string) commandLine {
 	t.Setenv("SHELFRANK_DATABASE_URL", testenv.Postgres(t))
@@ -26,7 +32,7 @@ func newCommandLine(t *testing.T, files map[string]string) commandLine {
 			t.Fatal(err)
 		}
 	}
-	c := commandLine{t}
+	c := commandLine{t, run}
 	c.expect("migrate", 0, "up to date")
 	return c
 }
@@ -34,7 +40,7 @@ func newCommandLine(t *testing.T, files map[string]string) commandLine {
 func (c commandLine) expect(command string, status int, prints string, more ...string) string {
 	c.t.Helper()
 	var output strings.Builder
-	if got := run(c.t.Context(), append(strings.Fields(command), more...), &output, &output); got != status || !strings.Contains(output.String(), prints) {
+	if got := c.run(c.t.Context(), append(strings.Fields(command), more...), &output, &output); got != status || !strings.Contains(output.String(), prints) {
 		c.t.Fatalf("shelfrank %s: status %d, want %d with %q in:\n%s", command, got, status, prints, &output)
 	}
 	return output.String()
@@ -68,7 +74,15 @@ const (
 // importRealOrders imports the Online Retail data set with each country as a market, and returns its files.
 func importRealOrders(t *testing.T) (commandLine, []string) {
 	files, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "data/online-retail"), "*.csv"))
+	binary := testenv.Binary(t)
 	c := newCommandLine(t, nil)
+	// Under the race detector, these orders would take minutes in this process.
+	c.run = func(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+		command := exec.CommandContext(ctx, binary, args...)
+		command.Stdout, command.Stderr = stdout, stderr
+		_ = command.Run() // the status is -1 if it could not start
+		return command.ProcessState.ExitCode()
+	}
 	c.expect(importEvents+`--type ORDER_CREATED --column orderId=InvoiceNo --column productId=StockCode --column occurredAt=InvoiceDate
 		--column segment.market=Country`, exitRejected, "and 30 more values", files...)
 	return c, files

@@ -28,7 +28,7 @@ func TestAvroRecordsOnTheCommandLine(t *testing.T) {
 	}
 	want := func(command string, status int, prints ...string) {
 		t.Helper()
-		output := commandLine{t}.expect(command, status, "")
+		output := commandLine{t, run}.expect(command, status, "")
 		for _, text := range prints {
 			if !strings.Contains(output, text) {
 				t.Fatalf("shelfrank %s: want %q in:\n%s", command, text, output)

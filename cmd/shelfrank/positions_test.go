@@ -50,7 +50,7 @@ func TestPositionsAreSetOnlyWhereThatIsMeant(t *testing.T) {
 		{"set --to 0=2 --topic order-events --force --yes", 0, "Set 1 position", []int64{2, 0, 0, 0}},
 		{"set --to start --topic order-events --force --yes", 0, "Set 3", []int64{0, 0, 0, 0}},
 	} {
-		commandLine{t}.expect("positions "+step.command, step.status, step.prints)
+		commandLine{t, run}.expect("positions "+step.command, step.status, step.prints)
 		positions, err := s.Ledger.Positions(t.Context(), "order-events")
 		s.Must(err)
 		var next []int64
