@@ -17,7 +17,7 @@ import (
 )
 
 // feeds sends a list of 1M products to Meilisearch, once. The first sync changes every document, and stands beside the
-// index's own loading of those documents. Then 1,000 products become the most popular, and the index must sort them first.
+// index's own loading of those documents, and of that field alone. Then 1,000 products become the most popular, and the index must sort them first.
 // The worker's memory is its peak over all that and over building the boards before and after.
 func (b *bench) feeds(ctx context.Context) error {
 	products, changes := b.size(1_000_000), min(1000, b.size(100_000))
@@ -89,12 +89,17 @@ func (b *bench) feeds(ctx context.Context) error {
 	if len(top) != changes || slices.ContainsFunc(top, func(id string) bool { n, _ := strconv.Atoi(id); return n > changes }) {
 		return fmt.Errorf("the index does not sort the %d changed products first", changes)
 	}
+	updating, err := index.Update(ctx, products)
+	if err != nil {
+		return err
+	}
 	var stored int64
 	if err := shop.Pool.QueryRow(ctx, `select pg_total_relation_size('feed_pages')`).Scan(&stored); err != nil {
 		return err
 	}
 
 	b.Times("a feed's full sync of "+report.Count(products)+" products", []time.Duration{full}, "Meilisearch's own bulk loading", []time.Duration{loading}, 1)
+	b.Times("the same", []time.Duration{full}, "its own bulk update of that field", []time.Duration{updating}, 1)
 	b.AtMost("peak memory of the worker, with that feed", []float64{float64(rig.PeakMemory(worker.PID()))}, memoryLimit, func(bytes float64) string { return report.Megabytes(int64(bytes)) })
 	b.Figure("its peak before the feed, and the record of what was sent", report.Megabytes(peakBefore)+", "+report.Megabytes(stored))
 	b.AtMost("documents sent after "+report.Count(changes)+" changes", []float64{sent - float64(products)}, 1.1*float64(changes), report.Number)

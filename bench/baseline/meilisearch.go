@@ -43,8 +43,18 @@ func (m Meilisearch) ask(ctx context.Context, method, path, body string, answer 
 	return json.NewDecoder(response.Body).Decode(answer)
 }
 
-// Load is its own bulk loading of the products from 1 to count: all batches are queued at once, for it to merge as it likes.
+// Load is its own bulk loading of the products from 1 to count.
 func (m Meilisearch) Load(ctx context.Context, count int) (time.Duration, error) {
+	return m.inBulk(ctx, http.MethodPost, count, `{"id":"%d","name":"Waterproof trail shoe no. %[1]d","popularity":%d}`)
+}
+
+// Update is its own bulk loading of that one field into documents that it has, which is the least that a feed asks of it.
+func (m Meilisearch) Update(ctx context.Context, count int) (time.Duration, error) {
+	return m.inBulk(ctx, http.MethodPut, count, `{"id":"%d","popularity":%d}`)
+}
+
+// inBulk queues all batches at once, for Meilisearch to merge as it likes. A document is formatted from its id and a value.
+func (m Meilisearch) inBulk(ctx context.Context, method string, count int, document string) (time.Duration, error) {
 	const batchSize = 250_000
 	return rig.Time(func() error {
 		var task struct {
@@ -54,9 +64,9 @@ func (m Meilisearch) Load(ctx context.Context, count int) (time.Duration, error)
 		for first := 1; first <= count; first += batchSize {
 			var documents []string
 			for n := first; n < first+batchSize && n <= count; n++ {
-				documents = append(documents, fmt.Sprintf(`{"id":"%d","name":"Waterproof trail shoe no. %[1]d","popularity":%d}`, n, n%100))
+				documents = append(documents, fmt.Sprintf(document, n, n%100))
 			}
-			if err := m.ask(ctx, http.MethodPost, "/indexes/products/documents", "["+strings.Join(documents, ",")+"]", &task); err != nil {
+			if err := m.ask(ctx, method, "/indexes/products/documents", "["+strings.Join(documents, ",")+"]", &task); err != nil {
 				return err
 			}
 		}
