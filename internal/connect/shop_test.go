@@ -119,7 +119,7 @@ func (s *shop) awaitHealthy() (output string) {
 func TestEveryConnectionSecuredAndPooled(t *testing.T) {
 	t.Parallel()
 	c := newCertificate(t)
-	brokers := testenv.Kafka(t, kfake.TLS(c.server), kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-512", "shop", "kafka-"+secret))
+	brokers := testenv.Kafka(t, kfake.TLS(c.server), kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-512", "shop", "kafka-"+secret), kfake.SeedTopics(1, "ranks"))
 	redisAddr := first(startRedis(t, c.redisConfig()))
 	s := &shop{t: t, env: []string{
 		"DATABASE_URL=" + behindPgBouncer(t, testenv.Postgres(t)), "REDIS_URL=rediss://:redis-" + secret + "@" + redisAddr,
@@ -135,6 +135,8 @@ func TestEveryConnectionSecuredAndPooled(t *testing.T) {
 	s.want("verify", 0, "No differences.")
 	s.want("rebuild", 0, "No differences.")
 	s.want("runs rebuild", 0, "every projection")
+	s.want("feeds add values --list popular --to kafka --topic ranks", 0, "The feed values sends popular")
+	s.want("feeds sync values", 0, "")
 	s.want("dead-letters", 0, "Listed 0; there are 0 dead letters")
 	s.want("dead-letters replay", 0, "Replayed 0")
 	s.want("dead-letters purge", 2, "add --yes")

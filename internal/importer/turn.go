@@ -18,20 +18,7 @@ var errNotOurTurn = errors.New("another import of orders is running")
 // the orders that are booked, so two that ran at once could disagree and not be refused.
 func (im *Importer) inTurn(ctx context.Context, work func(context.Context) error) error {
 	for tries := 0; ; tries++ {
-		// A lock that lasts for a transaction works behind PgBouncer, and ends with a process that dies or freezes.
-		err := pgx.BeginFunc(ctx, im.Pool, func(tx pgx.Tx) error {
-			var locked bool
-			if err := tx.QueryRow(ctx, `
-				select pg_try_advisory_xact_lock(hashtext('shelfrank import of orders'))
-				from set_config('idle_in_transaction_session_timeout', '1min', true)`).Scan(&locked); err != nil {
-				return fmt.Errorf("wait for other imports: %w", err)
-			}
-			if !locked {
-				return errNotOurTurn
-			}
-			return whileKeptAlive(ctx, tx, work)
-		})
-		if !errors.Is(err, errNotOurTurn) {
+		if err := im.tryTurn(ctx, work); !errors.Is(err, errNotOurTurn) {
 			return err
 		}
 		if tries == 0 {
@@ -41,6 +28,25 @@ func (im *Importer) inTurn(ctx context.Context, work func(context.Context) error
 			return err
 		}
 	}
+}
+
+// tryTurn takes a lock that lasts for a transaction, which works behind PgBouncer and ends with a process that dies or freezes.
+func (im *Importer) tryTurn(ctx context.Context, work func(context.Context) error) error {
+	tx, err := im.Pool.Begin(ctx)
+	if err != nil {
+		return fmt.Errorf("wait for other imports: %w", err)
+	}
+	defer func() { _ = tx.Rollback(ctx) }() // if this fails, the lock goes with the connection
+	var locked bool
+	if err := tx.QueryRow(ctx, `
+		select pg_try_advisory_xact_lock(hashtext('shelfrank import of orders'))
+		from set_config('idle_in_transaction_session_timeout', '1min', true)`).Scan(&locked); err != nil {
+		return fmt.Errorf("wait for other imports: %w", err)
+	}
+	if !locked {
+		return errNotOurTurn
+	}
+	return whileKeptAlive(ctx, tx, work)
 }
 
 // whileKeptAlive keeps tx from timing out while work runs, and stops work if tx ends all the same.

@@ -15,7 +15,7 @@ const (
 	leastGarbage = 100 << 20
 )
 
-// SpareMemory tunes the garbage collector until ctx ends, unless GOMEMLIMIT or GOGC says how. Below memoryGoal it spends memory
+// SpareMemory tunes the garbage collector until ctx ends, unless GOMEMLIMIT is set. Below memoryGoal it spends memory
 // to save time. A fixed limit would have a shop that outgrows it do little but collect, so the limit rises with what is in use.
 func SpareMemory(ctx context.Context) {
 	if os.Getenv("GOMEMLIMIT") != "" {

@@ -21,7 +21,7 @@ func TestTheDefaultLimitsAreTheDocumentedOnes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for subject, bytes := range map[string]int{
-		"a row of a table": defaultLimits.row, "a Parquet page": defaultLimits.parquetPage, "styles": defaultLimits.workbookPart, "different texts": defaultLimits.textsInMemory,
+		"a row of a table": defaultLimits.row, "a Parquet page": defaultLimits.parquetPage, "styles": defaultLimits.workbookPart, "distinct texts": defaultLimits.textsInMemory,
 	} {
 		if size := strings.TrimPrefix(limitOf(bytes), "the limit of "); !regexp.MustCompile(subject + `.* ` + size).Match(page) {
 			t.Errorf("the page does not give %s for %s", size, subject)
