@@ -119,7 +119,9 @@ func shareOneTicketAndStream(s *sale, count int) (last tab, ahead waitroom.Ticke
 		})
 	}
 	opening.Wait()
-	testenv.Eventually(s.t, "several tabs have tried to join", func() bool { return s.proxy.Count(joins) > 1 })
+	testenv.Eventually(s.t, "a tab has tried to join", func() bool { return s.proxy.Count(joins) > 0 })
+	tabs[0].reload() // so that there is a second try without waiting for the first to time out
+	testenv.Eventually(s.t, "the tabs have tried again", func() bool { return s.proxy.Count(joins) > 1 })
 	s.proxy.Mend()
 	for _, p := range tabs {
 		p.seesPosition(3)
