@@ -13,6 +13,8 @@ import (
 func editsAList(m merchandiser) {
 	defer m.change(http.MethodDelete, "/lists/best-sellers", "")
 	m.opensWith(adminKey, "")
+	m.presses("#live", kb.Enter)
+	m.sees("#live", "Paused")
 	m.presses("#edit-open", kb.Enter)
 	m.sees("#comparison", "The saved list's top 10 caught 75.7% of 37 orders.")
 	m.sees("#catch-rates tr:last-child :is(th, .number)", "The best possible", "100.0%")
@@ -42,7 +44,21 @@ func editsAList(m merchandiser) {
 	m.presses("#save", kb.Enter)
 	m.isTold("Best sellers is saved. Your pages follow within 2 minutes.")
 	m.expect("the recipe", recipe(), `[10,7,120]`)
-	m.sees("#draft-state", "This is the saved list.")
+	m.sees("#draft-state, #save", "This is the saved list.", "Save list")
+
+	m.t.Log("saving does not wait for a backtest, and pages keep the list for the old cache time")
+	m.proxy.Fail(proxy.Freeze, "/backtest")
+	m.types("#field-minOrders", "11")
+	m.types("#field-cacheSeconds", "150")
+	m.presses("#save", kb.Enter)
+	m.isTold("Best sellers is saved. Your pages follow within 150 seconds.")
+	m.holds(texts("#save"), "Save list")
+	m.types("#field-cacheSeconds", "5")
+	m.presses("#save", kb.Enter)
+	m.holds(texts("#draft-state, #save, #message"), "This is the saved list.|Save list|Best sellers is saved. Your pages follow within 150 seconds.")
+	m.proxy.Mend()
+
+	m.t.Log("the board, which was paused, shows the change")
 	m.do(chromedp.KeyEvent(kb.Escape))
 	m.sees("#rows tr:not(:has(.tag)) a", mug)
 }

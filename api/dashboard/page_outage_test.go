@@ -1,9 +1,13 @@
 package dashboard_test
 
 import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/chromedp/chromedp/kb"
 
@@ -62,6 +66,37 @@ func outlastsAProxy(m merchandiser) {
 	m.sees(connectionState, "Healthy", "Not updating", "shelfrank is not answering. These are the last figures that arrived.")
 	m.proxy.Mend()
 	m.sees(connectionState, connected...)
+}
+
+func isToldOfOldFigures(m merchandiser) {
+	api, err := url.Parse(m.url)
+	must(m.t, err)
+	var stale atomic.Bool
+	forward := httputil.NewSingleHostReverseProxy(api)
+	forward.ModifyResponse = func(answer *http.Response) error {
+		if stale.Load() {
+			answer.Header.Set("Shelfrank-Stale-Seconds", "600")
+		}
+		return nil
+	}
+	replica := httptest.NewServer(forward)
+	m.t.Cleanup(replica.Close)
+	m.proxy = proxy.NewFaulty(m.t, replica.URL)
+
+	m.t.Log("a replica falls back on its last answer")
+	m.opensWith(adminKey, "?product=mug")
+	m.sees("#live, #ranks-now h3", "Live", "Right now, on the latest boards")
+	stale.Store(true)
+	m.sees("#live, #notices p, #ranks-now h3", "Not updating", "shelfrank cannot work out newer figures right now. These are the last figures that arrived.")
+	stale.Store(false)
+	m.sees("#live, #notices p, #ranks-now h3", "Live", "Right now, on the latest boards")
+
+	m.t.Log("one market's ranks do not stand in for another's")
+	m.proxy.Fail(proxy.Freeze, "/products/mug|/lists/")
+	m.picks("#segment-market", "market:uk")
+	m.holds(texts("#panel-title, #ranks-now h3"), mug)
+	m.waitFor(texts("#board .skeleton, #rows a"), "Loading", func() { m.waitsSeconds(1) })
+	m.proxy.Mend()
 }
 
 func pausesInAnOutage(m merchandiser) {

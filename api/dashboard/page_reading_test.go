@@ -90,6 +90,10 @@ func findsAProduct(m merchandiser) {
 	m.sees("#reasons li, #parts tfoot td:last-child", "The catalog hides it from shoppers.", "5.00")
 	m.types("#search", "nothing like it")
 	m.sees(".results", "No product has that name or id.")
+	m.do(chromedp.KeyEvent(kb.Escape))
+	m.sees(".results")
+	m.do(chromedp.KeyEvent(kb.ArrowDown))
+	m.sees(".results", "No product has that name or id.")
 }
 
 func seesFeeds(m merchandiser) {

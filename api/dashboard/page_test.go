@@ -88,6 +88,7 @@ func TestThePageInChromium(t *testing.T) {
 		{"through nginx", worksThroughNginx},
 		{"the API freezes", outlastsAFreeze},
 		{"a proxy answers 404 or drops connections", outlastsAProxy},
+		{"old figures are not shown as current", isToldOfOldFigures},
 		{"a pause during an outage", pausesInAnOutage},
 		{"PostgreSQL is away", outlastsPostgres},
 	} {

@@ -1,5 +1,6 @@
 // The one way to run something that the user asks for: once, with a busy state, and with a message at the end.
 import { Failure } from "./api.js";
+import { setPaused } from "./board.js";
 import { connection } from "./connection.js";
 import { announce } from "./message.js";
 import { redraw } from "./redraw.js";
@@ -22,6 +23,7 @@ async function run(id, task, changesShop) {
   redraw();
   try {
     announce(await task());
+    if (changesShop) setPaused(false); // or the board would not show the change
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     announce(failureMessage(error, changesShop));

@@ -39,13 +39,16 @@ export const queryOf = (parameters) =>
 
 const readData = async (response) => (await response.json()).data;
 
+/** Also reads whether the answer is an old one. A replica that cannot work out a new one repeats its last, and only a header says so. */
+export const readWithStaleness = async (response) => ({ data: await readData(response), stale: response.headers.has("Shelfrank-Stale-Seconds") });
+
 /** Sends a request and returns the data of its answer, or whatever `read` makes of it. It fails only with a Failure. */
 export async function request(path, parameters, { key, method, body, signal, timeoutSeconds = 45, read = readData }) {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), timeoutSeconds * 1000);
   try {
     const response = await fetch(`api/v1/${path}?${queryOf(parameters)}`, {
-      method, body: JSON.stringify(body), cache: "no-cache",
+      method, body: JSON.stringify(body), cache: "no-store", // a stored answer would keep its headers after a 304
       headers: key ? { Authorization: `Bearer ${key}` } : {},
       signal: AbortSignal.any([timeout.signal, signal].filter(Boolean)),
     });

@@ -1,6 +1,5 @@
 // Blocking products and letting them back.
 import { actionButton } from "./action.js";
-import { setPaused } from "./board.js";
 import { call, can } from "./connection.js";
 import { h } from "./dom.js";
 import { dateAndTime, nameOf } from "./format.js";
@@ -16,7 +15,6 @@ const listed = new Map();
 
 async function setBlocked(product, blocked) {
   await call(`blocks/${encodeURIComponent(product.productId)}`, {}, { method: blocked ? "PUT" : "DELETE" });
-  setPaused(false); // or the board would not show the change
   if (product.rankedAs) return `${nameOf(product)} is ${blocked ? "blocked" : "no longer blocked"}. It is ranked as part of ${nameOf(product.rankedAs)}, which is not changed.`;
   return `${nameOf(product)} is ${blocked ? "blocked from every list and board" : "no longer blocked"}.`;
 }

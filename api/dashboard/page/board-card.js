@@ -24,11 +24,8 @@ export function title() {
   return (view.period === "trending" ? "Trending" : boardTitles[view.by] ?? boardTitles.score) + shelfName();
 }
 
-/** Whether what is on show is being kept up to date. */
-const isFresh = () => connection.state === "up" && !board.failure && !board.late && !board.data.staleSeconds;
-
 function liveButton() {
-  const [label, kind] = isPaused() ? ["Paused", "paused"] : isFresh() ? ["Live", "good"] : ["Not updating", "warn"];
+  const [label, kind] = isPaused() ? ["Paused", "paused"] : board.isFresh ? ["Live", "good"] : ["Not updating", "warn"];
   const hint = isPaused() ? "resume updates" : "pause updates";
   return h("button", { id: "live", class: `chip ${kind}`, title: titleOf(hint), "aria-label": `${label}: ${hint}`, onclick: () => setPaused(!isPaused()) }, label);
 }
@@ -53,9 +50,16 @@ function coverageNotice({ period, from, to, windowDays, totalElements }) {
   return `Only ${count(windowDays)} of these ${counted(daysIn(from, to), "day")} ${windowDays === 1 ? "has" : "have"} any data.`;
 }
 
+/** Why the figures on show are not being renewed. A lost connection or database has a banner of its own. */
+function whyStuck() {
+  if (!board.data || isPaused() || connection.state !== "up") return "";
+  if (board.failure) return board.failure.message;
+  if (board.late) return "shelfrank is slow to answer.";
+  return board.stale && !shop().staleSeconds && "shelfrank cannot work out newer figures right now.";
+}
+
 function notices(answer) {
-  // A lost connection has a banner of its own.
-  const stuck = board.data && !isPaused() && connection.state === "up" && (board.failure?.message ?? (board.late && "shelfrank is slow to answer."));
+  const stuck = whyStuck();
   return h("div", { id: "notices", role: "status" },
     stuck && h("p", { class: "notice warn" }, `${stuck} These are the last figures that arrived.`),
     answer && coverageNotice(answer) && h("p", { class: "notice" }, coverageNotice(answer)));
@@ -77,7 +81,7 @@ function footer(answer, items) {
 }
 
 function content() {
-  const loading = !board.data && !board.failure && connection.state === "up";
+  const loading = !board.data && !board.failure && !board.late && connection.state === "up";
   const answer = board.data ?? (loading && board.previous), items = answer ? itemsOnPage(answer) : [];
   if (items.length > 0) return [table(answer, items, loading), footer(answer, items)];
   return board.data ? emptyBoard(board.data) : missingBoard();

@@ -3,7 +3,7 @@ import { actionButton } from "./action.js";
 import { call } from "./connection.js";
 import { h } from "./dom.js";
 import { numberField } from "./fields.js";
-import { counted, duration, titleOf } from "./format.js";
+import { counted, exactDuration, titleOf } from "./format.js";
 import { draftChanges, draftForm, draftProblem, dropEdits, edit, isLoaded, listWeightFields, numberFields, savedForm, savedRecipe } from "./recipe.js";
 import { shopWeights } from "./shop.js";
 import { view } from "./view.js";
@@ -12,9 +12,10 @@ import { button, note, options, panel, select, waitingFor } from "./widgets.js";
 const usualHalfLives = ["1", "3", "7", "14", "30", "90", "180", "365"];
 
 async function save() {
+  const cachedBefore = savedRecipe.data.cacheSeconds; // the copies that pages already have last this long
   const saved = await call(`lists/${encodeURIComponent(view.list)}`, {}, { method: "PUT", body: draftChanges() });
   dropEdits(saved);
-  return `${titleOf(saved.name)} is saved. Your pages follow within ${duration(saved.cacheSeconds || 1)}.`;
+  return `${titleOf(saved.name)} is saved. Your pages follow within ${exactDuration(Math.max(cachedBefore, saved.cacheSeconds, 1))}.`;
 }
 
 const checkbox = (name, label) => h("label", { class: "check" },

@@ -1,7 +1,7 @@
 // The feeds, and how each is doing.
 import { can } from "./connection.js";
 import { h } from "./dom.js";
-import { dateAndTime, duration, segmentName, titleOf } from "./format.js";
+import { dateAndTime, exactDuration, segmentName, titleOf } from "./format.js";
 import { Resource } from "./resource.js";
 import { view } from "./view.js";
 import { note, panel, placeholder, waitingFor } from "./widgets.js";
@@ -19,7 +19,7 @@ function row({ name, list, segment = [], destination, everySeconds, state, synce
   const [kind, label] = states[state];
   return h("li", { key: name },
     h("div", {}, h("b", {}, name),
-      note([titleOf(list), segmentName(segment), `every ${duration(everySeconds).replace(/^1 /, "")}`].filter(Boolean).join(" · ")),
+      note([titleOf(list), segmentName(segment), `every ${exactDuration(everySeconds).replace(/^1 /, "")}`].filter(Boolean).join(" · ")),
       note(`To ${destination}`),
       syncedAt && note(`Last sent ${dateAndTime(syncedAt)}`),
       error && h("details", {}, h("summary", {}, "It keeps trying. The error, for your engineer"), h("code", {}, error))),

@@ -85,7 +85,13 @@ export function shortWhen(period, { to, hour }) {
   return period === "MONTHLY" ? days({ month: "short" }).format(new Date(to)) : shortDayName(hour?.slice(0, 10) ?? to);
 }
 
-export function duration(seconds) {
-  const [length, unit] = [[86_400, "day"], [3600, "hour"], [60, "minute"]].find(([length]) => seconds >= length) ?? [1, "second"];
+function inLargestUnit(seconds, fits) {
+  const [length, unit] = [[86_400, "day"], [3600, "hour"], [60, "minute"]].find(([length]) => fits(length)) ?? [1, "second"];
   return counted(Math.max(0, Math.floor(seconds / length)), unit);
 }
+
+/** How long ago something happened, rounded down. */
+export const duration = (seconds) => inLargestUnit(seconds, (length) => seconds >= length);
+
+/** A time that someone has set, such as "90 seconds" or "2 minutes". */
+export const exactDuration = (seconds) => inLargestUnit(seconds, (length) => seconds % length === 0);

@@ -12,8 +12,9 @@ function health() {
   if (connection.state === "down") return ["bad", "Not connected", "shelfrank is not answering, so what you see may be out of date. The page keeps trying."];
   if (staleSeconds || connection.keyUnchecked) {
     const key = connection.keyUnchecked ? " Your key cannot be checked meanwhile, so you see only what is public." : "";
-    const age = staleSeconds ? ` The figures are ${duration(staleSeconds)} old.` : "";
-    return ["bad", "Database down", `shelfrank cannot reach its database.${age}${key}`];
+    // A screen reader must not read the alert again whenever the age changes.
+    const age = staleSeconds && h("span", { "aria-live": "off" }, ` The figures are ${duration(staleSeconds)} old.`);
+    return ["bad", "Database down", h("span", {}, "shelfrank cannot reach its database.", age, key)];
   }
   if (status.failure?.needsKey) return ["", "Needs a key"];
   if (status.failure || status.late) return ["warn", "Status unknown"];

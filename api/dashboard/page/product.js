@@ -106,7 +106,7 @@ function body(product) {
       `This is a variant of ${ranked === product ? `product ${product.parentId}` : nameOf(ranked)}, and is ranked as part of it.`),
     h("section", { id: "why" }, answer ? why(answer, place) : !isFuture() && waitingFor(board)),
     h("section", { id: "past" }, answer && rankHistory(answer, place)),
-    !isPaused() && ranksNow(product),
+    !isPaused() && facts.isFresh && ranksNow(facts.data),
     // Until the explanation has come, a variant's top parent is not known.
     blockButton(ranked, { disabled: can("admin") && Boolean(product.parentId) && !explanation.data, namesIt: ranked.productId !== product.productId }),
   ];

@@ -1,5 +1,5 @@
 // Data that the page loads and keeps fresh. A resource says what it needs, and is loaded whenever that changes.
-import { Failure } from "./api.js";
+import { Failure, readWithStaleness } from "./api.js";
 import { call, connection } from "./connection.js";
 import { redraw } from "./redraw.js";
 
@@ -16,6 +16,8 @@ export class Resource {
   previous;
   /** Set while an attempt has been running for longer than an answer should take. */
   late = false;
+  /** Set if shelfrank said that `data` is out of date. */
+  stale = false;
 
   #options;
   #request;
@@ -29,6 +31,11 @@ export class Resource {
   constructor(options) {
     this.#options = { seconds: () => 30, delay: () => 0, ...options };
     resources.push(this);
+  }
+
+  /** Whether `data` is being kept up to date. */
+  get isFresh() {
+    return Boolean(this.data) && connection.state === "up" && !this.failure && !this.late && !this.stale;
   }
 
   /** Starts or stops loading, as the view and the connection demand. */
@@ -45,9 +52,9 @@ export class Resource {
     else if (!this.#polling) this.#poll(wanted, this.#options.delay() / 1000);
   }
 
-  /** Loads again at once, and resolves when that has ended in any way. */
+  /** Loads again at once, and resolves when that has ended in any way. What is loaded only once, such as a backtest, is left to run. */
   async reload() {
-    const wanted = this.#options.wanted();
+    const wanted = this.#options.seconds() !== Infinity && this.#options.wanted();
     if (this.#isDue(wanted) && JSON.stringify(wanted) === this.#request) await this.#poll(wanted, 0);
   }
 
@@ -76,7 +83,8 @@ export class Resource {
       this.late = true;
       redraw();
     }, lateSeconds * 1000);
-    const answer = await call(path, parameters, { signal, timeoutSeconds: this.#options.timeoutSeconds }).catch((failure) => failure);
+    const { timeoutSeconds } = this.#options;
+    const answer = await call(path, parameters, { signal, timeoutSeconds, read: readWithStaleness }).catch((failure) => failure);
     clearTimeout(timer);
     if (signal.aborted) return Infinity;
     this.late = false;
@@ -85,7 +93,7 @@ export class Resource {
       this.failure = answer;
       return answer.waitSeconds || retrySeconds[answer.temporary ? "temporary" : "other"];
     }
-    [this.data, this.failure] = [answer, undefined];
+    [this.data, this.stale, this.failure] = [answer.data, answer.stale, undefined];
     return this.#options.seconds();
   }
 }

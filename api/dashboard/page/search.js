@@ -33,9 +33,11 @@ function pick({ productId }) {
 const askForKey = () => withKey("read", "Searching", () => change({ open: true }));
 
 function onkeydown(event) {
+  if (event.isComposing) return; // the keys belong to an input method, as for Japanese
   // Enter must not pick a match of what was typed before.
   const found = matches.data?.content ?? [], move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (move && found.length > 0) change({ active: (box.active + move + found.length) % found.length });
+  else if (move && !box.open) change({ open: true });
   else if (event.key === "Enter" && !can("read")) askForKey();
   else if (event.key === "Enter" && found[box.active]) pick(found[box.active]);
   else if (event.key === "Escape" && isSearching()) change({ open: false });
