@@ -70,7 +70,7 @@ function explainGrowth(heading, breakdown, score, recent) {
 }
 
 const listRemark = ({ to, halfLifeDays }, { ordersInYear }) => `The counts are those of ${shortDayName(to)}. What came before loses half its worth ` +
-  `every ${counted(halfLifeDays, "day")}. It has ${counted(ordersInYear, "order")} in 365 days.`;
+  `in ${counted(halfLifeDays, "day")}. It has ${counted(ordersInYear, "order")} in 365 days.`;
 
 /** Explains the score of a row. A product that is not ranked has no score, only its parts. */
 export function explain(heading, { breakdown, score }) {
