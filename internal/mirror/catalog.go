@@ -31,7 +31,7 @@ type catalogPage struct {
 	ids      [cells.PageSize]string
 	versions [cells.PageSize]ledger.Version
 	traits   [cells.PageSize]traits
-	groups   [][]*members // nil until a product of the page is in one
+	groups   []memberships // nil until a product of the page is in one
 }
 
 type traits struct {
@@ -50,7 +50,7 @@ func newCatalog(scope Scope) *Catalog {
 		variants: map[cells.Product][]cells.Product{}, changes: newChangeLog(), availability: map[ranking.Combination]*availabilityTable{},
 		middles:    middles{map[cells.Product]cells.Product{}, map[cells.Product]map[cells.Product]struct{}{}},
 		searchable: scope == Searchable,
-		groups:     groups{members: map[Group]*members{}, left: map[*members]map[cells.Product]struct{}{}},
+		groups:     groups{members: map[Group]*members{}, left: map[*members]map[cells.Product]struct{}{}, recent: map[string]*[]*members{}},
 	}
 }
 
@@ -101,7 +101,7 @@ func (c *Catalog) set(listing *ledger.Listing) (changesBoards, changesSegments b
 	}
 	changesSegments = c.middles.set(p, listing.MiddleParent)
 	if c.searchable && page.groups == nil && (listing.Brand != "" || listing.Categories != "") {
-		page.groups = make([][]*members, cells.PageSize)
+		page.groups = make([]memberships, cells.PageSize)
 	}
 	if page.groups != nil && c.groups.regroup(&page.groups[i], listing) {
 		changesBoards, c.regroupings = true, c.regroupings+1

@@ -20,47 +20,87 @@ type groups struct {
 	left map[*members]map[cells.Product]struct{}
 	// lastMark is the highest mark of any group.
 	lastMark uint64
+	// recent holds the groups of some listings' Categories, so that the many products with the same ones share a list.
+	recent map[string]*[]*members
+}
+
+const recentKept = 16_384
+
+// memberships are the groups that one product is in.
+type memberships struct {
+	brand      *members
+	categories *[]*members // shared, and never changed
+}
+
+func (in memberships) all(yield func(*members) bool) {
+	if in.brand != nil && !yield(in.brand) || in.categories == nil {
+		return
+	}
+	slices.Values(*in.categories)(yield)
 }
 
 type members struct {
 	products []cells.Product
 	isBrand  bool
-	mark     uint64 // see regroup
+	mark     uint64 // a product can be in thousands of groups, so lists of them are compared by marking, not by searching
+}
+
+func (g *groups) get(group Group) *members {
+	m := g.members[group]
+	if m == nil {
+		m = &members{isBrand: group.Brand != ""}
+		g.members[Group{strings.Clone(group.Category), strings.Clone(group.Brand)}] = m
+	}
+	return m
+}
+
+func (g *groups) newMark() uint64 {
+	g.lastMark++
+	return g.lastMark
+}
+
+func (g *groups) membershipsOf(listing *ledger.Listing) (in memberships) {
+	if listing.Brand != "" {
+		in.brand = g.get(Group{Brand: listing.Brand})
+	}
+	if in.categories = g.recent[listing.Categories]; in.categories != nil || listing.Categories == "" {
+		return in
+	}
+	var categories []*members
+	taken := g.newMark()
+	for category := range WithAncestors(strings.Lines(listing.Categories)) {
+		if m := g.get(Group{Category: category}); m.mark != taken {
+			m.mark, categories = taken, append(categories, m)
+		}
+	}
+	if len(g.recent) == recentKept {
+		clear(g.recent)
+	}
+	in.categories, g.recent[listing.Categories] = &categories, &categories
+	return in
 }
 
 // regroup moves a product from the groups in joined to those of its listing, and reports whether they differ.
-// A product can be in thousands, so the old ones and the new ones are told apart by marking them, not by searching.
-func (g *groups) regroup(joined *[]*members, listing *ledger.Listing) (changed bool) {
-	p, wasIn, isIn := listing.Number, g.lastMark+1, g.lastMark+2
-	g.lastMark = isIn
-	for _, m := range *joined {
+func (g *groups) regroup(joined *memberships, listing *ledger.Listing) (changed bool) {
+	p, before, now := listing.Number, *joined, g.membershipsOf(listing)
+	*joined = now
+	wasIn, staysIn := g.newMark(), g.newMark()
+	for m := range before.all {
 		m.mark = wasIn
 	}
-	now := make([]*members, 0, 16)
-	join := func(group Group) {
-		m := g.members[group]
-		if m == nil {
-			m = &members{isBrand: group.Brand != ""}
-			g.members[Group{strings.Clone(group.Category), strings.Clone(group.Brand)}] = m
+	for m := range now.all {
+		if m.mark == wasIn {
+			m.mark = staysIn
+			continue
 		}
-		if m.mark == isIn {
-			return
-		}
+		changed = true
 		if _, returning := g.left[m][p]; returning {
 			delete(g.left[m], p)
-		} else if m.mark != wasIn {
+		} else {
 			m.products = append(m.products, p)
 		}
-		changed = changed || m.mark != wasIn
-		m.mark, now = isIn, append(now, m)
 	}
-	if listing.Brand != "" {
-		join(Group{Brand: listing.Brand})
-	}
-	for category := range WithAncestors(strings.Lines(listing.Categories)) {
-		join(Group{Category: category})
-	}
-	for _, m := range *joined {
+	for m := range before.all {
 		if m.mark == wasIn {
 			if g.left[m] == nil {
 				g.left[m] = map[cells.Product]struct{}{}
@@ -68,7 +108,6 @@ func (g *groups) regroup(joined *[]*members, listing *ledger.Listing) (changed b
 			g.left[m][p], changed = struct{}{}, true
 		}
 	}
-	*joined = append((*joined)[:0], now...)
 	return changed
 }
 
@@ -129,16 +168,19 @@ func (c *Catalog) Knows(g Group) bool {
 	return known
 }
 
-func (c *Catalog) groupsOf(p cells.Product) []*members {
+func (c *Catalog) groupsOf(p cells.Product) memberships {
 	if page, i := c.at(p); page.groups != nil {
 		return page.groups[i]
 	}
-	return nil
+	return memberships{}
 }
 
 // hasOwn reports whether p has a brand, if m is one, and else whether it has a category.
 func (c *Catalog) hasOwn(p cells.Product, m *members) bool {
-	return slices.ContainsFunc(c.groupsOf(p), func(own *members) bool { return own.isBrand == m.isBrand })
+	if m.isBrand {
+		return c.groupsOf(p).brand != nil
+	}
+	return c.groupsOf(p).categories != nil
 }
 
 // isIn reports whether p is in a category or of a brand. When variants are ranked apart, one that has no category or no brand of its own has its parent's.
@@ -146,7 +188,8 @@ func (c *Catalog) isIn(p cells.Product, m *members, apart bool) bool {
 	if apart && !c.hasOwn(p, m) {
 		p = c.RankedAs(p)
 	}
-	return slices.Contains(c.groupsOf(p), m)
+	in := c.groupsOf(p)
+	return in.brand == m || in.categories != nil && slices.Contains(*in.categories, m)
 }
 
 // inGroup returns a test of whether a product is in a group.
