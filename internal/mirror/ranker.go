@@ -82,15 +82,16 @@ func (r *Ranker) candidates(g Group, least *float64, visit func(cells.Product)) 
 		}
 		return
 	}
+	estimates, hasFamilies := new([cells.PageSize]float64), len(r.variants) > 0
 	for number, page := range r.pages {
 		if page == nil {
 			continue
 		}
-		var estimates [cells.PageSize]float64
+		clear(estimates[:])
 		first := cells.Product(number * cells.PageSize)
-		r.scale.estimatePage(&estimates, first)
-		for i, estimate := range &estimates {
-			if estimate*slack >= *least || page.traits[i].hasVariants {
+		r.scale.estimatePage(estimates, first)
+		for i, estimate := range estimates {
+			if estimate*slack >= *least || hasFamilies && page.traits[i].hasVariants {
 				visit(first + cells.Product(i))
 			}
 		}
